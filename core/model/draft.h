@@ -1,0 +1,77 @@
+/* A profile, or a part of one, while it is being built: growing arrays of rows, and their texts. */
+#pragma once
+
+#include "core/base/string-pool.h"
+#include "core/model/tables.h"
+
+typedef struct {
+  void *data;
+  gint32 count;
+  gint32 capacity;
+} MspRows;
+
+/* Each table is there by id, and by name with its type: `draft->kernels.rows[i]`. */
+#define MSP_DRAFT_TABLE(ID, name, Type, description)                                               \
+  struct {                                                                                         \
+    Msp##Type##Row *rows;                                                                          \
+    gint32 count;                                                                                  \
+    gint32 capacity;                                                                               \
+  } name;
+typedef struct {
+  MspStringPool *strings;
+  union {
+    MspRows tables[MSP_N_TABLES];
+    struct {
+      MSP_TABLES (MSP_DRAFT_TABLE)
+    };
+  };
+} MspDraft;
+#undef MSP_DRAFT_TABLE
+
+MspDraft *msp_draft_new (void);
+void msp_draft_free (MspDraft *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspDraft, msp_draft_free)
+
+/* Appends a row of nulls, which stays in place until the table next changes. */
+void *msp_draft_add_row (MspDraft *self, MspTableId table);
+
+/* The same with a type: msp_draft_add_to_kernels (draft) gives an MspKernelRow. */
+#define MSP_DRAFT_ADDER(ID, name, Type, description)                                               \
+  static inline Msp##Type##Row *msp_draft_add_to_##name (MspDraft *self)                           \
+  {                                                                                                \
+    return msp_draft_add_row (self, MSP_TABLE_##ID);                                               \
+  }
+MSP_TABLES (MSP_DRAFT_ADDER)
+#undef MSP_DRAFT_ADDER
+
+static inline MspTextId
+msp_draft_intern (MspDraft *self, const char *text)
+{
+  return msp_string_pool_add_string (self->strings, text);
+}
+
+/* Valid until the next text is interned. */
+static inline const char *
+msp_draft_text (const MspDraft *self, MspTextId id)
+{
+  return msp_string_pool_get (self->strings, id);
+}
+
+/* The first value set for a name stays. */
+void msp_draft_set_metadata (MspDraft *self, const char *name, const char *value);
+const char *msp_draft_get_metadata (const MspDraft *self, const char *name);
+
+/* Moves the rows of @other behind those of @self, keeping the links among them. */
+void msp_draft_absorb (MspDraft *self, MspDraft *other);
+
+/* Moves row i of @table to @new_rows[i], and every link to it along. MSP_NO_ROW drops a row.
+ * Rows sent to one place merge: the first keeps its values and the others fill its nulls.
+ * The places in use must be 0 to @new_count - 1. */
+void msp_draft_rearrange (MspDraft *self, MspTableId table, const gint32 *new_rows,
+                          gint32 new_count);
+
+/* Merges each row i into row @targets[i], which is i to keep it and MSP_NO_ROW to drop it.
+ * A target must itself be kept. */
+void msp_draft_merge_rows (MspDraft *self, MspTableId table, const gint32 *targets);
+
+void msp_draft_clear_table (MspDraft *self, MspTableId table);

@@ -1,0 +1,45 @@
+/* The profiles of a run and the files that hold their blocks, shared read-only with workers. */
+#pragma once
+
+#include "core/model/block.h"
+#include "core/model/draft.h"
+
+#include <msprof/plugin.h>
+
+/* The role of a profile of another capture, which no analyzer sees. */
+#define MSP_ROLE_NONE 0u
+
+/* A memfd up to the memory budget, then an unlinked file on disk. */
+#define MSP_MODEL_MAX_FILES 2
+
+typedef struct MspModel MspModel;
+
+MspModel *msp_model_new (guint64 memory_budget_bytes);
+void msp_model_free (MspModel *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspModel, msp_model_free)
+
+/* Seals @draft into a block, emptying it. Any thread may call this. Returns the model's own copy
+ * of @profile, whose numbers may be changed until the model is frozen. */
+MspProfile *msp_model_add (MspModel *self, const MspProfile *profile, MspDraft *draft,
+                           GError **error);
+
+/* Orders and numbers the profiles, those without a role last, and forbids further writing.
+ * Everything below needs a frozen model. */
+gboolean msp_model_freeze (MspModel *self, GError **error);
+
+/* The profiles that have a role; targets come first. */
+guint msp_model_profile_count (const MspModel *self);
+/* Those, and the ones without a role after them. */
+guint msp_model_total_count (const MspModel *self);
+
+const MspProfile *msp_model_profile (const MspModel *self, guint index);
+const MspBlock *msp_model_block (const MspModel *self, guint index);
+
+/* What a worker needs to see the same model: a floating description, and descriptors that stay
+ * the model's own (-1 for a file not in use). */
+GVariant *msp_model_describe (const MspModel *self);
+void msp_model_get_files (const MspModel *self, int files[MSP_MODEL_MAX_FILES]);
+
+/* The worker's side. Takes over the descriptors. */
+MspModel *msp_model_attach (GVariant *description, const int files[MSP_MODEL_MAX_FILES],
+                            GError **error);

@@ -1,0 +1,32 @@
+/* From the user's inputs to a frozen model. */
+#pragma once
+
+#include "core/base/diagnostics.h"
+#include "core/base/id-set.h"
+#include "core/base/input-limits.h"
+#include "core/model/model.h"
+
+/* Called from any reading thread, one at a time. @total_bytes is 0 while it is unknown. */
+typedef void (*MspProgressFunc) (guint64 done_bytes, guint64 total_bytes, gpointer user_data);
+
+#define MSP_NEWEST_CAPTURE (-1)
+
+typedef struct {
+  MspTableSet tables; /* files that fill none of these are not opened */
+  guint jobs;
+  guint64 memory_budget_bytes;
+  MspLimits limits;
+  const MspIdSet *ranks; /* NULL for all */
+  const MspIdSet *steps; /* NULL for all */
+  int capture;           /* captures count from 0, oldest first */
+  MspProgressFunc progress;
+  gpointer progress_data;
+} MspLoadOptions;
+
+/* Everything, on all processors, with the default limits. */
+MspLoadOptions msp_load_options_default (void);
+
+/* @inputs is NULL-terminated and @baseline may be NULL. Fails if one of them is missing or holds
+ * nothing usable, with one line that names it; @diagnostics then still has the details. */
+MspModel *msp_load (const char *const *inputs, const char *baseline, const MspLoadOptions *options,
+                    MspDiagnostics *diagnostics, GError **error);

@@ -1,0 +1,108 @@
+/* What an analyzer hands to the host: findings, notes, tables and exports.
+ * The host copies all of it during the call, so stack buffers are fine. */
+#ifndef MSPROF_RESULTS_H
+#define MSPROF_RESULTS_H
+
+#include <msprof/types.h>
+
+typedef uint32_t MspSeverity;
+enum {
+  MSP_SEVERITY_INFO = 0,
+  MSP_SEVERITY_LOW = 1,
+  MSP_SEVERITY_MEDIUM = 2,
+  MSP_SEVERITY_HIGH = 3,
+};
+
+/* Findings of one analyzer with equal @id and @subject fold into one: the ranks and steps are
+ * joined, and the rest comes from the one with the most recoverable time.
+ *
+ * The texts are the catalogue's `<id>.<variant>.title` and `.remedy`, else `<id>.title` and
+ * `.remedy`, else @title and @remedy. `{name}` in them stands for that piece of evidence. */
+typedef struct {
+  uint32_t struct_size;
+  MspSeverity severity;
+  const char *id;      /* `<analyzer>.<rule>`; appears in reports, so it is never renamed */
+  const char *subject; /* keeps findings of one id apart, such as a kernel type */
+  const char *variant;
+  MspCell recoverable_us; /* an upper bound for one step; null if unknown */
+  const MspField *evidence;
+  uint32_t n_evidence;
+  const int32_t *ranks; /* in map, none means the profile's rank */
+  uint32_t n_ranks;
+  const int32_t *steps;
+  uint32_t n_steps;
+  const char *table; /* the analyzer's report table that holds the details */
+  const char *title;
+  const char *remedy;
+} MspFinding;
+
+typedef uint32_t MspNoteLevel;
+enum {
+  MSP_NOTE_INFO = 0,
+  MSP_NOTE_WARNING = 1,
+  MSP_NOTE_MISSING_DATA = 2, /* an analysis did not run; the text says what to collect */
+};
+
+/* A line among the report's diagnostics. Its text is the catalogue's `diagnostic.<code>`, else
+ * @message. Notes that differ only in their rank fold into one. */
+typedef struct {
+  uint32_t struct_size;
+  MspNoteLevel level;
+  const char *code;
+  const MspField *fields;
+  uint32_t n_fields;
+  const char *message;
+} MspNote;
+
+/* How a workbook shows a column's numbers. */
+typedef uint32_t MspColumnStyle;
+enum {
+  MSP_STYLE_PLAIN = 0,
+  MSP_STYLE_PERCENT = 1,
+  MSP_STYLE_RATIO = 2, /* above 1 is marked as worse */
+};
+
+typedef struct {
+  const char *name;
+  MspType type; /* MSP_TYPE_I64, _F64, _TEXT or _BOOL */
+  const char *unit;
+  const char *header;    /* the name in exports, where it differs; need not be unique */
+  const char *group;     /* in a workbook, a title merged over neighbouring columns */
+  const char *null_text; /* what CSV and workbooks show for null; infinity is `INF` */
+  MspColumnStyle style;
+} MspColumnSpec;
+
+enum {
+  /* The table goes into the report. Those that map emits under one name are joined in profile
+   * order. Without this flag a table serves only reduce, exports and dependent analyzers. */
+  MSP_TABLE_IN_REPORT = 1 << 0,
+};
+
+typedef struct {
+  uint32_t struct_size;
+  uint32_t flags;
+  const char *name;
+  const MspColumnSpec *columns;
+  uint32_t n_columns;
+  uint32_t column_size; /* sizeof (MspColumnSpec), which may grow */
+} MspTableSpec;
+
+typedef uint32_t MspExportKind;
+enum {
+  MSP_EXPORT_BYTES = 1,
+  MSP_EXPORT_CSV = 2,    /* one table */
+  MSP_EXPORT_SQLITE = 3, /* replaces these tables, and keeps the others of an existing file */
+  MSP_EXPORT_XLSX = 4,   /* a sheet for each table */
+};
+
+/* A file that the host writes under the output folder, whole or not at all. */
+typedef struct {
+  uint32_t struct_size;
+  MspExportKind kind;
+  const char *path;          /* relative, without `..` */
+  const char *const *tables; /* names of tables that this call emits; NULL-terminated */
+  const void *bytes;
+  uint64_t n_bytes;
+} MspExport;
+
+#endif

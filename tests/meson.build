@@ -1,0 +1,16 @@
+subdir('support')
+
+# Each folder tests the part of the product that it is named after.
+subdir('base')
+subdir('parse')
+subdir('bundle')
+subdir('model')
+subdir('readers')
+subdir('sdk')
+subdir('host')
+subdir('report')
+subdir('cli')
+subdir('advisor')
+subdir('compare')
+subdir('sample')
+subdir('benchmark')
