@@ -1,0 +1,5 @@
+# A plugin is a shared_module in a folder of its name, so that it is built as
+# plugins/<name>/<name>.so, where the host of a build tree finds it:
+#
+#   shared_module('<name>', sources, name_prefix: '', install: true, install_dir: plugin_install_dir)
+
