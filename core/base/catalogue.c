@@ -1,71 +1,33 @@
 #include "core/base/catalogue.h"
 
-#include "core/base/config.h"
-#include "core/base/error.h"
-
 #include <math.h>
 #include <string.h>
-
-#define FALLBACK_LANGUAGE "en"
 
 struct MspCatalogue {
   char *language;
   GHashTable *patterns;
 };
 
-static gboolean
-add_file (MspCatalogue *self, const char *path, GError **error)
-{
-  g_autoptr (JsonObject) messages = msp_config_read_object (path, error);
-  JsonObjectIter iterator;
-  const char *id = NULL;
-  JsonNode *pattern = NULL;
-
-  if (messages == NULL)
-    return FALSE;
-
-  json_object_iter_init (&iterator, messages);
-  while (json_object_iter_next (&iterator, &id, &pattern))
-    {
-      if (json_node_get_value_type (pattern) != G_TYPE_STRING)
-        {
-          g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE, "%s: '%s' is not a text", path, id);
-          return FALSE;
-        }
-      g_hash_table_insert (self->patterns, g_strdup (id), json_node_dup_string (pattern));
-    }
-  return TRUE;
-}
-
-static gboolean
-add_language (MspCatalogue *self, const char *const *config_dirs, const char *language,
-              GError **error)
-{
-  for (guint i = 0; config_dirs[i] != NULL; i++)
-    {
-      g_autofree char *dir = g_build_filename (config_dirs[i], "messages", language, NULL);
-      g_autoptr (GPtrArray) paths = msp_config_list_files (dir);
-
-      for (guint k = 0; k < paths->len; k++)
-        if (!add_file (self, paths->pdata[k], error))
-          return FALSE;
-    }
-  return TRUE;
-}
-
 MspCatalogue *
-msp_catalogue_load (const char *const *config_dirs, const char *language, GError **error)
+msp_catalogue_new (const char *language)
 {
-  g_autoptr (MspCatalogue) self = g_new0 (MspCatalogue, 1);
+  MspCatalogue *self = g_new0 (MspCatalogue, 1);
 
   self->language = g_strdup (language);
   self->patterns = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  if (!add_language (self, config_dirs, FALLBACK_LANGUAGE, error))
-    return NULL;
-  if (!g_str_equal (language, FALLBACK_LANGUAGE)
-      && !add_language (self, config_dirs, language, error))
-    return NULL;
-  return g_steal_pointer (&self);
+  return self;
+}
+
+void
+msp_catalogue_add (MspCatalogue *self, const char *id, const char *pattern)
+{
+  g_hash_table_insert (self->patterns, g_strdup (id), g_strdup (pattern));
+}
+
+void
+msp_catalogue_foreach (const MspCatalogue *self, GHFunc function, gpointer user_data)
+{
+  g_hash_table_foreach (self->patterns, function, user_data);
 }
 
 void

@@ -13,6 +13,13 @@ MspCatalogue *msp_catalogue_load (const char *const *config_dirs, const char *la
 void msp_catalogue_free (MspCatalogue *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspCatalogue, msp_catalogue_free)
 
+/* An empty one, for msp_catalogue_add (). */
+MspCatalogue *msp_catalogue_new (const char *language);
+void msp_catalogue_add (MspCatalogue *self, const char *id, const char *pattern);
+
+/* Calls @function with each id and its template, in no particular order. */
+void msp_catalogue_foreach (const MspCatalogue *self, GHFunc function, gpointer user_data);
+
 const char *msp_catalogue_language (const MspCatalogue *self);
 
 /* The unfilled template, or NULL. */

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#define WORKER_NAME "msprof-host-worker"
-
 /* Lies at the top of a build tree, and holds the path of the source tree's `config`. */
 #define BUILD_MARKER "core/base/build-tree-config"
 #define MAX_BUILD_DEPTH 4
@@ -44,7 +42,7 @@ use_prefix (Locations *self, const char *prefix)
   self->plugin_dirs[0] = g_canonicalize_filename (MSP_PLUGIN_DIR, prefix);
   self->config_dirs[0] = g_canonicalize_filename (MSP_CONFIG_DIR, prefix);
   self->config_dirs[1] = g_canonicalize_filename (MSP_SITE_CONFIG_DIR, prefix);
-  self->worker = g_canonicalize_filename (MSP_WORKER_DIR "/" WORKER_NAME, prefix);
+  self->worker = g_canonicalize_filename (MSP_WORKER_DIR "/" MSP_WORKER_NAME, prefix);
 }
 
 static int
@@ -89,7 +87,7 @@ use_build_tree (Locations *self, const char *dir, guint depth)
   self->plugin_dirs = list_subfolders (plugins);
   self->config_dirs[0] = g_strchomp (config);
   self->config_dirs[1] = g_build_filename (dir, "etc", "msprof-host", NULL);
-  self->worker = g_build_filename (dir, "core", "host", WORKER_NAME, NULL);
+  self->worker = g_build_filename (dir, "core", "host", MSP_WORKER_NAME, NULL);
   return TRUE;
 }
 

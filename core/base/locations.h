@@ -13,5 +13,5 @@ const char *const *msp_locations_plugin_dirs (void);
  * All but the first may be absent. */
 const char *const *msp_locations_config_dirs (void);
 
-/* The executable that runs plugins: `msprof-host-worker`. */
+/* The executable that runs plugins. */
 const char *msp_locations_worker (void);

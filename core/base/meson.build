@@ -1,6 +1,7 @@
 # Where things are installed, relative to the prefix. locations.c finds them there at run time.
 plugin_install_dir = get_option('libdir') / 'msprof-host' / 'plugins'
 worker_install_dir = get_option('libexecdir') / 'msprof-host'
+worker_name = 'msprof-worker'
 data_install_dir = get_option('datadir') / 'msprof-host'
 config_install_dir = data_install_dir / 'config'
 
@@ -10,6 +11,7 @@ foreach name, dir : {
   'BINDIR': get_option('bindir'),
   'PLUGIN_DIR': plugin_install_dir,
   'WORKER_DIR': worker_install_dir,
+  'WORKER_NAME': worker_name,
   'CONFIG_DIR': config_install_dir,
   'SITE_CONFIG_DIR': get_option('sysconfdir') / 'msprof-host',
 }
@@ -26,6 +28,7 @@ base_deps = [sdk_headers_dep, glib_dep, gio_dep, json_glib_dep, math_dep]
 base_lib = static_library(
   'msp-base',
   files(
+    'catalogue-load.c',
     'catalogue.c',
     'config.c',
     'diagnostics.c',
