@@ -36,6 +36,7 @@ base_lib = static_library(
     'id-set.c',
     'locations.c',
     'string-pool.c',
+    'temp-file.c',
   ),
   c_args: location_args,
   include_directories: core_includes,

@@ -64,14 +64,15 @@ const char *msp_draft_get_metadata (const MspDraft *self, const char *name);
 /* Moves the rows of @other behind those of @self, keeping the links among them. */
 void msp_draft_absorb (MspDraft *self, MspDraft *other);
 
-/* Moves row i of @table to @new_rows[i], and every link to it along. MSP_NO_ROW drops a row.
- * Rows sent to one place merge: the first keeps its values and the others fill its nulls.
- * The places in use must be 0 to @new_count - 1. */
-void msp_draft_rearrange (MspDraft *self, MspTableId table, const gint32 *new_rows,
-                          gint32 new_count);
+/* Moves row i of @table to @new_rows[i], and every link to it along. */
+void msp_draft_reorder (MspDraft *self, MspTableId table, const gint32 *new_rows);
 
 /* Merges each row i into row @targets[i], which is i to keep it and MSP_NO_ROW to drop it.
- * A target must itself be kept. */
+ * A target must itself be kept. It keeps its values, and the rows merged into it fill its nulls
+ * and hand it the links to them. */
 void msp_draft_merge_rows (MspDraft *self, MspTableId table, const gint32 *targets);
+
+/* 0, 1, 2... for each row: the targets that keep everything, to be edited and freed. */
+gint32 *msp_draft_row_numbers (const MspDraft *self, MspTableId table);
 
 void msp_draft_clear_table (MspDraft *self, MspTableId table);

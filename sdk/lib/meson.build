@@ -1,0 +1,19 @@
+sdk_lib = static_library(
+  'msprof-sdk',
+  files(
+    'emit.c',
+    'index.c',
+    'intervals.c',
+    'memory.c',
+    'settings.c',
+    'stats.c',
+    'text.c',
+    'views.c',
+  ),
+  dependencies: [sdk_headers_dep, math_dep],
+  pic: true,
+  install: true,
+)
+
+# All that a plugin may depend on.
+sdk_dep = declare_dependency(link_with: sdk_lib, dependencies: [sdk_headers_dep, math_dep])

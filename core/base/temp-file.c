@@ -1,0 +1,34 @@
+#include "core/base/temp-file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+const char *
+msp_temp_dir (void)
+{
+  if (g_getenv ("TMPDIR") == NULL && access ("/var/tmp", W_OK | X_OK) == 0)
+    return "/var/tmp";
+  return g_get_tmp_dir ();
+}
+
+int
+msp_temp_file_open (void)
+{
+  int descriptor = open (msp_temp_dir (), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+
+  if (descriptor >= 0)
+    return descriptor;
+
+  /* Not every file system has O_TMPFILE. */
+  g_autofree char *path = g_build_filename (msp_temp_dir (), "msprof-XXXXXX", NULL);
+  descriptor = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600);
+  if (descriptor >= 0)
+    unlink (path);
+  return descriptor;
+}
+
+char *
+msp_temp_file_path (int descriptor)
+{
+  return g_strdup_printf ("/proc/self/fd/%d", descriptor);
+}

@@ -1,0 +1,205 @@
+#include "core/model/seal.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Rows are transposed a batch at a time, so that each is fetched from memory once. */
+enum {
+  BATCH_ROWS = 8192,
+  N_COLUMN_TYPES = MSP_TYPE_ROW + 1,
+};
+
+typedef struct {
+  int file;
+  guint64 block_offset;
+  gint64 *batch;
+} Writer;
+
+static guint64
+claim_bytes (MspBlock *header, guint64 size_bytes)
+{
+  guint64 offset = header->size_bytes;
+
+  header->size_bytes +=
+      (size_bytes + MSP_BLOCK_ALIGNMENT - 1) & ~(guint64)(MSP_BLOCK_ALIGNMENT - 1);
+  return offset;
+}
+
+static guint64
+find_columns_with_values (const MspRows *rows, const MspTableSchema *schema)
+{
+  guint64 found = 0;
+
+  g_assert (schema->n_columns <= MSP_BLOCK_MAX_COLUMNS);
+  for (guint i = 0; i < schema->n_columns && rows->count > 0; i++)
+    {
+      const char *values = (const char *)rows->data + schema->columns[i].row_offset;
+
+      for (gsize row = 0; row < (gsize)rows->count && (found >> i & 1) == 0; row++)
+        if (!msp_value_is_null (schema->columns[i].type, values + row * schema->row_size))
+          found |= (guint64)1 << i;
+    }
+  return found;
+}
+
+typedef struct {
+  guint64 row_counts[N_COLUMN_TYPES];
+  guint64 offsets[N_COLUMN_TYPES];
+} NullRuns;
+
+static gboolean
+lacks_values (const MspBlockTable *table, guint column)
+{
+  return (table->columns_with_values >> column & 1) == 0;
+}
+
+/* The longest column without values of each type, and where it lies. */
+static NullRuns
+find_null_runs (const MspBlock *header)
+{
+  NullRuns runs = { 0 };
+
+  for (int id = 0; id < MSP_N_TABLES; id++)
+    for (guint i = 0; i < msp_table_schema (id)->n_columns; i++)
+      {
+        const MspBlockTable *table = &header->tables[id];
+        MspType type = msp_table_schema (id)->columns[i].type;
+
+        if (lacks_values (table, i) && table->row_count > runs.row_counts[type])
+          {
+            runs.row_counts[type] = table->row_count;
+            runs.offsets[type] = table->column_offsets[i];
+          }
+      }
+  return runs;
+}
+
+static void
+place_columns (MspBlock *header)
+{
+  NullRuns runs = find_null_runs (header);
+
+  for (MspType type = MSP_TYPE_I32; type < N_COLUMN_TYPES; type++)
+    runs.offsets[type] = claim_bytes (header, runs.row_counts[type] * msp_type_size (type));
+
+  for (int id = 0; id < MSP_N_TABLES; id++)
+    for (guint i = 0; i < msp_table_schema (id)->n_columns; i++)
+      {
+        MspBlockTable *table = &header->tables[id];
+        MspType type = msp_table_schema (id)->columns[i].type;
+
+        table->column_offsets[i] =
+            lacks_values (table, i) ? runs.offsets[type]
+                                    : claim_bytes (header, table->row_count * msp_type_size (type));
+      }
+}
+
+void
+msp_seal_plan (const MspDraft *draft, MspBlock *header)
+{
+  *header = (MspBlock){ .size_bytes = sizeof *header };
+  for (int id = 0; id < MSP_N_TABLES; id++)
+    {
+      header->tables[id].row_count = (guint64)draft->tables[id].count;
+      header->tables[id].columns_with_values =
+          find_columns_with_values (&draft->tables[id], msp_table_schema (id));
+    }
+  place_columns (header);
+
+  header->string_count = msp_string_pool_view (draft->strings).count;
+  header->string_offsets_offset = claim_bytes (header, header->string_count * sizeof (guint32));
+  header->string_bytes_offset = claim_bytes (header, msp_string_pool_size_bytes (draft->strings));
+}
+
+static gboolean
+write_at (const Writer *writer, guint64 offset, const void *data, gsize size_bytes)
+{
+  for (gsize done = 0; done < size_bytes;)
+    {
+      gssize written = pwrite (writer->file, (const char *)data + done, size_bytes - done,
+                               (off_t)(writer->block_offset + offset + done));
+
+      if (written < 0 && errno != EINTR)
+        return FALSE;
+      done += (gsize)MAX (written, 0);
+    }
+  return TRUE;
+}
+
+/* One loop for each width, so that the compiler emits plain loads and stores. */
+static void
+gather (void *to, const char *from, gsize stride, gsize value_size, gsize count)
+{
+  if (value_size == sizeof (gint64))
+    for (gsize i = 0; i < count; i++)
+      memcpy ((gint64 *)to + i, from + i * stride, sizeof (gint64));
+  else if (value_size == sizeof (gint32))
+    for (gsize i = 0; i < count; i++)
+      memcpy ((gint32 *)to + i, from + i * stride, sizeof (gint32));
+  else
+    for (gsize i = 0; i < count; i++)
+      ((char *)to)[i] = from[i * stride];
+}
+
+static gboolean
+write_table (const Writer *writer, const MspRows *rows, const MspTableSchema *schema,
+             const MspBlockTable *table)
+{
+  for (gsize first = 0; first < table->row_count; first += BATCH_ROWS)
+    for (guint i = 0; i < schema->n_columns; i++)
+      {
+        gsize count = MIN (BATCH_ROWS, table->row_count - first);
+        gsize value_size = msp_type_size (schema->columns[i].type);
+        const char *batch = (const char *)rows->data + first * schema->row_size;
+
+        if (lacks_values (table, i))
+          continue;
+        gather (writer->batch, batch + schema->columns[i].row_offset, schema->row_size, value_size,
+                count);
+        if (!write_at (writer, table->column_offsets[i] + first * value_size, writer->batch,
+                       count * value_size))
+          return FALSE;
+      }
+  return TRUE;
+}
+
+static gboolean
+write_null_runs (const Writer *writer, const MspBlock *header)
+{
+  NullRuns runs = find_null_runs (header);
+
+  for (MspType type = MSP_TYPE_I32; type < N_COLUMN_TYPES; type++)
+    {
+      gsize value_size = msp_type_size (type);
+
+      for (gsize i = 0; i < MIN (BATCH_ROWS, runs.row_counts[type]); i++)
+        msp_value_set_null (type, (char *)writer->batch + i * value_size);
+      for (gsize first = 0; first < runs.row_counts[type]; first += BATCH_ROWS)
+        if (!write_at (writer, runs.offsets[type] + first * value_size, writer->batch,
+                       MIN (BATCH_ROWS, runs.row_counts[type] - first) * value_size))
+          return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+msp_seal_write (MspDraft *draft, const MspBlock *header, int file, guint64 offset)
+{
+  g_autofree gint64 *batch = g_new (gint64, BATCH_ROWS);
+  Writer writer = { file, offset, batch };
+  MspStrings strings = msp_string_pool_view (draft->strings);
+
+  for (int id = 0; id < MSP_N_TABLES; id++)
+    {
+      if (!write_table (&writer, &draft->tables[id], msp_table_schema (id), &header->tables[id]))
+        return FALSE;
+      g_free (draft->tables[id].data);
+      draft->tables[id] = (MspRows){ 0 };
+    }
+  return write_null_runs (&writer, header) && write_at (&writer, 0, header, sizeof *header)
+         && write_at (&writer, header->string_offsets_offset, strings.offsets,
+                      strings.count * sizeof (guint32))
+         && write_at (&writer, header->string_bytes_offset, strings.bytes,
+                      msp_string_pool_size_bytes (draft->strings));
+}
