@@ -4,6 +4,7 @@ sdk_lib = static_library(
     'emit.c',
     'index.c',
     'intervals.c',
+    'kernel-classes.c',
     'memory.c',
     'settings.c',
     'stats.c',

@@ -5,6 +5,7 @@
 #include <msprof/lib/emit.h>
 #include <msprof/lib/index.h>
 #include <msprof/lib/intervals.h>
+#include <msprof/lib/kernel-classes.h>
 #include <msprof/lib/memory.h>
 #include <msprof/lib/settings.h>
 #include <msprof/lib/stats.h>
