@@ -11,12 +11,14 @@ typedef struct {
 } MspRows;
 
 /* Each table is there by id, and by name with its type: `draft->kernels.rows[i]`. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument names a member. */
 #define MSP_DRAFT_TABLE(ID, name, Type, description)                                               \
   struct {                                                                                         \
     Msp##Type##Row *rows;                                                                          \
     gint32 count;                                                                                  \
     gint32 capacity;                                                                               \
   } name;
+/* NOLINTEND(bugprone-macro-parentheses) */
 typedef struct {
   MspStringPool *strings;
   union {

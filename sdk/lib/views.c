@@ -57,6 +57,7 @@ strings_of (MspRun *run, const MspTable *table)
   }
 MSP_TABLES (DEFINE_VIEW)
 
+/* NOLINTBEGIN(clang-analyzer-core.NullDereference): a view that has rows has all its columns. */
 const char *
 msp_metadata (MspRun *run, const MspProfile *profile, const char *name)
 {
@@ -100,3 +101,4 @@ msp_kernel_counter (MspRun *run, const MspProfile *profile, const char *name)
     }
   return values;
 }
+/* NOLINTEND(clang-analyzer-core.NullDereference) */
