@@ -7,6 +7,10 @@
 
 #include <gio/gio.h>
 
+/* Declared by a `sep=` line, this delimiter marks the text of a worksheet (xlsx.h): its cells
+ * cannot have shifted, and its lines are the sheet's rows. */
+#define MSP_CSV_SHEET_DELIMITER '\x1f'
+
 typedef struct MspCsv MspCsv;
 
 /* Finds the encoding, the delimiter and the header: the first row that holds one of the
@@ -20,11 +24,11 @@ guint msp_csv_column_count (const MspCsv *self);
 const char *msp_csv_column_name (const MspCsv *self, guint column);
 
 /* The position of the first of the `|`-separated @names that the header has, or -1.
- * Case and blanks are ignored. */
+ * Case, blanks and underscores are ignored. */
 int msp_csv_find_column (const MspCsv *self, const char *names);
 
-/* Moves to the next row, passing over empty ones and repeats of the header. A last row that was
- * cut short is dropped and counted. */
+/* Moves to the next row, passing over empty ones, repeats of the header, and lines of units,
+ * totals or notes. A last row that was cut short is dropped and counted. */
 gboolean msp_csv_next (MspCsv *self);
 
 /* The line on which the current row starts, from 1. */
@@ -41,6 +45,9 @@ MspSlice msp_csv_cell (MspCsv *self, int column);
 gint64 msp_csv_scaled (MspCsv *self, int column, int exponent);
 gint64 msp_csv_integer (MspCsv *self, int column);
 double msp_csv_real (MspCsv *self, int column);
+
+/* Whether a spreadsheet has rounded the cell to the likes of `1.69512E+15` or `1,69512E+15`. */
+gboolean msp_csv_is_rounded (MspCsv *self, int column);
 
 /* Reports what was cut or unreadable, with its line, and a stream that failed.
  * FALSE only if a limit was passed. */

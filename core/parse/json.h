@@ -5,6 +5,9 @@
  *     while (msp_json_next (json, NULL) && (event = msp_json_take (json)) != NULL)
  *       ...
  *   return msp_json_finish (json, diagnostics, path, error);
+ *
+ * A file may hold several top-level values, as JSONL does: go on until peek gives MSP_JSON_NONE.
+ * Finishing at the top level with some of them unread is reported.
  */
 #pragma once
 
@@ -31,6 +34,7 @@ typedef struct {
   guint32 node_count;
   guint8 type; /* an MspJsonType */
   guint8 has_escapes;
+  guint8 key_had_escapes;
 } MspJsonNode;
 
 #define MSP_JSON_FOREACH(child, parent)                                                            \
@@ -50,7 +54,8 @@ MspJsonType msp_json_peek (MspJson *self);
 MspJsonType msp_json_enter (MspJson *self);
 
 /* Moves to the next value of the innermost entered container; FALSE, and leaves it, at its end.
- * @key, which may be NULL, is valid until the next call on the scanner. */
+ * A value that was not read is skipped. @key, which may be NULL, is valid until the next call of
+ * this or msp_json_skip (). */
 gboolean msp_json_next (MspJson *self, MspSlice *key);
 
 /* The next value, whole, valid until the scanner moves on. NULL if the input ends inside it.

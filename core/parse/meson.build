@@ -1,0 +1,23 @@
+# The tests compile these again for each instruction set that the machine can run.
+parse_simd_sources = files(
+  'csv-row.c',
+  'json-repair.c',
+  'json-text.c',
+  'json-value.c',
+  'json.c',
+)
+parse_lib = static_library(
+  'msp-parse',
+  parse_simd_sources,
+  files(
+    'code-page.c',
+    'csv-layout.c',
+    'csv-number.c',
+    'csv.c',
+    'local-number.c',
+    'number.c',
+    'window.c',
+  ),
+  dependencies: [base_dep, libarchive_dep],
+)
+parse_dep = declare_dependency(link_with: parse_lib, dependencies: [base_dep, libarchive_dep])

@@ -27,3 +27,7 @@ gint64 msp_parse_integer (MspSlice text);
 
 /* Null is NaN; so are `inf` and `nan`. Independent of the locale. */
 double msp_parse_real (MspSlice text);
+
+/* Whether an exponent stands in for digits before the point, as in the `1.69512E+15` to which a
+ * spreadsheet rounds a timestamp. */
+gboolean msp_number_is_rounded (MspSlice text);

@@ -33,3 +33,21 @@ msp_slice_dup (MspSlice slice)
 {
   return slice.length > 0 ? g_strndup (slice.data, slice.length) : g_strdup ("");
 }
+
+static inline gboolean
+msp_slice_equal (MspSlice a, MspSlice b)
+{
+  return a.length == b.length && (a.length == 0 || memcmp (a.data, b.data, a.length) == 0);
+}
+
+/* Without the blanks and tabs at both ends. */
+static inline MspSlice
+msp_slice_trim (MspSlice slice)
+{
+  while (slice.length > 0
+         && (slice.data[slice.length - 1] == ' ' || slice.data[slice.length - 1] == '\t'))
+    slice.length--;
+  while (slice.length > 0 && (slice.data[0] == ' ' || slice.data[0] == '\t'))
+    slice = (MspSlice){ slice.data + 1, slice.length - 1 };
+  return slice;
+}
