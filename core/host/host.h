@@ -2,12 +2,11 @@
  * Call all of it from one thread that outlives the call: workers end with that thread. */
 #pragma once
 
+#include "core/base/catalogue.h"
 #include "core/host/registry.h"
 #include "core/model/model.h"
 
 #include <json-glib/json-glib.h>
-
-typedef struct MspCatalogue MspCatalogue;
 
 /* Where plugins are looked for: @plugin_paths (NULL-terminated, or NULL), MSPROF_PLUGIN_PATH, the
  * user's data folder, the installed folder. One of @plugin_paths that is missing is

@@ -1,0 +1,49 @@
+# What both ends of a worker's socket use.
+wire_lib = static_library(
+  'msp-wire',
+  files('memory-use.c', 'protocol.c', 'result-table.c', 'table-builder.c'),
+  dependencies: base_dep,
+)
+
+# It starts for every analyzer, so it must call nothing that brings in GIO or json-glib.
+msprof_worker = executable(
+  worker_name,
+  files(
+    'worker/containment.c',
+    'worker/emitting.c',
+    'worker/link.c',
+    'worker/main.c',
+    'worker/plugin-file.c',
+    'worker/reading.c',
+    'worker/services.c',
+  ),
+  link_with: wire_lib,
+  dependencies: [base_dep, model_dep, gmodule_dep],
+  install: true,
+  install_dir: worker_install_dir,
+)
+
+host_lib = static_library(
+  'msp-host',
+  files(
+    'analyzer-info.c',
+    'budget.c',
+    'call-results.c',
+    'channel.c',
+    'config-paths.c',
+    'job.c',
+    'options.c',
+    'pool.c',
+    'process.c',
+    'registry.c',
+    'results.c',
+    'scheduler.c',
+    'search-path.c',
+    'selection.c',
+    'settings.c',
+    'skip-notes.c',
+  ),
+  link_with: wire_lib,
+  dependencies: [base_dep, model_dep],
+)
+host_dep = declare_dependency(link_with: host_lib, dependencies: [base_dep, model_dep])

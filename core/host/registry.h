@@ -35,6 +35,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspRegistry, msp_registry_free)
 /* MspAnalyzerInfo in order of name, stand-ins included. */
 const GPtrArray *msp_registry_analyzers (const MspRegistry *self);
 
+/* NULL if there is none. */
+const MspAnalyzerInfo *msp_registry_lookup (const MspRegistry *self, const char *name);
+
 /* Fails with MSP_ERROR_USAGE, listing the known names. */
 const MspAnalyzerInfo *msp_registry_find (const MspRegistry *self, const char *name,
                                           GError **error);

@@ -83,6 +83,10 @@ MspOutcome *msp_outcome_new (const char *name, const char *version);
 void msp_outcome_free (MspOutcome *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspOutcome, msp_outcome_free)
 
+/* Copies its arguments. */
+void msp_reason_set (MspReason *self, const char *id, const MspField *fields, guint32 n_fields);
+void msp_reason_clear (MspReason *self);
+
 /* Copies its arguments, and drops what an outcome of @status does not keep. */
 void msp_outcome_end (MspOutcome *self, MspOutcomeStatus status, const char *reason_id,
                       const MspField *fields, guint32 n_fields);

@@ -1,0 +1,230 @@
+#include "core/host/call-results.h"
+
+#include "core/base/error.h"
+#include "core/host/protocol.h"
+#include "core/host/result-table.h"
+
+#include <math.h>
+#include <msprof/plugin.h>
+#include <string.h>
+
+typedef gboolean (*ItemReader) (MspOutcome *call, GVariant *item, gint32 rank, GError **error);
+
+/* Each is one allocation, so that g_free () releases it. */
+typedef struct {
+  MspFinding finding;
+  gint32 profile_rank;
+  MspField evidence[];
+} Finding;
+
+typedef struct {
+  MspResultNote note;
+  MspField fields[];
+} Note;
+
+static gboolean
+refuse (GError **error, const char *what, const char *name, const char *fault)
+{
+  g_set_error (error, MSP_ERROR, MSP_ERROR_PLUGIN, "%s '%s': %s", what, name, fault);
+  return FALSE;
+}
+
+gboolean
+msp_call_results_add_table (MspOutcome *call, GVariant *table, GError **error)
+{
+  g_autoptr (MspResultTable) result = msp_result_table_new (table, error);
+
+  if (result == NULL)
+    return FALSE;
+  if (msp_outcome_find_table (call, result->name) != NULL)
+    return refuse (error, "table", result->name, "one call added it twice");
+  g_ptr_array_add (call->tables, g_steal_pointer (&result));
+  return TRUE;
+}
+
+static const gint32 *
+read_ids (GVariant *list, guint32 *count)
+{
+  gsize n_ids;
+  const gint32 *ids = g_variant_get_fixed_array (list, &n_ids, sizeof (gint32));
+
+  *count = (guint32)n_ids;
+  return ids;
+}
+
+static gboolean
+read_finding (MspOutcome *call, GVariant *item, gint32 rank, GError **error)
+{
+  MspFinding finding = { sizeof finding };
+  g_autoptr (GVariant) recoverable = NULL;
+  g_autoptr (GVariant) evidence = NULL;
+  g_autoptr (GVariant) ranks = NULL;
+  g_autoptr (GVariant) steps = NULL;
+
+  g_variant_get (item, "(u&sm&sm&sm&sm&sm&s@*@*@*@*)", &finding.severity, &finding.id,
+                 &finding.subject, &finding.variant, &finding.table, &finding.title,
+                 &finding.remedy, &recoverable, &evidence, &ranks, &steps);
+
+  MspCell time_us = msp_wire_read_cell (recoverable);
+
+  if (time_us.type == MSP_TYPE_I64)
+    time_us = msp_real ((double)time_us.as.integer);
+  if (*finding.id == '\0')
+    return refuse (error, "finding", finding.id, "it has no id");
+  if (finding.severity > MSP_SEVERITY_HIGH)
+    return refuse (error, "finding", finding.id, "its severity is unknown");
+  if (time_us.type != MSP_TYPE_NULL && time_us.type != MSP_TYPE_F64)
+    return refuse (error, "finding", finding.id, "recoverable_us is not a number");
+
+  finding.recoverable_us = isfinite (time_us.as.real) ? time_us : msp_null ();
+  finding.n_evidence = (guint32)g_variant_n_children (evidence);
+  finding.ranks = read_ids (ranks, &finding.n_ranks);
+  finding.steps = read_ids (steps, &finding.n_steps);
+
+  Finding *copy = g_malloc (sizeof (Finding) + finding.n_evidence * sizeof (MspField));
+
+  msp_wire_read_fields (evidence, copy->evidence);
+  finding.evidence = copy->evidence;
+  copy->profile_rank = rank;
+  if (finding.n_ranks == 0 && rank != MSP_NULL_I32)
+    {
+      finding.ranks = &copy->profile_rank;
+      finding.n_ranks = 1;
+    }
+  copy->finding = finding;
+  g_ptr_array_add (call->findings, copy);
+  return TRUE;
+}
+
+static gboolean
+read_note (MspOutcome *call, GVariant *item, gint32 rank, GError **error)
+{
+  MspNote note = { sizeof note };
+  g_autoptr (GVariant) fields = NULL;
+
+  g_variant_get (item, "(u&sm&s@*)", &note.level, &note.code, &note.message, &fields);
+  if (*note.code == '\0')
+    return refuse (error, "note", note.code, "it has no code");
+  if (note.level > MSP_NOTE_MISSING_DATA)
+    return refuse (error, "note", note.code, "its level is unknown");
+  note.n_fields = (guint32)g_variant_n_children (fields);
+
+  Note *copy = g_malloc (sizeof (Note) + note.n_fields * sizeof (MspField));
+
+  msp_wire_read_fields (fields, copy->fields);
+  note.fields = copy->fields;
+  copy->note = (MspResultNote){ note, rank };
+  g_ptr_array_add (call->notes, copy);
+  return TRUE;
+}
+
+void
+msp_call_results_add_note (MspOutcome *call, MspNoteLevel level, const char *code,
+                           const MspField *fields, guint32 n_fields, gint32 rank)
+{
+  GVariant *item = g_variant_ref_sink (
+      g_variant_new ("(usms@*)", level, code, NULL, msp_wire_fields (fields, n_fields)));
+
+  g_ptr_array_add (call->storage, item);
+  read_note (call, item, rank, NULL);
+}
+
+static gboolean
+is_plain_relative_path (const char *path)
+{
+  g_auto (GStrv) parts = g_strsplit (path, "/", -1);
+
+  for (char **part = parts; *part != NULL; part++)
+    if (**part == '\0' || strcmp (*part, "..") == 0 || strcmp (*part, ".") == 0)
+      return FALSE;
+  return parts[0] != NULL;
+}
+
+static gboolean
+link_export_tables (MspOutcome *call, MspResultExport *file, GVariant *names, GError **error)
+{
+  gsize count = g_variant_n_children (names);
+
+  if (count == 0 || (file->kind == MSP_EXPORT_CSV && count > 1))
+    return refuse (error, "export", file->path, "it has the wrong number of tables");
+  for (gsize i = 0; i < count; i++)
+    {
+      const char *name;
+
+      g_variant_get_child (names, i, "&s", &name);
+
+      MspResultTable *table = msp_result_tables_find (call->tables, name);
+
+      if (table == NULL)
+        return refuse (error, "exported table", name, "this call did not add it");
+      g_ptr_array_add (file->tables, msp_result_table_ref (table));
+    }
+  return TRUE;
+}
+
+static gboolean
+read_export (MspOutcome *call, GVariant *item, G_GNUC_UNUSED gint32 rank, GError **error)
+{
+  MspResultExport *file = g_new0 (MspResultExport, 1);
+  g_autoptr (GVariant) names = NULL;
+  g_autoptr (GVariant) bytes = NULL;
+
+  g_ptr_array_add (call->exports, file);
+  file->tables = g_ptr_array_new_with_free_func ((GDestroyNotify)msp_result_table_unref);
+  g_variant_get (item, "(u&s@*@*)", &file->kind, &file->path, &names, &bytes);
+  if (file->kind < MSP_EXPORT_BYTES || file->kind > MSP_EXPORT_XLSX)
+    return refuse (error, "export", file->path, "its kind is unknown");
+  if (!is_plain_relative_path (file->path))
+    return refuse (error, "export", file->path, "the path must be relative, without '.' or '..'");
+  if (file->kind != MSP_EXPORT_BYTES)
+    return link_export_tables (call, file, names, error);
+  file->bytes = g_variant_get_data_as_bytes (bytes);
+  return TRUE;
+}
+
+static gboolean
+read_each (MspOutcome *call, GVariant *list, ItemReader read_item, gint32 rank, GError **error)
+{
+  for (gsize i = 0; i < g_variant_n_children (list); i++)
+    {
+      g_autoptr (GVariant) item = g_variant_get_child_value (list, i);
+
+      if (!read_item (call, item, rank, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+msp_call_results_finish (MspOutcome *call, GVariant *done, gint32 rank, GError **error)
+{
+  MspStatus status;
+  const char *reason_id;
+  g_autoptr (GVariant) reason_fields = NULL;
+  g_autoptr (GVariant) findings = NULL;
+  g_autoptr (GVariant) notes = NULL;
+  g_autoptr (GVariant) exports = NULL;
+
+  g_ptr_array_add (call->storage, g_variant_ref (done));
+  g_variant_get (done, "(u&s@*@*@*@*)", &status, &reason_id, &reason_fields, &findings, &notes,
+                 &exports);
+  if (status > MSP_FAILED)
+    {
+      g_set_error (error, MSP_ERROR, MSP_ERROR_PLUGIN, "it returned %u, which is no MspStatus",
+                   status);
+      return FALSE;
+    }
+  if (!read_each (call, notes, read_note, rank, error))
+    return FALSE;
+  if (status == MSP_OK)
+    return read_each (call, findings, read_finding, rank, error)
+           && read_each (call, exports, read_export, rank, error);
+
+  guint32 n_fields = (guint32)g_variant_n_children (reason_fields);
+  g_autofree MspField *fields = g_new (MspField, n_fields);
+
+  msp_wire_read_fields (reason_fields, fields);
+  msp_outcome_end (call, status == MSP_SKIPPED ? MSP_OUTCOME_SKIPPED : MSP_OUTCOME_FAILED,
+                   *reason_id != '\0' ? reason_id : NULL, fields, n_fields);
+  return TRUE;
+}

@@ -1,0 +1,22 @@
+/* A worker as the operating system sees it. GSubprocess forks where descriptors are passed on,
+ * which is slow beside a large model, and cannot make a process group. */
+#pragma once
+
+#include "core/model/model.h"
+
+#include <sys/types.h>
+
+typedef struct {
+  const char *plugin_path;
+  const char *analyzer_name; /* NULL to have the file described */
+  const MspModel *model;     /* NULL then too */
+  gboolean is_verbose;
+} MspProcessSpec;
+
+/* The process id, or -1. @socket_fd becomes the host's end of the channel. */
+pid_t msp_process_spawn (const MspProcessSpec *spec, int *socket_fd, GError **error);
+
+gboolean msp_process_has_ended (pid_t pid);
+
+/* Kills it, with whatever it has started, and returns its wait status. */
+int msp_process_end (pid_t pid);

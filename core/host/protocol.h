@@ -1,0 +1,87 @@
+/* What the host and a worker say to each other: frames on a socket, each holding a GVariant.
+ * A worker runs foreign code, so the host checks everything that it receives. */
+#pragma once
+
+#include <glib.h>
+#include <msprof/types.h>
+
+/* A worker is started as `msprof-worker HOST_PID PLUGIN_FILE [ANALYZER]`. Without an analyzer it
+ * describes the file's analyzers and ends. */
+enum {
+  MSP_WORKER_SOCKET_FD = 3,
+  MSP_WORKER_FIRST_MODEL_FD = 4,
+};
+
+typedef enum {
+  /* To a worker. */
+  MSP_MESSAGE_SETUP = 1,
+  MSP_MESSAGE_CALL,
+  MSP_MESSAGE_NO_TABLE,
+  /* Both ways: a table that the call emitted, or the answer to a fetch. */
+  MSP_MESSAGE_TABLE,
+  /* From a worker. */
+  MSP_MESSAGE_STARTED,
+  MSP_MESSAGE_ANALYZERS,
+  MSP_MESSAGE_FETCH,
+  MSP_MESSAGE_DONE,
+  /* A worker's last words. */
+  MSP_MESSAGE_DECLINED,
+  MSP_MESSAGE_MISUSED,
+  MSP_MESSAGE_OUT_OF_MEMORY,
+  MSP_MESSAGE_WROTE_TO_MODEL,
+} MspMessageKind;
+
+typedef struct {
+  guint64 kind;
+  guint64 size_bytes;
+} MspFrame;
+
+/* clang-format off */
+
+/* Type, bits of a number, text. */
+#define MSP_WIRE_CELL "(uts)"
+#define MSP_WIRE_FIELDS "a(s" MSP_WIRE_CELL ")"
+
+/* Model, number of profiles seen, configuration, language, catalogue. */
+#define MSP_WIRE_SETUP "(vua{sv}sa{ss})"
+/* Profile or MSP_FROM_REDUCE, memory limit in bytes. */
+#define MSP_WIRE_CALL "(ut)"
+/* Analyzer (empty for the caller), profile or MSP_FROM_REDUCE, table. */
+#define MSP_WIRE_FETCH "(sus)"
+
+/* Name, type, unit, header, group, null text, style. */
+#define MSP_WIRE_COLUMN "(sumsmsmsmsu)"
+/* Name, flags, columns, rows, each column's values padded to 8 bytes, text offsets, texts. */
+#define MSP_WIRE_TABLE "(sua" MSP_WIRE_COLUMN "taatauay)"
+
+/* Severity, id, subject, variant, table, title, remedy, recoverable time, evidence, ranks, steps. */
+#define MSP_WIRE_FINDING "(usmsmsmsmsms" MSP_WIRE_CELL MSP_WIRE_FIELDS "aiai)"
+/* Level, code, message, fields. */
+#define MSP_WIRE_NOTE "(usms" MSP_WIRE_FIELDS ")"
+/* Kind, path, tables, bytes. */
+#define MSP_WIRE_EXPORT "(usasay)"
+/* Status, reason (may be empty) and its fields, findings, notes, exports. */
+#define MSP_WIRE_DONE \
+  "(us" MSP_WIRE_FIELDS "a" MSP_WIRE_FINDING "a" MSP_WIRE_NOTE "a" MSP_WIRE_EXPORT ")"
+
+/* Type, name, default, help. */
+#define MSP_WIRE_OPTION "(usmss)"
+/* Name, version, summary, flags, has map, has reduce, options, and the four lists of needs. */
+#define MSP_WIRE_ANALYZER "(sssubba" MSP_WIRE_OPTION "asasasas)"
+
+/* clang-format on */
+
+/* The body of a frame as a full reference, or NULL if @kind is unknown. */
+GVariant *msp_message_decode (guint64 kind, GBytes *body);
+
+/* Floating values whose texts are made valid UTF-8. For the first, NULL is the empty text. */
+GVariant *msp_wire_text (const char *text);
+GVariant *msp_wire_optional_text (const char *text);
+GVariant *msp_wire_texts (const char *const *texts);
+GVariant *msp_wire_cell (MspCell cell);
+GVariant *msp_wire_fields (const MspField *fields, guint32 n_fields);
+
+/* The texts of these point into the message. A cell of an unknown type is null. */
+MspCell msp_wire_read_cell (GVariant *cell);
+/* @fields has room for each child of @list. */
+void msp_wire_read_fields (GVariant *list, MspField *fields);

@@ -1,0 +1,273 @@
+/* Hands the calls of all jobs to workers. A worker serves one analyzer, so that a plugin which
+ * spoils its process spoils nothing else. It maps profile after profile; reduce gets a fresh one,
+ * so that what a map leaves behind cannot make results depend on --jobs. */
+#include "core/host/call-results.h"
+#include "core/host/config-paths.h"
+#include "core/host/job.h"
+#include "core/host/result-table.h"
+
+typedef struct {
+  MspJob *job;
+  MspWorker *worker;
+  guint32 call;
+  MspOutcome *results;
+} Assignment;
+
+typedef struct {
+  const MspModel *model;
+  const MspRunOptions *options;
+  GPtrArray *jobs;
+  GPtrArray *assignments;
+  MspPool *pool;
+  GVariant *model_description;
+  GVariant *config;
+  GVariant *texts;
+} Scheduler;
+
+/* Unlike json_gvariant_deserialize (), this cannot fail, and gives all numbers one type. */
+static GVariant *
+config_to_variant (JsonNode *node)
+{
+  GVariantBuilder items;
+
+  if (JSON_NODE_HOLDS_OBJECT (node))
+    {
+      JsonObject *object = json_node_get_object (node);
+      g_autoptr (GList) names = json_object_get_members (object);
+
+      g_variant_builder_init (&items, G_VARIANT_TYPE_VARDICT);
+      for (const GList *name = names; name != NULL; name = name->next)
+        g_variant_builder_add (&items, "{@sv}", msp_wire_text (name->data),
+                               config_to_variant (json_object_get_member (object, name->data)));
+      return g_variant_builder_end (&items);
+    }
+  if (JSON_NODE_HOLDS_ARRAY (node))
+    {
+      JsonArray *array = json_node_get_array (node);
+
+      g_variant_builder_init (&items, G_VARIANT_TYPE ("av"));
+      for (guint i = 0; i < json_array_get_length (array); i++)
+        g_variant_builder_add (&items, "v", config_to_variant (json_array_get_element (array, i)));
+      return g_variant_builder_end (&items);
+    }
+  if (msp_json_holds (node, G_TYPE_STRING))
+    return msp_wire_text (json_node_get_string (node));
+  if (msp_json_holds (node, G_TYPE_BOOLEAN))
+    return g_variant_new_boolean (json_node_get_boolean (node));
+  return msp_json_is_number (node) ? g_variant_new_double (json_node_get_double (node))
+                                   : g_variant_new ("()");
+}
+
+static void
+add_text (gpointer id, gpointer text, gpointer builder)
+{
+  g_variant_builder_add (builder, "{@s@s}", msp_wire_text (id), msp_wire_text (text));
+}
+
+/* Serialised once, a value costs each worker's setup one copy. */
+static GVariant *
+serialised (GVariant *floating)
+{
+  g_variant_get_data (floating);
+  return g_variant_ref_sink (floating);
+}
+
+static void
+describe_for_workers (Scheduler *self)
+{
+  g_autoptr (JsonNode) root = json_node_init_object (json_node_alloc (), self->options->config);
+  GVariantBuilder texts;
+
+  g_variant_builder_init (&texts, G_VARIANT_TYPE ("a{ss}"));
+  msp_catalogue_foreach (self->options->catalogue, add_text, &texts);
+  self->texts = serialised (g_variant_builder_end (&texts));
+  self->config = serialised (config_to_variant (root));
+  self->model_description = serialised (msp_model_describe (self->model));
+}
+
+static void
+start_call (Assignment *assignment, guint32 call)
+{
+  MspBudget budget;
+
+  assignment->call = call;
+  assignment->results = msp_job_start_call (assignment->job, call, &budget);
+  msp_worker_set_budget (assignment->worker, budget);
+  msp_worker_send (assignment->worker, MSP_MESSAGE_CALL,
+                   g_variant_new (MSP_WIRE_CALL, call, budget.memory_bytes));
+}
+
+static void
+start_worker (Scheduler *self, MspJob *job, guint32 call)
+{
+  const MspAnalyzerInfo *analyzer = msp_job_analyzer (job);
+  MspProcessSpec spec = { analyzer->path, analyzer->name, self->model, self->options->is_verbose };
+  Assignment *assignment = g_new0 (Assignment, 1);
+
+  assignment->job = job;
+  assignment->worker = msp_pool_start (self->pool, &spec, assignment);
+  g_ptr_array_add (self->assignments, assignment);
+  msp_worker_send (assignment->worker, MSP_MESSAGE_SETUP,
+                   g_variant_new ("(vu@*s@*)", self->model_description, msp_job_profile_count (job),
+                                  self->config, msp_catalogue_language (self->options->catalogue),
+                                  self->texts));
+  start_call (assignment, call);
+}
+
+static void
+stop_worker (Scheduler *self, Assignment *assignment)
+{
+  msp_pool_stop (self->pool, assignment->worker);
+  g_ptr_array_remove (self->assignments, assignment);
+}
+
+/* The job with a call to make that has the fewest workers, so that analyzers run side by side.
+ * Jobs come after their dependencies, so one pass advances them all. */
+static MspJob *
+pick_job (Scheduler *self, guint32 *picked_call)
+{
+  MspJob *picked = NULL;
+
+  for (guint i = 0; i < self->jobs->len; i++)
+    {
+      MspJob *job = self->jobs->pdata[i];
+      guint32 call;
+
+      if (msp_job_advance (job, &call)
+          && (picked == NULL || msp_job_running_calls (job) < msp_job_running_calls (picked)))
+        {
+          picked = job;
+          *picked_call = call;
+        }
+    }
+  return picked;
+}
+
+static void
+fill_pool (Scheduler *self, guint capacity)
+{
+  guint32 call = 0;
+
+  for (MspJob *job; msp_pool_size (self->pool) < capacity && (job = pick_job (self, &call));)
+    start_worker (self, job, call);
+}
+
+static void
+answer_fetch (const Assignment *assignment, GVariant *request)
+{
+  const char *analyzer_name, *name;
+  guint32 call;
+
+  g_variant_get (request, "(&su&s)", &analyzer_name, &call, &name);
+
+  const MspResultTable *table = msp_job_find_table (assignment->job, analyzer_name, call, name);
+
+  if (table != NULL)
+    msp_worker_send (assignment->worker, MSP_MESSAGE_TABLE, msp_result_table_message (table));
+  else
+    msp_worker_send (assignment->worker, MSP_MESSAGE_NO_TABLE, NULL);
+}
+
+static void
+finish_call (Scheduler *self, Assignment *assignment, GVariant *done)
+{
+  guint32 next_call;
+
+  msp_job_finish_call (assignment->job, assignment->call, done);
+  if (msp_job_advance (assignment->job, &next_call) && next_call != MSP_FROM_REDUCE)
+    start_call (assignment, next_call);
+  else
+    stop_worker (self, assignment);
+}
+
+static void
+fail_call (Scheduler *self, Assignment *assignment, MspFault fault)
+{
+  msp_job_fail_call (assignment->job, assignment->call, fault);
+  stop_worker (self, assignment);
+}
+
+static void
+handle_event (Scheduler *self, MspEvent event)
+{
+  Assignment *assignment = event.user_data;
+  g_autoptr (GError) error = NULL;
+
+  if (event.fault.id != NULL)
+    fail_call (self, assignment, event.fault);
+  else if (event.kind == MSP_MESSAGE_DONE)
+    finish_call (self, assignment, event.body);
+  else if (event.kind == MSP_MESSAGE_FETCH && assignment->call == MSP_FROM_REDUCE)
+    answer_fetch (assignment, event.body);
+  else if (event.kind != MSP_MESSAGE_TABLE)
+    fail_call (self, assignment, MSP_FAULT_GARBLED);
+  else if (!msp_call_results_add_table (assignment->results, event.body, &error))
+    fail_call (self, assignment, MSP_FAULT_MISUSE (error->message));
+}
+
+static void
+stop_needless_workers (Scheduler *self)
+{
+  for (guint i = self->assignments->len; i-- > 0;)
+    {
+      Assignment *assignment = self->assignments->pdata[i];
+
+      if (!msp_job_needs_call (assignment->job, assignment->call))
+        {
+          msp_job_abandon_call (assignment->job);
+          stop_worker (self, assignment);
+        }
+    }
+}
+
+static void
+report_progress (const Scheduler *self)
+{
+  guint64 done_calls = 0, total_calls = 0;
+
+  if (self->options->progress == NULL)
+    return;
+  for (guint i = 0; i < self->jobs->len; i++)
+    {
+      done_calls += msp_job_done_calls (self->jobs->pdata[i]);
+      total_calls += msp_job_total_calls (self->jobs->pdata[i]);
+    }
+  self->options->progress (done_calls, total_calls, self->options->progress_data);
+}
+
+static void
+run_jobs (Scheduler *self)
+{
+  guint capacity = msp_pool_capacity (self->options->jobs);
+
+  for (;;)
+    {
+      fill_pool (self, capacity);
+      report_progress (self);
+      if (msp_pool_size (self->pool) == 0)
+        return;
+      handle_event (self, msp_pool_await (self->pool));
+      stop_needless_workers (self);
+    }
+}
+
+GPtrArray *
+msp_selection_run (const MspSelection *self, const MspModel *model, const MspRunOptions *options)
+{
+  GPtrArray *outcomes = g_ptr_array_new_with_free_func ((GDestroyNotify)msp_outcome_free);
+  g_autoptr (GPtrArray) jobs = g_ptr_array_new_with_free_func ((GDestroyNotify)msp_job_free);
+  g_autoptr (GPtrArray) assignments = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (MspPool) pool = msp_pool_new ();
+  Scheduler scheduler = { model, options, jobs, assignments, pool };
+
+  for (guint i = 0; i < self->items->len; i++)
+    g_ptr_array_add (jobs, msp_job_new (self->items->pdata[i], jobs, model, options));
+  describe_for_workers (&scheduler);
+  run_jobs (&scheduler);
+  for (guint i = 0; i < jobs->len; i++)
+    g_ptr_array_add (outcomes, msp_job_take_outcome (jobs->pdata[i]));
+  g_variant_unref (scheduler.model_description);
+  g_variant_unref (scheduler.config);
+  g_variant_unref (scheduler.texts);
+  return outcomes;
+}

@@ -1,0 +1,70 @@
+/* One call of map or reduce, and the parts of the function table that serve it.
+ * A new function of MspHost goes into the part that it belongs to, or into a new one. */
+#pragma once
+
+#include "core/base/catalogue.h"
+#include "core/host/results.h"
+#include "core/model/model.h"
+
+/* What stays the same for all calls of a worker. */
+typedef struct {
+  MspAnalyzer analyzer;
+  MspHost host;
+  MspModel *model;
+  guint32 n_profiles;
+  GVariant *config;
+  GHashTable *sections; /* name -> MspValue, made on first use */
+  const char *language;
+  GVariant *texts;
+  MspCatalogue *catalogue; /* made on first use */
+} MspSession;
+
+typedef struct {
+  MspRun run; /* first, so that the plugin's pointer is one to the call */
+  MspSession *session;
+  guint32 profile_index; /* MSP_FROM_REDUCE in reduce */
+
+  GHashTable *allocations; /* memory of resize () -> its size */
+  guint64 allocated_bytes;
+  guint64 memory_limit_bytes;
+  GPtrArray *filled_texts;
+
+  GHashTable *tables; /* a key -> MspTable, or NULL for a result that does not exist */
+  const MspTable *last_model_table;
+
+  GVariant *reason;
+  GVariantBuilder findings;
+  GVariantBuilder notes;
+  GVariantBuilder exports;
+  GPtrArray *writers;
+} MspCall;
+
+static inline MspCall *
+msp_call_of (MspRun *run)
+{
+  return (MspCall *)run;
+}
+
+/* Memory, configuration, texts and logging. */
+void msp_services_install (MspHost *host);
+void msp_services_begin (MspCall *call);
+void msp_services_end (MspCall *call);
+
+/* Profiles and the tables that are read. */
+void msp_reading_install (MspHost *host);
+void msp_reading_begin (MspCall *call);
+void msp_reading_end (MspCall *call);
+
+/* Takes over @result, and lets the plugin read it until the call ends. */
+const MspTable *msp_reading_lend (MspCall *call, const char *key, MspResultTable *result);
+
+/* Whether @address lies in a model table that the call has opened. Safe in a signal handler. */
+gboolean msp_reading_is_model_address (const MspCall *call, const void *address);
+
+/* Findings, notes, tables and exports. The end sends them to the host. */
+void msp_emitting_install (MspHost *host);
+void msp_emitting_begin (MspCall *call);
+void msp_emitting_end (MspCall *call, MspStatus status);
+
+/* Fails the analyzer unless the fields can be read. */
+void msp_check_fields (const MspField *fields, guint32 n_fields, const char *function);
