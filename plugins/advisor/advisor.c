@@ -1,0 +1,87 @@
+/* The analyzer: runs every rule on a profile, and accounts for those that could not run. */
+#include "needs.h"
+#include "rules.h"
+
+static const MspColumnSpec outcome_columns[] = {
+  { "rank", MSP_TYPE_I64 },
+  { "rule", MSP_TYPE_TEXT },
+  { "outcome", MSP_TYPE_TEXT },
+};
+
+/* Returns the outcome. A rule without its data joins that need's list in @unchecked. */
+static const char *
+run_rule (const Rule *rule, Check *check, MspBuffer unchecked[NEED_COUNT])
+{
+  const Study *study = check->study;
+  const MspValue *enabled = msp_value_at (check->settings, "enabled");
+
+  if (enabled != NULL && enabled->kind == MSP_VALUE_BOOL && enabled->number == 0)
+    return "disabled";
+  if (rule->applies != NULL && !rule->applies (study))
+    return "not-applicable";
+
+  Need unmet = need_first_unmet (study, rule->needs);
+  if (unmet != NEED_COUNT)
+    {
+      msp_append_item (study->run, &unchecked[unmet], ", ", rule->id);
+      return "no-data";
+    }
+
+  rule->check (check);
+  return check->finding_count > 0 ? "found" : "clear";
+}
+
+static MspStatus
+advise (MspRun *run, const MspProfile *profile)
+{
+  Study study = study_open (run, profile);
+  MspTableWriter *outcomes = MSP_ADD_TABLE (run, "rules", MSP_TABLE_IN_REPORT, outcome_columns);
+  MspBuffer unchecked[NEED_COUNT] = { 0 };
+
+  for (size_t i = 0; i < rule_count; i++)
+    {
+      Check check = {
+        .study = &study,
+        .rule_id = rules[i].id,
+        .settings = msp_value_at (study.settings, rules[i].id),
+        .concerns_step = MSP_NEW (run, bool, study.steps.count),
+      };
+      const char *outcome = run_rule (&rules[i], &check, unchecked);
+
+      if (check.bad_setting != NULL)
+        return msp_fail (run, "advisor.bad-setting",
+                         MSP_FIELDS ({ "setting", msp_text (check.bad_setting) }));
+      MSP_ADD_ROW (run, outcomes, study_rank (&study), msp_text (rules[i].id), msp_text (outcome));
+    }
+
+  for (Need need = 0; need < NEED_COUNT; need++)
+    if (unchecked[need].text != NULL)
+      msp_add_note (run, MSP_NOTE_MISSING_DATA, need_code (need),
+                    MSP_FIELDS ({ "rules", msp_text (unchecked[need].text) }));
+  return MSP_OK;
+}
+
+static const MspOption cann_version_option = {
+  .struct_size = sizeof (MspOption),
+  .type = MSP_OPTION_TEXT,
+  .name = "cann_version",
+  .help = "The CANN release to advise for, such as 8.0.RC1, in place of the profile's",
+};
+
+static const MspAnalyzer advisor = {
+  .struct_size = sizeof (MspAnalyzer),
+  .flags = MSP_ANALYZER_DEFAULT,
+  .name = "advisor",
+  .version = ADVISOR_VERSION,
+  .summary = "Where each step's time goes, what to change, and what each change is worth",
+  .options = (const MspOption *const[]){ &cann_version_option, NULL },
+  .optional_tables = (const char *const[]){ "kernels", "kernel_counters", "collectives",
+                                            "collective_tasks", "host_events", NULL },
+  .map = advise,
+};
+
+const MspPlugin msp_plugin = {
+  .struct_size = sizeof (MspPlugin),
+  .min_api_level = 1,
+  .analyzers = (const MspAnalyzer *const[]){ &advisor, NULL },
+};

@@ -1,0 +1,20 @@
+/* Recoverable time. Every rule's figure comes from here, so none can claim more than the part of
+ * the ledger that it would shrink. */
+#pragma once
+
+#include "study.h"
+
+/* What a fix could save over all steps, or null if the profile cannot tell. Each takes a merged
+ * set of time. */
+
+/* @lost is the time that the fix would remove; all of it lies in @part. */
+int64_t gain_within_ns (const Study *study, const MspIntervals *lost, Part part);
+
+/* Host work costs only while the device stands idle under it. */
+int64_t gain_of_host_time_ns (const Study *study, const MspIntervals *host_time);
+
+/* Communication costs only while no compute kernel covers it. */
+int64_t gain_of_transfer_time_ns (const Study *study, const MspIntervals *transfer_time);
+
+/* Kernels cost only while no other work runs. @is_blamed has a flag for each row of `kernels`. */
+int64_t gain_of_kernels_ns (const Study *study, const bool *is_blamed);

@@ -1,0 +1,103 @@
+#include "needs.h"
+
+#include "calls.h"
+
+#include <string.h>
+
+static bool
+has_step_times (const Study *study)
+{
+  return msp_column_has_values (study->run, study->steps.table, "computing_ns");
+}
+
+static bool
+has_environment (const Study *study)
+{
+  MspMetadataView metadata = msp_view_metadata (study->run, study->profile);
+
+  for (int32_t i = 0; i < metadata.count; i++)
+    if (msp_starts_with (msp_string (metadata.strings, metadata.name[i]), "env."))
+      return true;
+  return false;
+}
+
+static bool
+has_kernels (const Study *study)
+{
+  return study->compute.count > 0;
+}
+
+static bool
+has_kernel_cores (const Study *study)
+{
+  const MspKernelView *kernels = &study->kernels;
+
+  for (int32_t i = 0; i < kernels->count; i++)
+    if (kernels->kind[i] == MSP_KERNEL_COMPUTE
+        && (kernels->core[i] != MSP_NULL_TEXT || kernels->task_type[i] != MSP_NULL_TEXT))
+      return true;
+  return false;
+}
+
+static bool
+has_collective_tasks (const Study *study)
+{
+  return msp_column_has_values (study->run, study->collective_tasks.table, "size_bytes");
+}
+
+static bool
+has_events_of_kind (const Study *study, uint8_t kind)
+{
+  const MspHostEventView *events = &study->events;
+
+  return events->count > 0 && memchr (events->kind, kind, (size_t)events->count) != NULL;
+}
+
+static bool
+has_framework_ops (const Study *study)
+{
+  return has_events_of_kind (study, MSP_HOST_OP);
+}
+
+static bool
+has_loader_events (const Study *study)
+{
+  const MspValue *names = msp_value_at (study->settings, "slow-dataloader.events");
+
+  return calls_find (study, MSP_HOST_OP, names).tally.count > 0;
+}
+
+static bool
+has_runtime_calls (const Study *study)
+{
+  return has_events_of_kind (study, MSP_HOST_RUNTIME);
+}
+
+static const struct {
+  const char *code;
+  bool (*is_met) (const Study *study);
+} need_table[NEED_COUNT] = {
+  [NEED_STEP_TIMES] = { "advisor.no-step-times", has_step_times },
+  [NEED_ENVIRONMENT] = { "advisor.no-environment", has_environment },
+  [NEED_KERNELS] = { "advisor.no-kernels", has_kernels },
+  [NEED_KERNEL_CORES] = { "advisor.no-kernel-cores", has_kernel_cores },
+  [NEED_COLLECTIVE_TASKS] = { "advisor.no-collective-tasks", has_collective_tasks },
+  [NEED_FRAMEWORK_OPS] = { "advisor.no-framework-ops", has_framework_ops },
+  [NEED_LOADER_EVENTS] = { "advisor.no-loader-events", has_loader_events },
+  [NEED_RUNTIME_CALLS] = { "advisor.no-runtime-calls", has_runtime_calls },
+};
+
+Need
+need_first_unmet (const Study *study, uint32_t needs)
+{
+  for (Need need = 0; need < NEED_COUNT; need++)
+    if ((needs & (1U << need)) != 0 && !need_table[need].is_met (study))
+      return need;
+  return NEED_COUNT;
+}
+
+const char *
+need_code (Need need)
+{
+  return need_table[need].code;
+}

@@ -1,0 +1,23 @@
+/* The rules. A new one is a row in rules.c, a file in rules/, a member of config/advisor.json and
+ * its texts in the catalogues. */
+#pragma once
+
+#include "check.h"
+
+typedef struct {
+  const char *id;                       /* appears in reports, so it is never renamed */
+  bool (*applies) (const Study *study); /* NULL if it suits every job */
+  uint32_t needs;                       /* NEEDS () joined by `|` */
+  void (*check) (Check *check);
+} Rule;
+
+extern const Rule rules[];
+extern const size_t rule_count;
+
+void check_overall_summary (Check *check);
+void check_env_vars (Check *check);
+void check_aicpu (Check *check);
+void check_byte_alignment (Check *check);
+void check_op_dispatch (Check *check);
+void check_slow_dataloader (Check *check);
+void check_affinity_api (Check *check);

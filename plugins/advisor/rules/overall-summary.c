@@ -1,0 +1,73 @@
+/* Where the step goes. It claims no recoverable time: a part of the step is a symptom, and must not
+ * outrank the finding that names its cause. */
+#include "accounts.h"
+#include "rules.h"
+
+#include <math.h>
+
+typedef struct {
+  const char *variant;
+  MspSeverity severity;
+} Verdict;
+
+static Verdict
+judge (Check *check, const Account *ledger)
+{
+  const Study *study = check->study;
+  double communication_share = study_share (study, ledger->communication_ns);
+  double idle_share = study_share (study, ledger->idle_ns);
+  double copy_share = study_share (study, ledger->copy_ns);
+  double lost_share = fmax (fmax (communication_share, idle_share), copy_share);
+
+  if (ledger->compute_ns == MSP_NULL_I64 || ledger->total_ns == MSP_NULL_I64)
+    return (Verdict){ "device-span", MSP_SEVERITY_INFO };
+  if (!(lost_share >= check_number (check, "min_share")))
+    return (Verdict){ "compute", MSP_SEVERITY_INFO };
+
+  bool is_above_compute = lost_share > study_share (study, ledger->compute_ns);
+  MspSeverity severity = is_above_compute ? MSP_SEVERITY_HIGH : MSP_SEVERITY_MEDIUM;
+
+  if (lost_share == copy_share)
+    return (Verdict){ "copy", severity };
+  if (lost_share == idle_share)
+    return (Verdict){ "idle", severity };
+  if (known_ns (ledger->wait_ns) > ledger->communication_ns / 2)
+    return (Verdict){ "waiting", severity };
+  return (Verdict){ "communication", severity };
+}
+
+void
+check_overall_summary (Check *check)
+{
+  const Study *study = check->study;
+  Families families = families_measure (study);
+  Account ledger = accounts_emit_ledger (study, &families);
+  Account capture = accounts_emit_summary (study, &families);
+  Verdict verdict = judge (check, &ledger);
+  Advice advice = {
+    .subject = verdict.variant,
+    .variant = verdict.variant,
+    .gain_ns = MSP_NULL_I64,
+    .severity = verdict.severity,
+    .table = "ledger",
+  };
+
+  for (int32_t row = 0; row < study->steps.count; row++)
+    check_mark_step (check, row);
+  check_report (
+      check, advice,
+      MSP_FIELDS (
+          { "rank", study_rank (study) }, { "step_count", msp_int (study->steps.count) },
+          { "step_us", study_per_step_us (study, ledger.total_ns) },
+          { "step_compute_us", study_per_step_us (study, ledger.compute_ns) },
+          { "step_communication_us", study_per_step_us (study, ledger.communication_ns) },
+          { "step_wait_us", study_per_step_us (study, ledger.wait_ns) },
+          { "step_copy_us", study_per_step_us (study, ledger.copy_ns) },
+          { "step_idle_us", study_per_step_us (study, ledger.idle_ns) },
+          { "compute_share", msp_real (study_share (study, ledger.compute_ns)) },
+          { "communication_share", msp_real (study_share (study, ledger.communication_ns)) },
+          { "idle_share", msp_real (study_share (study, ledger.idle_ns)) },
+          { "e2e_us", msp_us (capture.total_ns) }, { "computing_us", msp_us (capture.compute_ns) },
+          { "uncovered_communication_us", msp_us (capture.communication_ns) },
+          { "free_us", msp_us (capture.idle_ns) }));
+}

@@ -1,0 +1,57 @@
+/* What the rules share about one profile: its tables, and how the device spent its time. */
+#pragma once
+
+#include <msprof/sdk.h>
+
+/* The parts of a step's ledger. They count each instant of the step once. */
+typedef enum {
+  PART_COMPUTE,
+  PART_TRANSFER, /* uncovered communication, less the known waits for peers */
+  PART_WAIT,
+  PART_COPY,
+  PART_IDLE,
+  PART_COUNT,
+} Part;
+
+typedef struct {
+  MspRun *run;
+  const MspProfile *profile;
+  const MspValue *settings;
+
+  MspStepView steps;
+  MspKernelView kernels;
+  MspCollectiveView collectives;
+  MspCollectiveTaskView collective_tasks;
+  MspHostEventView events;
+
+  /* False if the profile does not tell when the device worked, which leaves the sets empty. */
+  bool has_timeline;
+  MspIntervals compute;
+  MspIntervals communication;
+  MspIntervals uncovered; /* communication under no compute kernel */
+  MspIntervals idle;      /* time in the steps without device work of any kind */
+
+  int64_t steps_ns; /* the summed step time; null if no step has one */
+} Study;
+
+Study study_open (MspRun *run, const MspProfile *profile);
+
+/* Null if the profile does not tell. */
+int64_t study_part_ns (const Study *study, int32_t step_row, Part part);
+
+/* A time of the whole capture as a share of all steps, and as a mean for one step. */
+double study_share (const Study *study, int64_t total_ns);
+MspCell study_per_step_us (const Study *study, int64_t total_ns);
+
+static inline MspCell
+study_rank (const Study *study)
+{
+  return msp_int32 (study->profile->rank);
+}
+
+/* The model's durations may be null; in a sum such a one adds nothing. */
+static inline int64_t
+known_ns (int64_t dur_ns)
+{
+  return dur_ns == MSP_NULL_I64 ? 0 : dur_ns;
+}
