@@ -53,14 +53,16 @@ msp_csv_sample_marks (MspCsv *self)
 }
 
 /* Whether `1.234` is read as the profiler wrote it, without a second look. */
-static gboolean
+static inline gboolean
 trusts_points (const MspCsv *self, int column)
 {
   MspMarks marks = (guint)column < self->dialect.n_columns ? self->columns[column].marks : 0;
 
+  if (self->dialect.delimiter == MSP_CSV_SHEET_DELIMITER && !self->row.cells[column].is_quoted)
+    return TRUE;
   if (marks != MSP_MARK_NONE)
     return marks == MSP_MARK_POINT;
-  if (self->dialect.delimiter == ',' || self->dialect.delimiter == MSP_CSV_SHEET_DELIMITER)
+  if (self->dialect.delimiter == ',')
     return TRUE;
   return self->marks == MSP_MARK_POINT
          || (self->marks == MSP_MARK_NONE && self->dialect.delimiter != ';');

@@ -8,9 +8,6 @@
 #include "core/parse/tally.h"
 #include "core/parse/window.h"
 
-/* How far the header and the decimal mark are looked for, however the stream is chunked. */
-#define MSP_CSV_SAMPLE_BYTES ((gsize)48 << 10)
-
 typedef enum {
   MSP_CSV_CUT_SHORT,
   MSP_CSV_STRAY_QUOTE,

@@ -11,6 +11,9 @@
  * cannot have shifted, and its lines are the sheet's rows. */
 #define MSP_CSV_SHEET_DELIMITER '\x1f'
 
+/* How far the header and the decimal mark are looked for, however the stream is chunked. */
+#define MSP_CSV_SAMPLE_BYTES ((gsize)48 << 10)
+
 typedef struct MspCsv MspCsv;
 
 /* Finds the encoding, the delimiter and the header: the first row that holds one of the

@@ -17,6 +17,9 @@ parse_lib = static_library(
     'local-number.c',
     'number.c',
     'window.c',
+    'xlsx-part.c',
+    'xlsx-sheet.c',
+    'xlsx.c',
   ),
   dependencies: [base_dep, libarchive_dep],
 )
