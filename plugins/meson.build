@@ -4,3 +4,4 @@
 #   shared_module('<name>', sources, name_prefix: '', install: true, install_dir: plugin_install_dir)
 
 subdir('advisor')
+subdir('compare')

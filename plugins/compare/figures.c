@@ -1,0 +1,172 @@
+#include "figures.h"
+
+#include <math.h>
+#include <string.h>
+
+static const Figure no_calls = { 0, 0, NAN, NAN };
+static const Figure unknown = { NAN, NAN, NAN, NAN };
+
+/* Equal keys of different profiles are spelt alike. Valid until the next call. */
+static const char *
+spell (Figures *self, Key key)
+{
+  self->spelling.length = 0;
+  msp_append (self->run, &self->spelling, "%u %zu %s%s", (unsigned)key.section, strlen (key.name),
+              key.name, key.detail != NULL ? key.detail : "");
+  return self->spelling.text;
+}
+
+static size_t
+add_entry (Figures *self, Key key)
+{
+  size_t position = msp_index_add_text (self->run, &self->index, spell (self, key));
+
+  if (position == self->entries.count)
+    MSP_PUSH (self->run, &self->entries, (Entry){ key, { no_calls, no_calls } });
+  return position;
+}
+
+static void
+add_member (Figures *self, Side side, Member member, uint32_t sections)
+{
+  Tallies tallies = read_tallies (self->run, member.summary->profile);
+  size_t *entry_of_key = MSP_NEW (self->run, size_t, tallies.key_count); /* position plus one */
+
+  for (size_t section = 0; section < SECTION_COUNT; section++)
+    self->profile_count[section][side] += (sections & SECTION_BIT (section)) != 0;
+
+  for (size_t i = 0; i < tallies.count; i++)
+    {
+      int64_t key = tallies.key[i];
+
+      if (tallies.step_row[i] < member.steps[0].row
+          || tallies.step_row[i] > member.steps[member.step_count - 1].row
+          || (sections & SECTION_BIT (tallies.keys[key].section)) == 0)
+        continue;
+      if (entry_of_key[key] == 0)
+        entry_of_key[key] = add_entry (self, tallies.keys[key]) + 1;
+
+      Figure *figure = &self->entries.items[entry_of_key[key] - 1].sides[side];
+      figure->calls += (double)tallies.calls[i] / (double)member.step_count;
+      figure->total_ns += (double)tallies.total_ns[i] / (double)member.step_count;
+      figure->min_ns = fmin (figure->min_ns, (double)tallies.min_ns[i]);
+      figure->max_ns = fmax (figure->max_ns, (double)tallies.max_ns[i]);
+    }
+  msp_free (self->run, entry_of_key);
+  msp_free (self->run, tallies.keys);
+}
+
+static uint32_t
+shared_sections (const Pair *pair)
+{
+  return pair->sides[BASE].summary->traits.sections & pair->sides[NEW].summary->traits.sections;
+}
+
+/* Sums of fractions leave dust, which would show as a difference between equal sides. */
+static double
+round_off (double value)
+{
+  return round (value * 1e3) / 1e3;
+}
+
+static void
+take_means (const Figures *self, Entry *entry)
+{
+  for (Side side = BASE; side < SIDE_COUNT; side++)
+    {
+      double count = (double)self->profile_count[entry->key.section][side];
+      Figure *figure = &entry->sides[side];
+
+      if (count == 0)
+        *figure = unknown;
+      else
+        {
+          figure->calls = round_off (figure->calls / count * 1e6) / 1e6;
+          figure->total_ns = round_off (figure->total_ns / count);
+        }
+    }
+}
+
+Figures
+gather_figures (MspRun *run, const Sides *sides)
+{
+  Figures self = { run, sides };
+  uint32_t shared_by_any = 0;
+
+  for (size_t i = 0; i < sides->pairs.count; i++)
+    shared_by_any |= shared_sections (&sides->pairs.items[i]);
+
+  for (Side side = BASE; side < SIDE_COUNT; side++)
+    for (size_t i = 0; i < sides->pairs.count; i++)
+      {
+        const Pair *pair = &sides->pairs.items[i];
+        uint32_t one_sided = pair->sides[side].summary->traits.sections & ~shared_by_any;
+
+        add_member (&self, side, pair->sides[side], shared_sections (pair) | one_sided);
+      }
+
+  for (size_t i = 0; i < self.entries.count; i++)
+    take_means (&self, &self.entries.items[i]);
+  return self;
+}
+
+Entry
+find_entry (Figures *figures, Key key)
+{
+  size_t position = msp_index_find_text (&figures->index, spell (figures, key));
+  Entry absent = { key, { no_calls, no_calls } };
+
+  if (position != MSP_NOT_FOUND)
+    return figures->entries.items[position];
+  take_means (figures, &absent);
+  return absent;
+}
+
+bool
+both_record (const Figures *figures, Section section)
+{
+  return figures->profile_count[section][BASE] > 0 && figures->profile_count[section][NEW] > 0;
+}
+
+double
+change_ns (const Entry *entry)
+{
+  return entry->sides[NEW].total_ns - entry->sides[BASE].total_ns;
+}
+
+double
+ratio (double base, double target)
+{
+  return base == 0 && target == 0 ? 1 : target / base;
+}
+
+StepTime
+find_step_time (Figures *figures)
+{
+  bool uses_span = figures->sides->uses_device_span;
+  Section parts = uses_span ? SECTION_SPAN : SECTION_STEP_PARTS;
+  Section total = both_record (figures, parts) ? parts : SECTION_STEP;
+  StepTime time = {
+    .total = find_entry (figures, (Key){ total, FIGURE_TOTAL }),
+    .compute = find_entry (figures, (Key){ parts, FIGURE_COMPUTE }),
+    .communication = find_entry (figures, (Key){ parts, FIGURE_COMMUNICATION }),
+    .idle = find_entry (figures, (Key){ parts, FIGURE_IDLE }),
+    .peer_wait = find_entry (figures, (Key){ SECTION_PEER_WAIT, FIGURE_WAIT }),
+  };
+
+  /* It is a part of the communication only if it covers the same time on the same ranks. */
+  for (Side side = BASE; side < SIDE_COUNT; side++)
+    if (uses_span
+        || figures->profile_count[SECTION_PEER_WAIT][side] != figures->profile_count[parts][side])
+      time.peer_wait.sides[side] = unknown;
+  return time;
+}
+
+Section
+kernel_section (const Figures *figures, Section finest)
+{
+  for (Section section = finest; section <= SECTION_KERNEL_NAMES; section++)
+    if (both_record (figures, section))
+      return section;
+  return SECTION_COUNT;
+}

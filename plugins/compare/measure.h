@@ -1,0 +1,20 @@
+/* Map: each function records some sections of one profile and marks those that its data allows. */
+#pragma once
+
+#include "partials.h"
+
+/* Runs first: it decides which steps are used. */
+void measure_steps (Recorder *recorder);
+
+void measure_kernels (Recorder *recorder);
+void measure_communication (Recorder *recorder);
+
+/* Whether the breakdown of the steps was computed from the profile's kernels. If not, the kernels
+ * are missing or only an excerpt, and their sums would mislead. */
+bool has_all_kernels (const Recorder *recorder);
+
+static inline const char *
+text_or_null (const MspStrings *strings, MspTextId id)
+{
+  return id != MSP_NULL_TEXT ? msp_string (strings, id) : NULL;
+}

@@ -1,0 +1,20 @@
+compare_plugin = shared_module(
+  'compare',
+  files(
+    'compare.c',
+    'figures.c',
+    'measure-communication.c',
+    'measure-kernels.c',
+    'measure-steps.c',
+    'partials.c',
+    'report-breakdown.c',
+    'report-calls.c',
+    'report-limits.c',
+    'report-verdict.c',
+    'sides.c',
+  ),
+  dependencies: sdk_dep,
+  name_prefix: '',
+  install: true,
+  install_dir: plugin_install_dir,
+)

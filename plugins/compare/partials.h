@@ -1,0 +1,109 @@
+/* What map hands to reduce: each profile boiled down to a tally for every step and key.
+ * Any choice of ranks and steps can be compared from these alone. */
+#pragma once
+
+#include <msprof/sdk.h>
+
+/* A profile records a section whole or not at all. Within a recorded section a missing key is 0;
+ * in the others it is unknown. The comments give a key's name and detail. */
+typedef enum {
+  SECTION_STEP,             /* FIGURE_TOTAL: the step time */
+  SECTION_STEP_PARTS,       /* the figures that add up to it */
+  SECTION_PEER_WAIT,        /* FIGURE_WAIT: a part of the step's communication */
+  SECTION_SPAN,             /* FIGURE_TOTAL: the device span, and the figures that add up to it */
+  SECTION_FREE_PARTS,       /* FIGURE_COPY, FIGURE_IDLE */
+  SECTION_COMPUTE_CALLS,    /* FIGURE_COMPUTE, for its count of kernels */
+  SECTION_CLASSES,          /* kernel class */
+  SECTION_MC2,              /* kernel name; part, or none for the whole */
+  SECTION_GROUPS,           /* group */
+  SECTION_GROUP_PARTS,      /* group; FIGURE_WAIT or FIGURE_TRANSMIT */
+  SECTION_GROUP_OVERLAPS,   /* two groups */
+  SECTION_KERNEL_SHAPES,    /* type; input shapes */
+  SECTION_KERNEL_TYPES,     /* type; core */
+  SECTION_KERNEL_NAMES,     /* name */
+  SECTION_COLLECTIVES,      /* type */
+  SECTION_COLLECTIVE_TASKS, /* type of the collective; task name */
+  SECTION_COUNT,
+} Section;
+
+#define SECTION_BIT(section) (1u << (section))
+
+#define FIGURE_TOTAL "Total"
+#define FIGURE_COMPUTE "Computing"
+#define FIGURE_COMMUNICATION "Communication"
+#define FIGURE_IDLE "Free"
+#define FIGURE_COPY "SDMA"
+#define FIGURE_WAIT "Wait"
+#define FIGURE_TRANSMIT "Transmit"
+
+typedef struct {
+  uint64_t section; /* as wide as a pointer, so that the struct can be hashed */
+  const char *name;
+  const char *detail;
+} Key;
+
+/* What reduce needs to know of a profile before it chooses the sides. */
+typedef struct {
+  uint32_t sections;
+  int32_t basis;           /* MSP_STEP_BASIS_*; DEVICE if the steps differ */
+  int32_t stage;           /* of the pipeline, or null */
+  int32_t ranks_per_stage; /* or null */
+  bool has_p2p;
+} Traits;
+
+typedef struct {
+  int64_t row; /* in the profile's `steps` */
+  int32_t id;
+  int64_t step_ns;
+  int64_t span_ns;
+  int64_t step_communication_ns;
+  int64_t span_communication_ns;
+} StepSummary;
+
+typedef struct {
+  uint32_t step_row;
+  uint32_t key;
+  MspTally tally;
+} StepTally;
+
+/* Map's side. The texts of keys must live until map returns. */
+typedef struct {
+  MspRun *run;
+  const MspProfile *profile;
+  MspStepView steps;
+  bool *step_is_used;
+  Traits traits;
+  MspIndex keys;
+  MspIndex tally_index;
+  MSP_VEC (StepTally) tallies;
+  MSP_VEC (StepSummary) summaries;
+} Recorder;
+
+/* Passes over a null duration and a step that is null or not used. */
+void record (Recorder *self, int32_t step_row, Key key, int64_t dur_ns);
+void write_partials (const Recorder *self);
+
+/* Reduce's side. */
+typedef struct {
+  const MspProfile *profile;
+  Traits traits;
+  StepSummary *steps;
+  size_t step_count;
+} ProfileSummary;
+
+/* False if map skipped the profile. */
+bool read_summary (MspRun *run, const MspProfile *profile, ProfileSummary *summary);
+
+typedef struct {
+  Key *keys; /* in the order first seen; free with msp_free () */
+  size_t key_count;
+  size_t count;
+  const int64_t *step_row;
+  const int64_t *key;
+  const int64_t *calls;
+  const int64_t *total_ns;
+  const int64_t *min_ns;
+  const int64_t *max_ns;
+} Tallies;
+
+Tallies read_tallies (MspRun *run, const MspProfile *profile);

@@ -1,0 +1,22 @@
+/* Reduce's results. */
+#pragma once
+
+#include "figures.h"
+
+/* The tables `step_time`, `pairs` and `overall`. */
+void report_breakdown (Figures *figures);
+
+/* The tables `kernels` or `kernel_types`, and `communication`. */
+void report_calls (Figures *figures);
+
+/* The finding that says what was compared and what differs. */
+void report_verdict (Figures *figures);
+
+/* What limits the comparison: differing settings, unpaired ranks and missing data. */
+void report_limits (const Figures *figures);
+
+static inline MspCell
+us_cell (double time_ns)
+{
+  return msp_real (time_ns / 1e3);
+}
