@@ -1,0 +1,40 @@
+xlsxwriter_dep = dependency('xlsxwriter', include_type: 'system')
+
+page_resources = import('gnome').compile_resources(
+  'page-resources',
+  'page/resources.xml',
+  source_dir: 'page',
+  c_name: 'msp_page',
+  extra_args: '--manual-register',
+)
+# Apart from the rest, because the generated code is not held to our warnings.
+page_lib = static_library('msp-page', page_resources, c_args: '-w', dependencies: gio_dep)
+
+version_args = '-DMSP_VERSION="@0@"'.format(meson.project_version())
+report_deps = [model_dep, sqlite_dep, xlsxwriter_dep]
+report_lib = static_library(
+  'msp-report',
+  files(
+    'csv.c',
+    'fold.c',
+    'formats.c',
+    'grid.c',
+    'html.c',
+    'json.c',
+    'markdown.c',
+    'output.c',
+    'report.c',
+    'sqlite.c',
+    'terminal.c',
+    'text.c',
+    'wording.c',
+    'xlsx.c',
+  ),
+  page_resources[1],
+  c_args: version_args,
+  link_with: page_lib,
+  dependencies: report_deps,
+)
+report_dep = declare_dependency(link_with: report_lib, dependencies: report_deps)
+
+install_data('report.schema.json', install_dir: data_install_dir)

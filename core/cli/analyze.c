@@ -1,0 +1,16 @@
+/* The main command: profiles in, one report out. */
+#include "core/cli/pipeline.h"
+#include "core/report/formats.h"
+
+MspExitStatus
+msp_command_analyze (char **arguments, GError **error)
+{
+  static const MspCommandSyntax syntax = { "analyze", MSP_OPTIONS_INPUT | MSP_OPTIONS_ANALYSIS
+                                                          | MSP_OPTIONS_OUTPUT };
+  static const MspPipelineDefaults defaults = { "msprof-report", MSP_DEFAULT_FORMATS };
+  g_auto (MspOptions) options = { 0 };
+
+  if (!msp_options_parse (&options, &syntax, arguments, error))
+    return MSP_EXIT_FAILURE;
+  return options.is_answered ? MSP_EXIT_OK : msp_pipeline_run (&options, &defaults, error);
+}

@@ -1,0 +1,18 @@
+/* The commands of msprof-host, and its exit statuses. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+  MSP_EXIT_OK = 0,
+  MSP_EXIT_FAIL_ON = 1,
+  MSP_EXIT_USAGE = 2,
+  MSP_EXIT_FAILURE = 3,
+  MSP_EXIT_ANALYZER_FAILED = 4,
+} MspExitStatus;
+
+/* @arguments is NULL-terminated and starts with the command's name. A command that sets @error
+ * returns MSP_EXIT_FAILURE; the caller prints the error, and takes the status from its code. */
+typedef MspExitStatus (*MspCommandFunc) (char **arguments, GError **error);
+
+MspExitStatus msp_command_analyze (char **arguments, GError **error);

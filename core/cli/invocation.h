@@ -1,0 +1,31 @@
+/* What a command that reads profiles starts from: its options, checked, with the texts and the
+ * configuration that they select. */
+#pragma once
+
+#include "core/base/config.h"
+#include "core/cli/options.h"
+#include "core/readers/load.h"
+#include "core/report/report.h"
+
+typedef struct {
+  const MspOptions *options;
+  MspCatalogue *catalogue;
+  MspConfig *config;
+  MspDiagnostics *diagnostics;
+  MspLoadOptions load;
+  gint64 stage_start_us;
+} MspInvocation;
+
+/* Borrows @options. Fails with MSP_ERROR_USAGE. */
+MspInvocation *msp_invocation_new (const MspOptions *options, GError **error);
+void msp_invocation_free (MspInvocation *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspInvocation, msp_invocation_free)
+
+/* Reads @tables of the inputs, showing progress. Under --strict, damage is MSP_ERROR_INPUT. */
+MspModel *msp_invocation_load (MspInvocation *self, MspTableSet tables, GError **error);
+
+/* Prints the warnings and notes of @report to stderr; if it is NULL, those of loading. */
+void msp_invocation_print_remarks (const MspInvocation *self, const MspReport *report);
+
+/* With --verbose, prints how long the stage that ends here took. */
+void msp_invocation_end_stage (MspInvocation *self, const char *stage);

@@ -1,0 +1,52 @@
+#include "core/base/error.h"
+#include "core/cli/commands.h"
+#include "core/report/output.h"
+#include "core/report/text.h"
+
+#include <errno.h>
+#include <signal.h>
+
+typedef struct {
+  const char *name;
+  MspCommandFunc run;
+} Command;
+
+/* The first also runs when no command is named. */
+static const Command commands[] = {
+  { "analyze", msp_command_analyze },
+};
+
+static MspExitStatus
+dispatch (char **arguments, GError **error)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (g_strcmp0 (arguments[1], commands[i].name) == 0)
+      return commands[i].run (arguments + 1, error);
+  return commands[0].run (arguments, error);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (argc < 1)
+    return MSP_EXIT_USAGE;
+
+  /* The locale is left as "C": every output is UTF-8 with a decimal point, wherever it is made. */
+  g_set_prgname ("msprof-host");
+  /* Passing a file size limit is then a write error like any other. */
+  signal (SIGXFSZ, SIG_IGN);
+
+  MspExitStatus status = dispatch (argv, &error);
+
+  if (error == NULL && (fflush (stdout) != 0 || ferror (stdout)) && errno != EPIPE)
+    msp_output_fail ("standard output", g_strerror (errno), &error);
+  if (error == NULL)
+    return (int)status;
+
+  g_autofree char *message = msp_text_neutralize (error->message);
+
+  fprintf (stderr, "msprof-host: %s\n", message);
+  return g_error_matches (error, MSP_ERROR, MSP_ERROR_USAGE) ? MSP_EXIT_USAGE : MSP_EXIT_FAILURE;
+}

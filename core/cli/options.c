@@ -1,0 +1,176 @@
+#include "core/cli/options.h"
+
+#include "core/base/error.h"
+#include "core/base/locations.h"
+
+#include <stdio.h>
+
+/* Values are taken as file names, that is as bytes: GLib would convert strings from the locale's
+ * encoding, which refuses Chinese under LANG=C. */
+#define VALUE(name, letter, target, placeholder)                                                   \
+  {                                                                                                \
+    name, letter, 0, G_OPTION_ARG_FILENAME, target, "cli.option." name, placeholder                \
+  }
+#define VALUES(name, target, placeholder)                                                          \
+  {                                                                                                \
+    name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, target, "cli.option." name, placeholder               \
+  }
+#define FLAG(name, letter, target)                                                                 \
+  {                                                                                                \
+    name, letter, 0, G_OPTION_ARG_NONE, target, "cli.option." name, NULL                           \
+  }
+
+void
+msp_options_clear (MspOptions *self)
+{
+  char *values[] = { self->language, self->config_file, self->jobs,    self->baseline,
+                     self->ranks,    self->steps,       self->capture, self->memory_budget,
+                     self->plugins,  self->fail_on,     self->formats, self->output_dir };
+  char **lists[] = { self->inputs, self->limits, self->plugin_paths, self->settings };
+
+  for (guint i = 0; i < G_N_ELEMENTS (values); i++)
+    g_free (values[i]);
+  for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
+    g_strfreev (lists[i]);
+  *self = (MspOptions){ 0 };
+}
+
+static void
+add_groups (GOptionGroup *group, MspOptions *self, MspOptionGroups wanted)
+{
+  const GOptionEntry analysis[] = {
+    VALUE ("plugins", 0, &self->plugins, "A,B"),
+    VALUES ("set", &self->settings, "PLUGIN.KEY=VALUE"),
+    VALUES ("plugin-path", &self->plugin_paths, "DIR"),
+    VALUE ("fail-on", 0, &self->fail_on, "SEVERITY"),
+    { NULL },
+  };
+  const GOptionEntry input[] = {
+    VALUE ("baseline", 0, &self->baseline, "PATH"),
+    VALUE ("ranks", 0, &self->ranks, "LIST"),
+    VALUE ("steps", 0, &self->steps, "LIST"),
+    VALUE ("capture", 0, &self->capture, "N"),
+    FLAG ("strict", 0, &self->is_strict),
+    VALUE ("memory-budget", 0, &self->memory_budget, "SIZE"),
+    VALUES ("limit", &self->limits, "NAME=VALUE"),
+    { NULL },
+  };
+  const GOptionEntry output[] = {
+    VALUE ("output", 'o', &self->output_dir, "DIR"),
+    VALUE ("format", 0, &self->formats, "LIST"),
+    { NULL },
+  };
+
+  if (wanted & MSP_OPTIONS_OUTPUT)
+    g_option_group_add_entries (group, output);
+  if (wanted & MSP_OPTIONS_ANALYSIS)
+    g_option_group_add_entries (group, analysis);
+  if (wanted & MSP_OPTIONS_INPUT)
+    g_option_group_add_entries (group, input);
+}
+
+static const char *
+language_of_locale (void)
+{
+  static const char *const variables[] = { "LC_ALL", "LC_MESSAGES", "LANG" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (variables); i++)
+    {
+      const char *locale = g_getenv (variables[i]);
+
+      if (locale != NULL && locale[0] != '\0')
+        return g_str_has_prefix (locale, "zh") ? "zh" : "en";
+    }
+  return "en";
+}
+
+MspCatalogue *
+msp_options_load_catalogue (const MspOptions *self, GError **error)
+{
+  const char *language = self->language != NULL ? self->language : language_of_locale ();
+  const char *const *dirs = msp_locations_config_dirs ();
+
+  if (!g_str_equal (language, "en") && !g_str_equal (language, "zh"))
+    g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE, "--language: '%s' is not en or zh", language);
+  else if (!g_file_test (dirs[0], G_FILE_TEST_IS_DIR))
+    g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "the installation is incomplete: %s is missing",
+                 dirs[0]);
+  else
+    return msp_catalogue_load (dirs, language, error);
+  return NULL;
+}
+
+static const char *
+translate (const char *id, gpointer catalogue)
+{
+  const char *text = msp_catalogue_lookup (catalogue, id);
+
+  return text != NULL ? text : id;
+}
+
+static gboolean
+print_help (const MspOptions *self, const char *command, GOptionContext *context, GError **error)
+{
+  g_autoptr (MspCatalogue) catalogue = msp_options_load_catalogue (self, error);
+  g_autofree char *summary = g_strdup_printf ("cli.%s.summary", command);
+  g_autofree char *description = g_strdup_printf ("cli.%s.description", command);
+
+  if (catalogue == NULL)
+    return FALSE;
+
+  g_option_context_set_summary (context, summary);
+  g_option_context_set_description (context, description);
+  g_option_context_set_translate_func (context, translate, catalogue, NULL);
+  g_option_group_set_translate_func (g_option_context_get_main_group (context), translate,
+                                     catalogue, NULL);
+
+  g_autofree char *help = g_option_context_get_help (context, TRUE, NULL);
+
+  fputs (help, stdout);
+  return TRUE;
+}
+
+gboolean
+msp_options_parse (MspOptions *self, const MspCommandSyntax *syntax, char **arguments,
+                   GError **error)
+{
+  g_autofree char *usage = g_strdup_printf ("cli.%s.usage", syntax->name);
+  g_autoptr (GOptionContext) context = g_option_context_new (usage);
+  GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, NULL, NULL);
+  g_auto (GStrv) rest = g_strdupv (arguments);
+  g_autoptr (GError) cause = NULL;
+  gboolean wants_help = FALSE;
+  gboolean wants_version = FALSE;
+  const GOptionEntry general[] = {
+    VALUE ("config", 0, &self->config_file, "FILE"),
+    VALUE ("jobs", 'j', &self->jobs, "N"),
+    VALUE ("language", 0, &self->language, "en|zh"),
+    FLAG ("verbose", 'v', &self->is_verbose),
+    FLAG ("version", 0, &wants_version),
+    FLAG ("help", 'h', &wants_help),
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->inputs, NULL, NULL },
+    { NULL },
+  };
+
+  if (syntax->own_entries != NULL)
+    g_option_group_add_entries (group, syntax->own_entries);
+  add_groups (group, self, syntax->groups);
+  g_option_group_add_entries (group, general);
+  g_option_context_set_main_group (context, group);
+  g_option_context_set_help_enabled (context, FALSE);
+
+  if (!g_option_context_parse_strv (context, &rest, &cause))
+    {
+      g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE, "%s; see --help", cause->message);
+      return FALSE;
+    }
+  if (self->inputs == NULL)
+    self->inputs = g_new0 (char *, 1);
+
+  self->is_answered = wants_help || wants_version;
+  if (wants_help)
+    return print_help (self, syntax->name, context, error);
+  if (wants_version)
+    puts ("msprof-host " MSP_VERSION);
+  return TRUE;
+}

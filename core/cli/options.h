@@ -1,0 +1,55 @@
+/* The command line as typed, in groups that commands share. */
+#pragma once
+
+#include "core/base/catalogue.h"
+
+typedef enum {
+  MSP_OPTIONS_INPUT = 1 << 0,    /* what to read, and within which limits */
+  MSP_OPTIONS_ANALYSIS = 1 << 1, /* which analyzers to run, and how */
+  MSP_OPTIONS_OUTPUT = 1 << 2,   /* where and in which formats to write */
+} MspOptionGroups;
+
+/* An option that was not given is NULL or FALSE. A command with flags of its own may fill these
+ * from them. The values are checked where they are used. */
+typedef struct {
+  char **inputs; /* what is left of the command line; never NULL */
+  char *language;
+  char *config_file;
+  char *jobs;
+  gboolean is_verbose;
+
+  char *baseline;
+  char *ranks;
+  char *steps;
+  char *capture;
+  char *memory_budget;
+  char **limits;
+  gboolean is_strict;
+
+  char *plugins;
+  char **plugin_paths;
+  char **settings;
+  char *fail_on;
+
+  char *output_dir;
+  char *formats;
+
+  gboolean is_answered; /* --help or --version was printed, and nothing is left to do */
+} MspOptions;
+
+void msp_options_clear (MspOptions *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MspOptions, msp_options_clear)
+
+/* The help texts are the catalogue's `cli.<name>.usage`, `.summary` and `.description`. */
+typedef struct {
+  const char *name;
+  MspOptionGroups groups;
+  const GOptionEntry *own_entries; /* may be NULL; their descriptions are catalogue ids */
+} MspCommandSyntax;
+
+/* Fills a zeroed @self. Fails with MSP_ERROR_USAGE. */
+gboolean msp_options_parse (MspOptions *self, const MspCommandSyntax *syntax, char **arguments,
+                            GError **error);
+
+/* In the language of --language, else of the locale. */
+MspCatalogue *msp_options_load_catalogue (const MspOptions *self, GError **error);

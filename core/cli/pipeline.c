@@ -1,0 +1,202 @@
+#include "core/cli/pipeline.h"
+
+#include "core/base/error.h"
+#include "core/cli/invocation.h"
+#include "core/cli/progress.h"
+#include "core/host/host.h"
+#include "core/report/formats.h"
+#include "core/report/terminal.h"
+#include "core/report/text.h"
+#include "core/report/wording.h"
+
+#define NO_SEVERITY G_MAXUINT32
+
+/* All that can be settled, and found wrong, before any input is read. */
+typedef struct {
+  MspInvocation *invocation;
+  JsonObject *config;
+  MspSeverity fail_on;
+  MspFormatSet formats;
+  const char *output_dir;
+  MspOutput *output;
+  MspRegistry *registry;
+  MspSelection *selection;
+} Plan;
+
+static void
+plan_clear (Plan *plan)
+{
+  g_clear_pointer (&plan->selection, msp_selection_free);
+  g_clear_pointer (&plan->registry, msp_registry_free);
+  g_clear_pointer (&plan->output, msp_output_free);
+  g_clear_pointer (&plan->invocation, msp_invocation_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Plan, plan_clear)
+
+static gboolean
+parse_fail_on (const char *name, MspSeverity *severity, GError **error)
+{
+  *severity = NO_SEVERITY;
+  for (MspSeverity candidate = MSP_SEVERITY_INFO; candidate <= MSP_SEVERITY_HIGH; candidate++)
+    if (g_strcmp0 (name, msp_severity_name (candidate)) == 0)
+      *severity = candidate;
+  if (name == NULL || *severity != NO_SEVERITY)
+    return TRUE;
+
+  g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE,
+               "--fail-on: '%s' is not high, medium, low or info", name);
+  return FALSE;
+}
+
+static gboolean
+plan_output (Plan *plan, const MspOptions *options, const MspPipelineDefaults *defaults,
+             GError **error)
+{
+  const char *formats = options->formats != NULL ? options->formats : defaults->formats;
+  g_autoptr (GPtrArray) inputs = g_ptr_array_new ();
+
+  if (formats != NULL && !msp_formats_parse (formats, &plan->formats, error))
+    return FALSE;
+
+  plan->output_dir = options->output_dir != NULL ? options->output_dir : defaults->output_dir;
+  if (plan->output_dir[0] == '\0')
+    {
+      g_set_error_literal (error, MSP_ERROR, MSP_ERROR_USAGE, "-o: the folder's name is empty");
+      return FALSE;
+    }
+
+  for (guint i = 0; options->inputs[i] != NULL; i++)
+    g_ptr_array_add (inputs, options->inputs[i]);
+  g_ptr_array_add (inputs, options->baseline);
+  g_ptr_array_add (inputs, NULL);
+  plan->output = msp_output_new (plan->output_dir, (const char *const *)inputs->pdata, error);
+  return plan->output != NULL;
+}
+
+static void
+warn_of_unloadable_plugins (const Plan *plan)
+{
+  const GPtrArray *analyzers = msp_registry_analyzers (plan->registry);
+
+  for (guint i = 0; i < analyzers->len; i++)
+    {
+      const MspAnalyzerInfo *info = analyzers->pdata[i];
+      g_autofree char *reason =
+          msp_reason_to_text (&info->load_failure, plan->invocation->catalogue);
+
+      if (reason != NULL)
+        msp_diagnostics_add (plan->invocation->diagnostics, MSP_DIAGNOSTIC_WARNING,
+                             "plugin.not-loaded", info->path,
+                             MSP_FIELDS ({ "reason", msp_text (reason) }));
+    }
+}
+
+static gboolean
+plan_analyzers (Plan *plan, const MspOptions *options, GError **error)
+{
+  g_auto (GStrv) names = options->plugins != NULL ? g_strsplit (options->plugins, ",", -1) : NULL;
+
+  if (names != NULL && names[0] == NULL)
+    {
+      g_set_error_literal (error, MSP_ERROR, MSP_ERROR_USAGE, "--plugins: the list is empty");
+      return FALSE;
+    }
+  for (guint i = 0; names != NULL && names[i] != NULL; i++)
+    g_strstrip (names[i]);
+
+  g_auto (GStrv) folders =
+      msp_plugin_search_path ((const char *const *)options->plugin_paths, error);
+
+  if (folders == NULL)
+    return FALSE;
+  plan->config = json_node_get_object (msp_config_root (plan->invocation->config));
+  plan->registry = msp_registry_discover ((const char *const *)folders, plan->config, error);
+  if (plan->registry == NULL)
+    return FALSE;
+  warn_of_unloadable_plugins (plan);
+
+  for (guint i = 0; options->settings != NULL && options->settings[i] != NULL; i++)
+    if (!msp_apply_setting (plan->registry, plan->config, options->settings[i], error))
+      return FALSE;
+  plan->selection =
+      msp_selection_new (plan->registry, (const char *const *)names, plan->config, error);
+  return plan->selection != NULL;
+}
+
+static GPtrArray *
+run_analyzers (const Plan *plan, const MspModel *model)
+{
+  MspInvocation *invocation = plan->invocation;
+  MspProgress progress =
+      msp_progress_start (msp_catalogue_lookup (invocation->catalogue, "cli.analysing"));
+  MspRunOptions options = { .jobs = invocation->load.jobs,
+                            .config = plan->config,
+                            .catalogue = invocation->catalogue,
+                            .is_verbose = invocation->options->is_verbose,
+                            .progress = msp_progress_update,
+                            .progress_data = &progress };
+  GPtrArray *outcomes = msp_selection_run (plan->selection, model, &options);
+
+  msp_progress_finish (&progress);
+  msp_invocation_end_stage (invocation, "analyse");
+  return outcomes;
+}
+
+static void
+print_failures (const MspReport *report)
+{
+  for (guint i = 0; i < report->plugins->len; i++)
+    {
+      const MspReportPlugin *plugin = report->plugins->pdata[i];
+      g_autofree char *text = msp_say_plugin (report, plugin);
+      g_autofree char *safe = msp_text_neutralize (text);
+
+      if (plugin->outcome->status == MSP_OUTCOME_FAILED)
+        fprintf (stderr, "msprof-host: %s\n", safe);
+    }
+}
+
+static void
+print_summary (const Plan *plan, const MspReport *report)
+{
+  MspTerminal terminal = msp_terminal_detect (stdout);
+  g_autofree char *written =
+      g_build_filename (plan->output_dir, msp_formats_main_path (plan->formats), NULL);
+
+  msp_invocation_print_remarks (plan->invocation, report);
+  print_failures (report);
+  msp_terminal_write_summary (&terminal, report, written);
+}
+
+MspExitStatus
+msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults, GError **error)
+{
+  g_auto (Plan) plan = { .invocation = msp_invocation_new (options, error) };
+  MspInvocation *invocation = plan.invocation;
+
+  if (invocation == NULL || !parse_fail_on (options->fail_on, &plan.fail_on, error)
+      || !plan_output (&plan, options, defaults, error) || !plan_analyzers (&plan, options, error))
+    return MSP_EXIT_FAILURE;
+  msp_invocation_end_stage (invocation, "start");
+
+  MspTableSet tables = msp_selection_tables (plan.selection) | MSP_TABLE_BIT (MSP_TABLE_STEPS);
+  g_autoptr (MspModel) model = msp_invocation_load (invocation, tables, error);
+
+  if (model == NULL)
+    return MSP_EXIT_FAILURE;
+
+  g_autoptr (GPtrArray) outcomes = run_analyzers (&plan, model);
+  g_autoptr (MspReport) report =
+      msp_report_new (invocation->catalogue, model, invocation->diagnostics, outcomes);
+
+  /* The files come first: a reader that closes our stdout early must not cost the report. */
+  if (!msp_report_write (report, plan.formats, plan.output, error))
+    return MSP_EXIT_FAILURE;
+  msp_invocation_end_stage (invocation, "write");
+  print_summary (&plan, report);
+
+  if (msp_report_count_plugins (report, MSP_OUTCOME_FAILED) > 0)
+    return MSP_EXIT_ANALYZER_FAILED;
+  return msp_report_count_findings (report, plan.fail_on) > 0 ? MSP_EXIT_FAIL_ON : MSP_EXIT_OK;
+}

@@ -1,0 +1,322 @@
+#include "core/report/fold.h"
+
+#include <math.h>
+#include <string.h>
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static GArray *
+ids_new (void)
+{
+  return g_array_new (FALSE, FALSE, sizeof (gint32));
+}
+
+static int
+compare_ids (gconstpointer left, gconstpointer right)
+{
+  return COMPARE (*(const gint32 *)left, *(const gint32 *)right);
+}
+
+void
+msp_ids_normalize (GArray *ids)
+{
+  gint32 previous = MSP_NULL_I32;
+  guint n_kept = 0;
+
+  g_array_sort (ids, compare_ids);
+  for (guint i = 0; i < ids->len; i++)
+    if (g_array_index (ids, gint32, i) != previous)
+      {
+        previous = g_array_index (ids, gint32, i);
+        g_array_index (ids, gint32, n_kept++) = previous;
+      }
+  g_array_set_size (ids, n_kept);
+}
+
+static void
+finding_free (gpointer data)
+{
+  MspReportFinding *finding = data;
+
+  g_free (finding->title);
+  g_free (finding->remedy);
+  g_array_unref (finding->ranks);
+  g_array_unref (finding->steps);
+  g_array_unref (finding->rank_times);
+  g_free (finding);
+}
+
+/* An unknown time is less than any known one. */
+static double
+worth_us (const MspFinding *finding)
+{
+  MspCell time = finding->recoverable_us;
+
+  if (time.type == MSP_TYPE_I64)
+    return (double)time.as.integer;
+  return time.type == MSP_TYPE_F64 && isfinite (time.as.real) ? time.as.real : -INFINITY;
+}
+
+/* Negative if @a is the more valuable. */
+static int
+compare_worth (const MspFinding *a, const MspFinding *b)
+{
+  int by_time = COMPARE (worth_us (b), worth_us (a));
+
+  return by_time != 0 ? by_time : COMPARE (b->severity, a->severity);
+}
+
+static int
+compare_findings (gconstpointer left, gconstpointer right)
+{
+  const MspReportFinding *a = *(MspReportFinding *const *)left;
+  const MspReportFinding *b = *(MspReportFinding *const *)right;
+  int order = compare_worth (a->leader, b->leader);
+
+  if (order == 0)
+    order = strcmp (a->leader->id, b->leader->id);
+  return order != 0 ? order : g_strcmp0 (a->leader->subject, b->leader->subject);
+}
+
+static MspReportFinding *
+finding_new (const char *plugin, const MspFinding *leader)
+{
+  MspReportFinding *finding = g_new0 (MspReportFinding, 1);
+
+  finding->plugin = plugin;
+  finding->leader = leader;
+  finding->ranks = ids_new ();
+  finding->steps = ids_new ();
+  finding->rank_times = g_array_new (FALSE, FALSE, sizeof (MspRankTime));
+  return finding;
+}
+
+static void
+join_finding (MspReportFinding *folded, const MspFinding *part)
+{
+  if (compare_worth (part, folded->leader) < 0)
+    folded->leader = part;
+  g_array_append_vals (folded->ranks, part->ranks, part->n_ranks);
+  g_array_append_vals (folded->steps, part->steps, part->n_steps);
+  for (guint32 i = 0; i < part->n_ranks; i++)
+    {
+      MspRankTime time = { part->ranks[i], worth_us (part) };
+
+      if (time.rank != MSP_NULL_I32 && isfinite (time.recoverable_us))
+        g_array_append_val (folded->rank_times, time);
+    }
+}
+
+static int
+compare_rank_times (gconstpointer left, gconstpointer right)
+{
+  const MspRankTime *a = left;
+  const MspRankTime *b = right;
+
+  return a->rank != b->rank ? COMPARE (a->rank, b->rank)
+                            : COMPARE (b->recoverable_us, a->recoverable_us);
+}
+
+static void
+keep_longest_of_each_rank (GArray *times)
+{
+  MspRankTime *items = (MspRankTime *)(gpointer)times->data;
+  guint n_kept = 0;
+
+  g_array_sort (times, compare_rank_times);
+  for (guint i = 0; i < times->len; i++)
+    if (n_kept == 0 || items[i].rank != items[n_kept - 1].rank)
+      items[n_kept++] = items[i];
+  g_array_set_size (times, n_kept);
+}
+
+static char *
+word_finding (const MspCatalogue *catalogue, const MspFinding *finding, const char *part,
+              const char *fallback)
+{
+  g_autofree char *id = g_strjoin (".", finding->id, part, NULL);
+  const char *pattern = NULL;
+
+  if (finding->variant != NULL)
+    {
+      g_autofree char *variant_id = g_strjoin (".", finding->id, finding->variant, part, NULL);
+
+      pattern = msp_catalogue_lookup (catalogue, variant_id);
+    }
+  if (pattern == NULL)
+    pattern = msp_catalogue_lookup (catalogue, id);
+  return msp_catalogue_fill (catalogue, pattern != NULL ? pattern : fallback, finding->evidence,
+                             finding->n_evidence);
+}
+
+static void
+finish_finding (MspReportFinding *folded, const MspCatalogue *catalogue)
+{
+  const MspFinding *leader = folded->leader;
+
+  msp_ids_normalize (folded->ranks);
+  msp_ids_normalize (folded->steps);
+  keep_longest_of_each_rank (folded->rank_times);
+  folded->recoverable_us =
+      isfinite (worth_us (leader)) ? msp_real (worth_us (leader)) : msp_null ();
+  folded->title =
+      word_finding (catalogue, leader, "title", leader->title != NULL ? leader->title : leader->id);
+  folded->remedy =
+      word_finding (catalogue, leader, "remedy", leader->remedy != NULL ? leader->remedy : "");
+}
+
+static void
+fold_outcome_findings (GPtrArray *findings, const MspOutcome *outcome)
+{
+  g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = 0; i < outcome->findings->len; i++)
+    {
+      const MspFinding *part = outcome->findings->pdata[i];
+      g_autofree char *key = g_strconcat (part->id, "\xff", part->subject, NULL);
+      MspReportFinding *folded = g_hash_table_lookup (by_key, key);
+
+      if (folded == NULL)
+        {
+          folded = finding_new (outcome->name, part);
+          g_ptr_array_add (findings, folded);
+          g_hash_table_insert (by_key, g_steal_pointer (&key), folded);
+        }
+      join_finding (folded, part);
+    }
+}
+
+GPtrArray *
+msp_fold_findings (const GPtrArray *outcomes, const MspCatalogue *catalogue)
+{
+  GPtrArray *findings = g_ptr_array_new_with_free_func (finding_free);
+
+  for (guint i = 0; i < outcomes->len; i++)
+    fold_outcome_findings (findings, outcomes->pdata[i]);
+  for (guint i = 0; i < findings->len; i++)
+    finish_finding (findings->pdata[i], catalogue);
+  g_ptr_array_sort (findings, compare_findings);
+  return findings;
+}
+
+static void
+remark_free (gpointer data)
+{
+  MspRemark *remark = data;
+
+  g_free (remark->message);
+  g_array_unref (remark->ranks);
+  g_free (remark);
+}
+
+static char *
+spell_out (const MspCatalogue *catalogue, const char *code, const MspField *fields,
+           guint32 n_fields)
+{
+  GString *text = g_string_new (code);
+
+  for (guint32 i = 0; i < n_fields; i++)
+    {
+      g_string_append_printf (text, " %s=", fields[i].name);
+      msp_catalogue_append_value (catalogue, text, fields[i].value, "");
+    }
+  return g_string_free (text, FALSE);
+}
+
+static MspRemark *
+remark_new (const MspCatalogue *catalogue, MspRemark facts, const char *fallback)
+{
+  MspRemark *remark = g_memdup2 (&facts, sizeof facts);
+  g_autofree char *id = g_strconcat ("diagnostic.", facts.code, NULL);
+  const char *pattern = msp_catalogue_lookup (catalogue, id);
+
+  if (pattern == NULL)
+    pattern = fallback;
+  remark->message = pattern != NULL
+                        ? msp_catalogue_fill (catalogue, pattern, facts.fields, facts.n_fields)
+                        : spell_out (catalogue, facts.code, facts.fields, facts.n_fields);
+  remark->ranks = ids_new ();
+  return remark;
+}
+
+static void
+add_diagnostics (GPtrArray *remarks, const GPtrArray *diagnostics, const MspCatalogue *catalogue)
+{
+  static const MspRemarkKind kinds[] = { [MSP_DIAGNOSTIC_INFO] = MSP_REMARK_INFO,
+                                         [MSP_DIAGNOSTIC_WARNING] = MSP_REMARK_WARNING,
+                                         [MSP_DIAGNOSTIC_DAMAGE] = MSP_REMARK_DAMAGE };
+
+  for (guint i = 0; i < diagnostics->len; i++)
+    {
+      const MspDiagnostic *diagnostic = diagnostics->pdata[i];
+      MspRemark facts = { .kind = kinds[diagnostic->level],
+                          .code = diagnostic->code,
+                          .file = diagnostic->file,
+                          .fields = diagnostic->fields,
+                          .n_fields = diagnostic->n_fields };
+
+      g_ptr_array_add (remarks, remark_new (catalogue, facts, NULL));
+    }
+}
+
+static MspRemarkKind
+kind_of_note (const MspNote *note)
+{
+  if (note->level == MSP_NOTE_INFO)
+    return MSP_REMARK_INFO;
+  return note->level == MSP_NOTE_MISSING_DATA ? MSP_REMARK_MISSING_DATA : MSP_REMARK_WARNING;
+}
+
+static void
+fold_outcome_notes (GPtrArray *remarks, const MspOutcome *outcome, const MspCatalogue *catalogue)
+{
+  g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = 0; i < outcome->notes->len; i++)
+    {
+      const MspResultNote *item = outcome->notes->pdata[i];
+      const MspNote *note = &item->note;
+      g_autofree char *values = spell_out (catalogue, note->code, note->fields, note->n_fields);
+      g_autofree char *key = g_strdup_printf ("%u %s\xff%s", note->level, values,
+                                              note->message != NULL ? note->message : "");
+      MspRemark *remark = g_hash_table_lookup (by_key, key);
+
+      if (remark == NULL)
+        {
+          MspRemark facts = { .kind = kind_of_note (note),
+                              .code = note->code,
+                              .plugin = outcome->name,
+                              .fields = note->fields,
+                              .n_fields = note->n_fields };
+
+          remark = remark_new (catalogue, facts, note->message);
+          g_ptr_array_add (remarks, remark);
+          g_hash_table_insert (by_key, g_steal_pointer (&key), remark);
+        }
+      g_array_append_val (remark->ranks, item->rank);
+    }
+}
+
+static int
+compare_remarks (gconstpointer left, gconstpointer right)
+{
+  return COMPARE ((*(MspRemark *const *)left)->kind, (*(MspRemark *const *)right)->kind);
+}
+
+GPtrArray *
+msp_fold_remarks (MspDiagnostics *diagnostics, const GPtrArray *outcomes,
+                  const MspCatalogue *catalogue)
+{
+  GPtrArray *remarks = g_ptr_array_new_with_free_func (remark_free);
+
+  if (diagnostics != NULL)
+    add_diagnostics (remarks, msp_diagnostics_list (diagnostics), catalogue);
+  for (guint i = 0; i < outcomes->len; i++)
+    fold_outcome_notes (remarks, outcomes->pdata[i], catalogue);
+  for (guint i = 0; i < remarks->len; i++)
+    msp_ids_normalize (((MspRemark *)remarks->pdata[i])->ranks);
+
+  /* The sort is stable, which keeps the order within a kind. */
+  g_ptr_array_sort (remarks, compare_remarks);
+  return remarks;
+}

@@ -1,0 +1,262 @@
+#include "core/report/output.h"
+
+#include "core/base/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define WRITE_BUFFER_BYTES (1 << 16)
+
+/* All paths are absolute and free of links. */
+struct MspOutput {
+  char *dir;
+  GPtrArray *inputs;
+  GPtrArray *files;     /* MspStagedFile */
+  GPtrArray *made_dirs; /* parents first */
+};
+
+gboolean
+msp_output_fail (const char *path, const char *cause, GError **error)
+{
+  g_set_error (error, MSP_ERROR, MSP_ERROR_OUTPUT, "cannot write %s: %s", path, cause);
+  return FALSE;
+}
+
+/* As realpath (), for a path whose end need not exist. */
+static char *
+resolve (const char *path)
+{
+  char *real = realpath (path, NULL);
+
+  if (real != NULL)
+    return real;
+
+  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
+  g_autofree char *parent = g_path_get_dirname (absolute);
+  g_autofree char *name = g_path_get_basename (absolute);
+
+  real = realpath (absolute, NULL);
+  if (real != NULL)
+    return real;
+
+  g_autofree char *real_parent = resolve (parent);
+
+  return g_build_filename (real_parent, name, NULL);
+}
+
+static gboolean
+is_within (const char *path, const char *dir)
+{
+  gsize length = strlen (dir);
+
+  return g_str_has_prefix (path, dir)
+         && (path[length] == '\0' || path[length] == '/' || dir[length - 1] == '/');
+}
+
+static const char *
+find_input_holding (const MspOutput *self, const char *path)
+{
+  for (guint i = 0; i < self->inputs->len; i++)
+    if (is_within (path, self->inputs->pdata[i]))
+      return self->inputs->pdata[i];
+  return NULL;
+}
+
+/* 0, or the errno that making and filling @dir would meet. */
+static int
+probe_dir (const char *dir)
+{
+  struct stat status;
+
+  if (stat (dir, &status) == 0)
+    {
+      if (!S_ISDIR (status.st_mode))
+        return ENOTDIR;
+      return access (dir, W_OK | X_OK) == 0 ? 0 : errno;
+    }
+  if (errno != ENOENT)
+    return errno;
+
+  g_autofree char *parent = g_path_get_dirname (dir);
+
+  return probe_dir (parent);
+}
+
+static void
+staged_file_free (gpointer data)
+{
+  MspStagedFile *file = data;
+
+  if (file->temporary_path != NULL)
+    unlink (file->temporary_path);
+  g_free (file->temporary_path);
+  g_free (file->path);
+  g_free (file);
+}
+
+MspOutput *
+msp_output_new (const char *dir, const char *const *inputs, GError **error)
+{
+  g_autoptr (MspOutput) self = g_new0 (MspOutput, 1);
+
+  self->dir = resolve (dir);
+  self->inputs = g_ptr_array_new_with_free_func (free);
+  self->files = g_ptr_array_new_with_free_func (staged_file_free);
+  self->made_dirs = g_ptr_array_new_with_free_func (g_free);
+  for (guint i = 0; inputs[i] != NULL; i++)
+    {
+      char *input = realpath (inputs[i], NULL);
+
+      if (input != NULL)
+        g_ptr_array_add (self->inputs, input);
+    }
+
+  const char *input = find_input_holding (self, self->dir);
+  int problem = probe_dir (self->dir);
+
+  if (input != NULL)
+    g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE,
+                 "the output folder %s lies in the input %s; choose another with -o", dir, input);
+  else if (problem != 0)
+    msp_output_fail (dir, g_strerror (problem), error);
+  else
+    return g_steal_pointer (&self);
+  return NULL;
+}
+
+void
+msp_output_free (MspOutput *self)
+{
+  g_ptr_array_unref (self->files);
+  for (guint i = self->made_dirs->len; i > 0; i--)
+    rmdir (self->made_dirs->pdata[i - 1]);
+  g_ptr_array_unref (self->made_dirs);
+  g_ptr_array_unref (self->inputs);
+  g_free (self->dir);
+  g_free (self);
+}
+
+static gboolean
+make_dirs (MspOutput *self, const char *dir, GError **error)
+{
+  g_autofree char *parent = g_path_get_dirname (dir);
+
+  if (g_file_test (dir, G_FILE_TEST_IS_DIR))
+    return TRUE;
+  if (!make_dirs (self, parent, error))
+    return FALSE;
+  if (mkdir (dir, 0777) == 0)
+    g_ptr_array_add (self->made_dirs, g_strdup (dir));
+  else if (errno != EEXIST)
+    return msp_output_fail (dir, g_strerror (errno), error);
+  return TRUE;
+}
+
+static const MspStagedFile *
+find_staged (const MspOutput *self, const char *path)
+{
+  for (guint i = 0; i < self->files->len; i++)
+    if (g_str_equal (((const MspStagedFile *)self->files->pdata[i])->path, path))
+      return self->files->pdata[i];
+  return NULL;
+}
+
+const MspStagedFile *
+msp_output_find (const MspOutput *self, const char *relative_path)
+{
+  g_autofree char *named = g_build_filename (self->dir, relative_path, NULL);
+  g_autofree char *path = resolve (named);
+
+  return find_staged (self, path);
+}
+
+static const char *
+find_objection (const MspOutput *self, const char *path)
+{
+  if (!is_within (path, self->dir))
+    return "it leads out of the output folder";
+  if (find_input_holding (self, path) != NULL)
+    return "it is part of an input";
+  if (find_staged (self, path) != NULL)
+    return "two outputs have this name";
+  return g_file_test (path, G_FILE_TEST_IS_DIR) ? g_strerror (EISDIR) : NULL;
+}
+
+const MspStagedFile *
+msp_output_stage (MspOutput *self, const char *relative_path, GError **error)
+{
+  g_autofree char *named = g_build_filename (self->dir, relative_path, NULL);
+  g_autofree char *path = resolve (named);
+  g_autofree char *parent = g_path_get_dirname (path);
+  g_autofree char *temporary_path = g_build_filename (parent, ".msprof-XXXXXX", NULL);
+  const char *objection = find_objection (self, path);
+
+  if (objection != NULL)
+    {
+      msp_output_fail (named, objection, error);
+      return NULL;
+    }
+  if (!make_dirs (self, parent, error))
+    return NULL;
+
+  int descriptor = g_mkstemp_full (temporary_path, O_WRONLY | O_CLOEXEC, 0666);
+
+  if (descriptor < 0)
+    {
+      msp_output_fail (named, g_strerror (errno), error);
+      return NULL;
+    }
+  close (descriptor);
+
+  MspStagedFile *file = g_new0 (MspStagedFile, 1);
+
+  file->path = g_steal_pointer (&path);
+  file->temporary_path = g_steal_pointer (&temporary_path);
+  g_ptr_array_add (self->files, file);
+  return file;
+}
+
+gboolean
+msp_output_write (MspOutput *self, const char *relative_path, MspWriteFunc write,
+                  gconstpointer data, GError **error)
+{
+  const MspStagedFile *file = msp_output_stage (self, relative_path, error);
+
+  if (file == NULL)
+    return FALSE;
+
+  g_autofree char *buffer = g_malloc (WRITE_BUFFER_BYTES);
+  FILE *stream = fopen (file->temporary_path, "we");
+
+  if (stream == NULL)
+    return msp_output_fail (file->path, g_strerror (errno), error);
+
+  setvbuf (stream, buffer, _IOFBF, WRITE_BUFFER_BYTES);
+  write (stream, data);
+
+  gboolean has_failed = ferror (stream);
+
+  if (fclose (stream) != 0 || has_failed)
+    return msp_output_fail (file->path, g_strerror (errno != 0 ? errno : EIO), error);
+  return TRUE;
+}
+
+gboolean
+msp_output_commit (MspOutput *self, GError **error)
+{
+  for (guint i = 0; i < self->files->len; i++)
+    {
+      MspStagedFile *file = self->files->pdata[i];
+
+      if (rename (file->temporary_path, file->path) != 0)
+        return msp_output_fail (file->path, g_strerror (errno), error);
+      g_clear_pointer (&file->temporary_path, g_free);
+    }
+  g_ptr_array_set_size (self->files, 0);
+  g_ptr_array_set_size (self->made_dirs, 0);
+  return TRUE;
+}

@@ -1,0 +1,39 @@
+/* The output folder. Files are written under temporary names and renamed together at the end,
+ * so a failure leaves an earlier report as it was. */
+#pragma once
+
+#include <glib.h>
+#include <stdio.h>
+
+typedef struct MspOutput MspOutput;
+
+/* Touches nothing yet. Fails with MSP_ERROR_USAGE if @dir lies in one of @inputs
+ * (NULL-terminated), and with MSP_ERROR_OUTPUT if it plainly cannot be written. */
+MspOutput *msp_output_new (const char *dir, const char *const *inputs, GError **error);
+
+/* Removes whatever was not committed. */
+void msp_output_free (MspOutput *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspOutput, msp_output_free)
+
+/* A file on its way. Owned by the output. */
+typedef struct {
+  char *path;
+  char *temporary_path;
+} MspStagedFile;
+
+/* Makes an empty temporary file that will become @relative_path. Fails with MSP_ERROR_OUTPUT if
+ * that leads out of the folder or into an input, or is already staged. */
+const MspStagedFile *msp_output_stage (MspOutput *self, const char *relative_path, GError **error);
+
+/* NULL if @relative_path is not staged. */
+const MspStagedFile *msp_output_find (const MspOutput *self, const char *relative_path);
+
+/* Stages a file and fills it; write errors are noticed here, so @write need not check. */
+typedef void (*MspWriteFunc) (FILE *stream, gconstpointer data);
+gboolean msp_output_write (MspOutput *self, const char *relative_path, MspWriteFunc write,
+                           gconstpointer data, GError **error);
+
+gboolean msp_output_commit (MspOutput *self, GError **error);
+
+/* Sets an MSP_ERROR_OUTPUT that names @path, and returns FALSE. */
+gboolean msp_output_fail (const char *path, const char *cause, GError **error);

@@ -1,0 +1,15 @@
+/* Writers of MspGrid tables, for the report's formats and for analyzers' exports alike. */
+#pragma once
+
+#include "core/report/output.h"
+
+/* An MspWriteFunc for one MspGrid. Text that a spreadsheet would evaluate gets a leading `'`. */
+void msp_write_csv (FILE *stream, gconstpointer grid);
+
+/* A sheet for each of @grids, and further ones where it passes the row limit of a sheet. */
+gboolean msp_write_xlsx (MspOutput *output, const char *relative_path, const GPtrArray *grids,
+                         GError **error);
+
+/* With @keeps_others, the other tables of a database already at that path stay in it. */
+gboolean msp_write_sqlite (MspOutput *output, const char *relative_path, const GPtrArray *grids,
+                           gboolean keeps_others, GError **error);
