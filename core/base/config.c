@@ -164,17 +164,3 @@ msp_config_section (const MspConfig *self, const char *section)
 {
   return child_object (json_node_get_object (self->root), section);
 }
-
-void
-msp_config_set (MspConfig *self, const char *section, const char *key, JsonNode *value)
-{
-  JsonObject *parent = ensure_child_object (json_node_get_object (self->root), section);
-
-  for (const char *dot; (dot = strchr (key, '.')) != NULL; key = dot + 1)
-    {
-      g_autofree char *name = g_strndup (key, dot - key);
-
-      parent = ensure_child_object (parent, name);
-    }
-  json_object_set_member (parent, key, value);
-}

@@ -18,9 +18,6 @@ JsonNode *msp_config_root (const MspConfig *self);
 /* Borrowed; NULL if there is no such section. */
 JsonObject *msp_config_section (const MspConfig *self, const char *section);
 
-/* Takes over @value. Dots in @key lead into nested objects, which are made as needed. */
-void msp_config_set (MspConfig *self, const char *section, const char *key, JsonNode *value);
-
 /* Reads a file that holds one JSON object. Fails with MSP_ERROR_USAGE, naming file and position. */
 JsonObject *msp_config_read_object (const char *path, GError **error);
 

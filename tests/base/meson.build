@@ -1,0 +1,8 @@
+foreach name : ['catalogue', 'config', 'diagnostics', 'id-set', 'messages', 'string-pool']
+  test(
+    name,
+    executable('test-' + name, 'test-@0@.c'.format(name), dependencies: support_dep),
+    suite: 'base',
+    kwargs: test_options,
+  )
+endforeach
