@@ -3,14 +3,17 @@
 #include "core/report/grid.h"
 #include "core/report/text.h"
 #include "core/report/wording.h"
-#include "page-resources.h"
 
+#include <gio/gio.h>
 #include <math.h>
 
 #define MAX_ROWS 200
 #define MAX_BARS 16
 #define MAX_CELL_CHARS 400
 #define MAX_TEXT_CHARS 4000
+
+/* The files of page/, which the build embeds. */
+GResource *msp_page_get_resource (void);
 
 static void
 put_text (FILE *stream, const char *text, guint max_chars)

@@ -5,7 +5,6 @@ page_resources = import('gnome').compile_resources(
   'page/resources.xml',
   source_dir: 'page',
   c_name: 'msp_page',
-  extra_args: '--manual-register',
 )
 # Apart from the rest, because the generated code is not held to our warnings.
 page_lib = static_library('msp-page', page_resources, c_args: '-w', dependencies: gio_dep)
@@ -30,7 +29,6 @@ report_lib = static_library(
     'wording.c',
     'xlsx.c',
   ),
-  page_resources[1],
   c_args: version_args,
   link_with: page_lib,
   dependencies: report_deps,

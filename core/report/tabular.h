@@ -4,7 +4,7 @@
 #include "core/report/output.h"
 
 /* An MspWriteFunc for one MspGrid. Text that a spreadsheet would evaluate gets a leading `'`. */
-void msp_write_csv (FILE *stream, gconstpointer grid);
+void msp_write_csv (FILE *stream, gconstpointer data);
 
 /* A sheet for each of @grids, and further ones where it passes the row limit of a sheet. */
 gboolean msp_write_xlsx (MspOutput *output, const char *relative_path, const GPtrArray *grids,

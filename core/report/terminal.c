@@ -11,6 +11,7 @@
 #define MAX_WIDTH 120 /* longer lines of prose are hard to follow */
 
 #define MAX_FINDINGS 5
+#define MAX_GRAVE_FINDINGS 9
 #define MAX_NOTICES 4
 #define MAX_REQUESTS 5
 #define MAX_REMARKS_OF_A_CODE 3
@@ -132,7 +133,7 @@ put_findings (const MspTerminal *self, const MspReport *report)
       if (finding->leader->severity == MSP_SEVERITY_INFO)
         continue;
       /* A grave finding whose time is unknown ranks last, and must still be seen. */
-      if (count < MAX_FINDINGS || (finding->leader->severity == MSP_SEVERITY_HIGH && count < 9))
+      if (count < MAX_FINDINGS || (finding->leader->severity == MSP_SEVERITY_HIGH && count < MAX_GRAVE_FINDINGS))
         put_finding (self, report, finding, ++count);
     }
   if (msp_report_count_findings (report, MSP_SEVERITY_LOW) > count)

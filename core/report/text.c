@@ -27,17 +27,16 @@ spell_fixed (gint64 value, int decimals, char buffer[MSP_NUMBER_SIZE])
 static const char *
 spell_real (double value, char buffer[MSP_NUMBER_SIZE])
 {
+  static const double scales[] = { 10, 100, 1000, 10000 };
   static const char *const formats[] = { "%.15g", "%.16g", "%.17g" };
 
   if (isinf (value))
     return value < 0 ? "-INF" : "INF";
 
   /* Most reals are times of whole nanoseconds or rounded ratios, which need no printf. */
-  double scale = 10;
-
-  for (int decimals = 1; decimals <= 4 && fabs (value) < 1e11; decimals++, scale *= 10)
-    if (rint (value * scale) / scale == value)
-      return spell_fixed ((gint64)rint (value * scale), decimals, buffer);
+  for (guint i = 0; i < G_N_ELEMENTS (scales) && fabs (value) < 1e11; i++)
+    if (rint (value * scales[i]) / scales[i] == value)
+      return spell_fixed ((gint64)rint (value * scales[i]), (int)i + 1, buffer);
 
   for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
     if (g_ascii_strtod (g_ascii_formatd (buffer, MSP_NUMBER_SIZE, formats[i], value), NULL)
