@@ -29,7 +29,6 @@ resize (MspRun *run, void *memory, size_t size_bytes)
       _Exit (EXIT_FAILURE);
     }
   call->allocated_bytes += size_bytes;
-  /* NOLINTNEXTLINE(performance-no-int-to-ptr): GHashTable holds only pointers */
   g_hash_table_insert (call->allocations, resized, GSIZE_TO_POINTER (size_bytes));
   return resized;
 }

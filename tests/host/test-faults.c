@@ -1,0 +1,82 @@
+#include "tests/host/rig.h"
+
+#include <errno.h>
+#include <sys/wait.h>
+
+typedef struct {
+  const char *analyzer;
+  const char *setting; /* may be NULL */
+  const char *cause;
+} Fault;
+
+#define IN_MAP "in map (rank 1, job/1)"
+#define SHORT_TIME "host.analyzers.spin.time_limit_s=0.3"
+#define LITTLE_MEMORY "host.memory_limit_mb=48"
+
+static const Fault faults[] = {
+  { "segfault", NULL, "signal SIGSEGV (Segmentation fault) " IN_MAP },
+  { "segfault", "segfault.in_reduce=true", "SIGSEGV (Segmentation fault) in reduce" },
+  { "call_abort", NULL, "signal SIGABRT (Aborted) " IN_MAP },
+  { "call_exit", NULL, "called exit with status 0 " IN_MAP },
+  { "fork_and_exit", NULL, "called exit with status 3 " IN_MAP },
+  { "spin", SHORT_TIME, "time limit of 0.3 s " IN_MAP },
+  { "scribble", "scribble.in_reduce=true", "write to the read-only model (SIGSEGV) in reduce" },
+  { "leak_touched", LITTLE_MEMORY, "memory limit of 48" },
+  { "leak_untouched", LITTLE_MEMORY, "memory limit of 48" },
+  { "leak_by_resize", LITTLE_MEMORY, "memory limit of 48" },
+  { "leak_rows", LITTLE_MEMORY, "memory limit of 48" },
+  { "babble", NULL, "garbled message " IN_MAP },
+  { "add_wrong_cell", NULL, "table 't': a cell is not of the type of column 'value'" },
+  { "add_long_row", NULL, "has 1 columns, but a row has 2 cells" },
+  { "add_table_twice", NULL, "added it twice" },
+  { "add_wrong_column", NULL, "a column's type is not" },
+  { "add_unlike_parts", NULL, "report table 'lost' have different columns" },
+  { "add_unsized_finding", NULL, "set struct_size to sizeof (MspFinding)" },
+  { "add_nameless_finding", NULL, "it has no id" },
+  { "open_other_profile", NULL, "only the profile that it was given" },
+  { "read_results", NULL, "only reduce may read results" },
+  { "count_undeclared", NULL, "row_count: the table is NULL" },
+  { "resize_foreign", NULL, "not from resize" },
+  { "export_table", NULL, "only reduce may add exports" },
+  { "export_table", "export_table.table=u", "this call did not add it" },
+  { "export_table", "export_table.path=a/../../t.csv", "must be relative" },
+  { "export_table", "export_table.path=/t.csv", "must be relative" },
+  { "return_status", NULL, "failed in reduce without giving a reason" },
+  { "return_status", "return_status.status=7", "returned 7" },
+};
+
+static void
+test_fault_costs_one_section (gconstpointer data)
+{
+  const Fault *fault = data;
+  g_autoptr (Rig) rig = rig_new ("honest,faulty");
+  g_autofree char *names = g_strconcat (fault->analyzer, ",totals", NULL);
+
+  if (fault->setting != NULL)
+    rig_set (rig, "%s", fault->setting);
+  rig->jobs = 3;
+
+  const MspOutcome *intact = rig_run (rig, names);
+  const MspOutcome *failed = rig_outcome (rig, fault->analyzer);
+
+  assert_contains (rig_reason (rig, &failed->reason), fault->cause);
+  g_assert_cmpint (failed->status, ==, MSP_OUTCOME_FAILED);
+  g_assert_cmpuint (failed->findings->len + failed->tables->len + failed->exports->len, ==, 0);
+  g_assert_cmpint (intact->status, ==, MSP_OUTCOME_OK);
+  g_assert_cmpint (((MspFinding *)intact->findings->pdata[3])->evidence[0].value.as.integer, ==,
+                   120);
+  g_assert_true (waitpid (-1, NULL, WNOHANG) < 0 && errno == ECHILD);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (faults); i++)
+    {
+      g_autofree char *path = g_strdup_printf ("/faults/%zu-%s", i, faults[i].analyzer);
+
+      g_test_add_data_func (path, &faults[i], test_fault_costs_one_section);
+    }
+  return g_test_run ();
+}
