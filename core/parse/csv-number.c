@@ -23,16 +23,27 @@ learn_marks (MspCsv *self, guint column, MspMarks marks)
     }
 }
 
+/* Rules out most cells cheaply, since a bundle may hold thousands of small tables. */
+static gboolean
+may_prove_more (const MspCsvColumn *column, MspSlice text)
+{
+  if (text.length == 0 || g_ascii_isalpha (text.data[0]) || text.data[0] == '"')
+    return FALSE;
+  return (!(column->marks & MSP_MARK_POINT) && memchr (text.data, '.', text.length) != NULL)
+         || memchr (text.data, ',', text.length) != NULL;
+}
+
 static void
 learn_from_row (MspCsv *self, const MspCsvRow *row)
 {
-  MspLocalNumber number;
-
   for (guint i = 0; i < MIN (row->n_cells, self->dialect.n_columns); i++)
-    if (!holds_lists (&self->columns[i]))
-      learn_marks (self, i,
-                   msp_local_number_read (&number, msp_csv_cell_peek (&row->cells[i]),
-                                          self->columns[i].unit));
+    {
+      const MspCsvColumn *column = &self->columns[i];
+      MspSlice text = msp_csv_cell_peek (&row->cells[i]);
+
+      if (may_prove_more (column, text) && !holds_lists (column))
+        learn_marks (self, i, msp_local_number_read (&self->number, text, column->unit));
+    }
 }
 
 void

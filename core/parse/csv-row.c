@@ -14,7 +14,9 @@ add_cell (MspCsvRow *self, char *start, const char *end, gboolean is_quoted)
       self->capacity = MAX (2 * self->capacity, 64);
       self->cells = g_renew (MspCsvCell, self->cells, self->capacity);
     }
-  self->cells[self->n_cells++] = (MspCsvCell){ start, (gsize)(end - start), FALSE, is_quoted };
+  self->cells[self->n_cells] =
+      (MspCsvCell){ .length = (gsize)(end - start), .is_quoted = is_quoted };
+  self->cells[self->n_cells++].data = start;
 }
 
 static gboolean

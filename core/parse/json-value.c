@@ -7,9 +7,6 @@
 #define INITIAL_NODES 256
 #define NO_PARENT G_MAXUINT32
 
-/* A token that fails this near the window's end may only have been cut by it. */
-#define LONGEST_WORD sizeof "-Infinity"
-
 /* The scan_ functions return the byte after what they read, or NULL through this. */
 static inline const char *
 fail_at (MspJsonParser *self, const char *at)
@@ -172,6 +169,14 @@ close_container (MspJsonParser *self, Nesting *nesting, const MspJsonNode *last)
     nesting->closer = self->nodes[nesting->innermost].type == MSP_JSON_OBJECT ? '}' : ']';
 }
 
+HOT MspJsonPlace
+place_within (const Nesting *nesting, MspJsonPlace outermost)
+{
+  if (nesting->depth == 0)
+    return outermost;
+  return nesting->closer == '}' ? MSP_JSON_IN_OBJECT : MSP_JSON_IN_ARRAY;
+}
+
 /* Reads from the end of a value to the start of the next, or to the end of the outermost. */
 HOT const char *
 scan_separator (MspJsonParser *self, const char *at, gboolean repairs, Nesting *nesting,
@@ -219,10 +224,9 @@ parse (MspJsonParser *self, MspJsonPlace place, guint64 max_depth, gboolean repa
       else if (G_UNLIKELY ((at = scan_key (self, at, repairs, node)) == NULL))
         return MSP_JSON_BROKEN;
 
-      if (nesting.depth > 0)
-        place = nesting.closer == '}' ? MSP_JSON_IN_OBJECT : MSP_JSON_IN_ARRAY;
       if (*at == '"')
-        at = scan_string (self, at, place, repairs, &node->text, &node->has_escapes);
+        at = scan_string (self, at, place_within (&nesting, place), repairs, &node->text,
+                          &node->has_escapes);
       else if (*at == '{' || *at == '[')
         {
           if (G_UNLIKELY (nesting.depth >= max_depth))
@@ -262,7 +266,7 @@ repeats_a_key (const MspJsonNode *record)
 static gboolean
 may_be_cut_by_window (const MspJsonParser *self)
 {
-  return !self->window->at_end && (gsize)(self->window->end - self->stop) < LONGEST_WORD;
+  return !self->window->at_end && (gsize)(self->window->end - self->stop) < MSP_JSON_LONGEST_WORD;
 }
 
 static __attribute__ ((noinline)) MspJsonOutcome

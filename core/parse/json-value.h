@@ -6,6 +6,9 @@
 #include "core/parse/tally.h"
 #include "core/parse/window.h"
 
+/* A token that fails this near the window's end may only have been cut by it. */
+#define MSP_JSON_LONGEST_WORD sizeof "-Infinity"
+
 typedef enum {
   MSP_JSON_CUT_SHORT,
   MSP_JSON_BAD_RECORD,

@@ -37,9 +37,11 @@ typedef struct {
   guint8 key_had_escapes;
 } MspJsonNode;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): @child is being declared */
 #define MSP_JSON_FOREACH(child, parent)                                                            \
   for (const MspJsonNode *child = (parent) + 1; (child) < (parent) + (parent)->node_count;         \
        (child) += (child)->node_count)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct MspJson MspJson;
 

@@ -4,7 +4,7 @@ parse_simd_sources = files(
   'json-repair.c',
   'json-text.c',
   'json-value.c',
-  'json.c',
+  'json-walk.c',
 )
 parse_lib = static_library(
   'msp-parse',
@@ -14,6 +14,7 @@ parse_lib = static_library(
     'csv-layout.c',
     'csv-number.c',
     'csv.c',
+    'json.c',
     'local-number.c',
     'number.c',
     'window.c',

@@ -163,6 +163,29 @@ test_columns_and_typed_cells (void)
   g_assert_false (msp_csv_is_rounded (csv, 1));
 }
 
+/* Under the sanitizers this also shows that no mix of these pieces leads out of a buffer. */
+static void
+test_random_text_reads_alike_in_any_chunks (void)
+{
+  static const char *const pieces[] = { "\"", "\"\"", ",",        ",",        "\n",   "\r",
+                                        "=",  "'",    " ",        "\t",       "1",    "234",
+                                        ".",  "a",    "\xc2\xa0", "\xbe\xd8", "\xff", "Total" };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (2);
+
+  for (int round = 0; round < (g_test_thorough () ? 200 : 6); round++)
+    {
+      g_autoptr (GString) text = g_string_new (round % 2 ? HEADER : WIDE);
+      g_autoptr (GInputStream) whole = NULL;
+      g_autofree char *expected = NULL;
+
+      while (text->len < 3 * MSP_CSV_SAMPLE_BYTES)
+        g_string_append (text, pieces[g_rand_int_range (rand, 0, G_N_ELEMENTS (pieces))]);
+      whole = test_stream_new_whole (msp_slice (text->str));
+      expected = test_read_csv (whole, &MSP_DEFAULT_LIMITS);
+      assert_reads (msp_slice (text->str), 1 + (gsize)round, &MSP_DEFAULT_LIMITS, NULL, expected);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -177,5 +200,7 @@ main (int argc, char **argv)
   g_test_add_func ("/csv/long-file-in-any-chunks", test_long_file_in_any_chunks);
   g_test_add_func ("/csv/failures-and-limits", test_failures_and_limits);
   g_test_add_func ("/csv/columns-and-typed-cells", test_columns_and_typed_cells);
+  g_test_add_func ("/csv/random-text-reads-alike-in-any-chunks",
+                   test_random_text_reads_alike_in_any_chunks);
   return g_test_run ();
 }

@@ -241,6 +241,19 @@ damage (GRand *rand, GString *text)
 }
 
 static void
+assert_skips_to_the_end (MspSlice text)
+{
+  g_autoptr (GInputStream) stream = test_stream_new (text, 5, 5, NULL);
+  g_autoptr (MspJson) json = msp_json_new (stream, &MSP_DEFAULT_LIMITS);
+
+  for (gsize n_values = 0; msp_json_peek (json) != MSP_JSON_NONE; n_values++)
+    {
+      g_assert_cmpuint (n_values, <, text.length);
+      msp_json_skip (json);
+    }
+}
+
+static void
 test_damage_reads_alike_at_every_split (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (3);
@@ -252,6 +265,7 @@ test_damage_reads_alike_at_every_split (void)
       g_autofree char *expected = NULL;
 
       damage (rand, text);
+      assert_skips_to_the_end ((MspSlice){ text->str, text->len });
       expected = read_split ((MspSlice){ text->str, text->len }, G_MAXSIZE, levels);
       for (gsize split = 1; split < text->len; split++)
         {
