@@ -1,7 +1,10 @@
 #include "tests/host/rig.h"
 
 #include <errno.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 typedef struct {
   const char *analyzer;
@@ -68,6 +71,43 @@ test_fault_costs_one_section (gconstpointer data)
   g_assert_true (waitpid (-1, NULL, WNOHANG) < 0 && errno == ECHILD);
 }
 
+static pid_t
+read_pid (const char *fifo)
+{
+  g_autofree char *text = NULL;
+
+  g_assert_true (g_file_get_contents (fifo, &text, NULL, NULL));
+  return (pid_t)g_ascii_strtoll (text, NULL, 10);
+}
+
+static void
+test_worker_ends_with_a_killed_host (void)
+{
+  g_autoptr (Rig) rig = rig_new ("faulty");
+  g_autofree char *fifo = g_build_filename (msp_test_scratch_dir (), "pid", NULL);
+  int status;
+
+  g_assert_no_errno (mkfifo (fifo, 0600));
+  rig_set (rig, "spin.pid_file=%s", fifo);
+  rig_set (rig, "spin.in_reduce=true");
+  /* The orphaned worker becomes a child of this process, which can then see how it ended. */
+  g_assert_no_errno (prctl (PR_SET_CHILD_SUBREAPER, 1));
+
+  pid_t host = fork ();
+
+  g_assert_cmpint (host, >=, 0);
+  if (host == 0)
+    _exit (rig_run (rig, "spin")->status);
+
+  pid_t worker = read_pid (fifo);
+
+  g_assert_no_errno (kill (host, SIGKILL));
+  g_assert_cmpint (waitpid (host, NULL, 0), ==, host);
+  g_assert_cmpint (waitpid (worker, &status, 0), ==, worker);
+  g_assert_true (WIFSIGNALED (status));
+  g_assert_no_errno (prctl (PR_SET_CHILD_SUBREAPER, 0));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -78,5 +118,6 @@ main (int argc, char **argv)
 
       g_test_add_data_func (path, &faults[i], test_fault_costs_one_section);
     }
+  g_test_add_func ("/faults/worker-ends-with-a-killed-host", test_worker_ends_with_a_killed_host);
   return g_test_run ();
 }
