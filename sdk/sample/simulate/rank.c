@@ -93,9 +93,9 @@ record_operator (Rank *self, const Instruction *instruction, const Kernel *kerne
     }
   /* The optimizer works in place. */
   if (instruction->operand != OP_ADAM)
-    recording_allocate (recording,
-                        (Allocation){ kernel->op->name, self->host.thread, self->sequence,
-                                      kernel->output_bytes, self->host.now_ns });
+    recording_allocate (
+        recording, self->host.thread,
+        (Allocation){ kernel->op->name, self->sequence, kernel->output_bytes, self->host.now_ns });
 }
 
 static void
@@ -224,7 +224,8 @@ leave_scope (Rank *self)
   if (self->host.depth == self->node_depth)
     {
       if (self->host.recording != NULL)
-        recording_release (self->host.recording, self->sequence, self->host.now_ns);
+        recording_release (self->host.recording, self->host.thread, self->sequence,
+                           self->host.now_ns);
       self->node_depth = 0;
       host_leave (&self->host);
     }
@@ -364,7 +365,7 @@ end_step (Rank *self)
   Recording *recording = self->host.recording;
 
   if (recording != NULL)
-    recording_release (recording, 0, self->host.now_ns);
+    recording_release (recording, THREAD_MAIN, 0, self->host.now_ns);
   host_leave (&self->host);
   self->span.end_ns = self->host.now_ns;
   if (recording != NULL)

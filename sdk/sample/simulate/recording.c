@@ -56,9 +56,9 @@ recording_printf (Recording *self, const char *format, ...)
 }
 
 void
-recording_allocate (Recording *self, Allocation allocation)
+recording_allocate (Recording *self, Thread thread, Allocation allocation)
 {
-  MemoryChange change = { .allocation = self->allocations->len, .time_ns = allocation.start_ns };
+  MemoryChange change = { self->allocations->len, false, thread, allocation.start_ns };
 
   allocation.bytes = (allocation.bytes + BLOCK_BYTES - 1) / BLOCK_BYTES * BLOCK_BYTES;
   self->allocated_bytes += allocation.bytes;
@@ -71,13 +71,14 @@ recording_allocate (Recording *self, Allocation allocation)
 }
 
 void
-recording_release (Recording *self, int sequence, int64_t time_ns)
+recording_release (Recording *self, Thread thread, int sequence, int64_t time_ns)
 {
   while (self->live->len > 0)
     {
       guint index = g_array_index (self->live, guint, self->live->len - 1);
       Allocation *allocation = &g_array_index (self->allocations, Allocation, index);
-      MemoryChange change = { index, true, time_ns++, self->allocated_bytes - allocation->bytes };
+      MemoryChange change = { index, true, thread, time_ns++,
+                              self->allocated_bytes - allocation->bytes };
 
       if (allocation->sequence < sequence)
         return;

@@ -72,7 +72,6 @@ typedef struct {
 
 typedef struct {
   const char *name; /* of the operator */
-  Thread thread;
   int sequence;
   int64_t bytes;
   int64_t start_ns;
@@ -84,6 +83,7 @@ typedef struct {
 typedef struct {
   guint allocation;
   bool is_release;
+  Thread thread;
   int64_t time_ns;
   int64_t total_bytes;
 } MemoryChange;
@@ -118,10 +118,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Recording, recording_free)
 
 const char *recording_printf (Recording *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
-void recording_allocate (Recording *self, Allocation allocation);
+void recording_allocate (Recording *self, Thread thread, Allocation allocation);
 
 /* Releases the newest allocations, back to the first whose sequence is below @sequence. */
-void recording_release (Recording *self, int sequence, int64_t time_ns);
+void recording_release (Recording *self, Thread thread, int sequence, int64_t time_ns);
 
 static inline HostEvent *
 recording_event (const Recording *self, int index)

@@ -51,7 +51,24 @@ event_id (int index)
   return index + 1;
 }
 
+/* PyTorch marks backward operators with the thread that ran the forward pass. */
+static inline int
+forward_thread_id (const HostEvent *event)
+{
+  return event->thread == THREAD_BACKWARD && event->number >= 0;
+}
+
+/* Whether CANN's communication analysis has anything to work on. */
+static inline bool
+profile_analyses_communication (const Profile *self)
+{
+  return self->options->level > 0 && self->options->ranks > 1;
+}
+
 void write_trace_view (const Profile *profile, GString *out);
+void write_profiler_db (const Profile *profile, GString *out);
+void write_analysis_db (const Profile *profile, GString *out);
+void write_kineto (const Profile *profile, GString *out);
 
 void write_kernel_details (const Profile *profile, GString *out);
 void write_op_statistic (const Profile *profile, GString *out);
@@ -70,6 +87,9 @@ void write_device_info (const Profile *profile, GString *out);
 void write_environment (const Profile *profile, GString *out);
 void write_distributed_args (const Profile *profile, GString *out);
 void write_parallel_groups (const Profile *profile, GString *out);
+
+/* The name and arguments of a frame or module, as in a trace event. */
+void write_python_call (const HostEvent *event, int id, GString *out);
 
 /* A JSON array of the group's global ranks. */
 void write_group_ranks (const Group *group, GString *out);

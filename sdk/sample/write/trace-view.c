@@ -117,7 +117,7 @@ put_operator (const Trace *self, const HostEvent *event)
 {
   put (self->out,
        "%j, \"cat\": \"cpu_op\", \"args\": {\"Sequence number\": %d, \"Fwd thread id\": %d",
-       event->name, event->number, event->thread == THREAD_BACKWARD && event->number >= 0);
+       event->name, event->number, forward_thread_id (event));
   if (event->kernel != NULL)
     {
       ascend_put_input_dims (g_string_truncate (self->scratch, 0), event->kernel);
@@ -132,21 +132,6 @@ put_operator (const Trace *self, const HostEvent *event)
     put_flow (self, "\"name\": \"fwdbwd\", \"cat\": \"fwdbwd\", \"id\": %l", event->number,
               start_of (self, recording_event (self->recording, event->related)),
               start_of (self, event));
-}
-
-static void
-put_python_call (const Trace *self, const HostEvent *event, int id)
-{
-  if (event->kind == HOST_MODULE)
-    put (self->out, "\"nn.Module: %s_%d\"", event->name, event->number);
-  else
-    put (self->out, "%j", event->name);
-  put (self->out, ", \"cat\": \"python_function\", \"args\": {\"Python id\": %d", id);
-  if (event->related != NO_EVENT)
-    put (self->out, ", \"Python parent id\": %d", event_id (event->related));
-  if (event->kind == HOST_MODULE)
-    put (self->out, ", \"Python module id\": %d", event->number);
-  put (self->out, "}}");
 }
 
 static void
@@ -194,7 +179,8 @@ put_host_event (const Trace *self, const HostEvent *event, int id)
       break;
     case HOST_FRAME:
     case HOST_MODULE:
-      put_python_call (self, event, id);
+      write_python_call (event, id, self->out);
+      put (self->out, ", \"cat\": \"python_function\"}");
       break;
     case HOST_ENQUEUE:
       put (self->out, "\"Enqueue\", \"cat\": \"enqueue\", \"args\": {\"correlation_id\": %d}}", id);

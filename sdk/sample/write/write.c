@@ -32,6 +32,9 @@ static const FileKind files[] = {
   { TABLE_DIR "operator_memory.csv", write_operator_memory, IN_TEXT },
   { TABLE_DIR "communication.json", write_communication, IN_TEXT, true },
   { TABLE_DIR "communication_matrix.json", write_communication_matrix, IN_TEXT, true },
+  { TABLE_DIR "ascend_pytorch_profiler_{rank}.db", write_profiler_db, IN_DB },
+  { TABLE_DIR "analysis.db", write_analysis_db, IN_DB },
+  { "kineto_{time}/{worker}.{time}.pt.trace.json", write_kineto, IN_KINETO },
 };
 
 static char *
@@ -58,7 +61,7 @@ write_rank (const MspSample *sample, MspSampleFormat format, int rank, Output *o
   const MspSampleOptions *options = msp_sample_options (sample);
   g_autoptr (Recording) recording = rank_replay (sample->job, rank);
   g_autoptr (GString) contents = g_string_new (NULL);
-  bool has_communication = options->level > 0 && options->ranks > 1;
+
   Profile profile = {
     .sample = sample,
     .options = options,
@@ -74,7 +77,8 @@ write_rank (const MspSample *sample, MspSampleFormat format, int rank, Output *o
     {
       g_autofree char *name = NULL;
 
-      if (!(files[i].formats & 1 << format) || (files[i].needs_communication && !has_communication))
+      if (!(files[i].formats & 1 << format)
+          || (files[i].needs_communication && !profile_analyses_communication (&profile)))
         continue;
       name = file_name (&profile, files[i].name);
       files[i].write (&profile, g_string_truncate (contents, 0));
