@@ -92,17 +92,6 @@ put_grid (FILE *stream, const MspReport *report, const char *title, const MspGri
   fputs ("</details>\n", stream);
 }
 
-static gboolean
-has_bar (const MspReportProfile *item)
-{
-  gboolean is_known = item->step_us.type == MSP_TYPE_F64 && item->step_us.as.real > 0;
-
-  for (MspStepPart part = 0; part < MSP_N_PARTS; part++)
-    if (item->part_us[part].type == MSP_TYPE_F64)
-      return is_known && item->profile->role == MSP_ROLE_TARGET;
-  return FALSE;
-}
-
 static void
 put_bar (FILE *stream, const MspReport *report, const MspReportProfile *item, double longest_us)
 {
@@ -138,7 +127,7 @@ put_bars (FILE *stream, const MspReport *report)
   double longest_us = 0;
 
   for (guint i = 0; i < report->profiles->len; i++)
-    if (has_bar (report->profiles->pdata[i]))
+    if (msp_report_profile_has_parts (report->profiles->pdata[i]))
       {
         MspReportProfile *item = report->profiles->pdata[i];
 

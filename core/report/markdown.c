@@ -105,6 +105,8 @@ put_notices (FILE *stream, const MspReport *report)
       if (count == 1)
         put_heading (stream, report, "notices");
       put_line (stream, "- ", finding->title);
+      if (finding->remedy[0] != '\0')
+        put_line (stream, "    - ", finding->remedy);
     }
   put_how_many_more (stream, report, count);
 }
@@ -146,8 +148,11 @@ void
 msp_write_markdown (FILE *stream, gconstpointer data)
 {
   const MspReport *report = data;
+  g_autofree char *step_parts = msp_say_step_parts (report);
 
   put_line (stream, "# ", msp_word (report, "heading", "title"));
+  if (step_parts != NULL)
+    put_line (stream, "\n", step_parts);
   put_findings (stream, report);
   put_notices (stream, report);
   put_coverage (stream, report);

@@ -133,7 +133,8 @@ put_findings (const MspTerminal *self, const MspReport *report)
       if (finding->leader->severity == MSP_SEVERITY_INFO)
         continue;
       /* A grave finding whose time is unknown ranks last, and must still be seen. */
-      if (count < MAX_FINDINGS || (finding->leader->severity == MSP_SEVERITY_HIGH && count < MAX_GRAVE_FINDINGS))
+      if (count < MAX_FINDINGS
+          || (finding->leader->severity == MSP_SEVERITY_HIGH && count < MAX_GRAVE_FINDINGS))
         put_finding (self, report, finding, ++count);
     }
   if (msp_report_count_findings (report, MSP_SEVERITY_LOW) > count)
@@ -154,8 +155,10 @@ put_notices (const MspTerminal *self, const MspReport *report)
         continue;
       if (count++ == 0)
         put_heading (self, report, "notices");
-      if (count <= MAX_NOTICES)
-        put_paragraph (self, "  - ", PLAIN, finding->title);
+      if (count > MAX_NOTICES)
+        continue;
+      put_paragraph (self, "  - ", PLAIN, finding->title);
+      put_paragraph (self, "    ", FAINT, finding->remedy);
     }
   put_how_many_more (self, report, count, MAX_NOTICES);
 }
@@ -208,6 +211,13 @@ put_requests (const MspTerminal *self, const MspReport *report)
 void
 msp_terminal_write_summary (const MspTerminal *self, const MspReport *report, const char *written)
 {
+  g_autofree char *step_parts = msp_say_step_parts (report);
+
+  if (step_parts != NULL)
+    {
+      put_paragraph (self, "", PLAIN, step_parts);
+      fputc ('\n', self->stream);
+    }
   put_findings (self, report);
   put_notices (self, report);
   put_coverage (self, report);

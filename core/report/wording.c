@@ -109,6 +109,43 @@ msp_say_gaps (const MspReport *report)
                   { "not_run", msp_int (count_not_run (report)) }));
 }
 
+static double
+real_or_nan (MspCell cell)
+{
+  return cell.type == MSP_TYPE_F64 ? cell.as.real : NAN;
+}
+
+char *
+msp_say_step_parts (const MspReport *report)
+{
+  double part_us[MSP_N_PARTS] = { 0 };
+  double step_us = 0;
+  guint count = 0;
+  guint n_marked_steps = 0;
+
+  for (guint i = 0; i < report->profiles->len; i++)
+    {
+      const MspReportProfile *item = report->profiles->pdata[i];
+
+      if (!msp_report_profile_has_parts (item))
+        continue;
+      count++;
+      n_marked_steps += item->n_marked_steps;
+      step_us += item->step_us.as.real;
+      for (MspStepPart part = 0; part < MSP_N_PARTS; part++)
+        part_us[part] += real_or_nan (item->part_us[part]);
+    }
+  if (count == 0)
+    return NULL;
+
+  MspField fields[MSP_N_PARTS + 1] = { [MSP_N_PARTS] = { "step_us", msp_real (step_us / count) } };
+
+  for (MspStepPart part = 0; part < MSP_N_PARTS; part++)
+    fields[part] = (MspField){ msp_step_part_name (part), msp_real (part_us[part] / step_us) };
+  return msp_say (report, n_marked_steps > 0 ? "parts.step" : "parts.span", fields,
+                  G_N_ELEMENTS (fields));
+}
+
 /* The profiles of one role. Times are NaN until one is known. */
 typedef struct {
   guint n_profiles;

@@ -30,5 +30,8 @@ char *msp_say_no_findings (const MspReport *report);
 /* How many warnings and analyses that did not run there are; NULL if there are none. */
 char *msp_say_gaps (const MspReport *report);
 
+/* Where the target's mean step goes; NULL if no profile tells. */
+char *msp_say_step_parts (const MspReport *report);
+
 /* A sentence for each role: the profiles, their ranks and the step time. */
 GPtrArray *msp_say_what_was_read (const MspReport *report);
