@@ -5,6 +5,9 @@
 #define MAX_RAW_QUOTES 64
 #define MAX_LOOKAHEAD_BYTES 256
 
+/* A record that begins inside a cut string is noticed only at its first key's quote. */
+#define RECORD_OPENING_BYTES 16
+
 /* The byte after the blanks at *@at, passed over; NUL at the window's end. */
 static char
 take_token (MspJsonParser *self, const char **at)
@@ -141,7 +144,18 @@ msp_json_repair_string (MspJsonParser *self, const char *at, MspJsonPlace place,
   for (MspJsonDamage damage = 0; damage < MSP_JSON_N_DAMAGES; damage++)
     if (repair.first[damage] != NULL)
       msp_json_note_repair (self, damage, repair.first[damage]);
+  if (self->first_guess == NULL)
+    self->first_guess = repair.first[MSP_JSON_RAW_QUOTE];
   return is_closed ? self->stop : NULL;
+}
+
+gsize
+msp_json_sound_bytes (const MspJsonParser *self)
+{
+  const char *doubt = self->first_guess != NULL ? self->first_guess : self->stop;
+  gsize length = (gsize)(doubt - self->window->next);
+
+  return length - MIN (length, RECORD_OPENING_BYTES);
 }
 
 /* The next byte from *@distance on that is no blank, without consuming it; NUL if there is none. */
@@ -174,16 +188,17 @@ closes_array (MspWindow *window)
 
 /* Quotes cannot be trusted here, so brackets count wherever they stand. */
 gboolean
-msp_json_resync_array (MspWindow *window)
+msp_json_resync_array (MspWindow *window, gsize sound_bytes)
 {
   guint64 open_brackets = 0;
   gboolean is_in_record = *window->next == '{';
   char previous = ':';
 
-  for (; msp_window_require (window, 1); window->next++)
+  for (gsize passed = 0; msp_window_require (window, 1); window->next++, passed++)
     {
       char c = *window->next;
-      gboolean is_nested = previous == ':' || (previous == '[' && is_in_record);
+      gboolean is_nested =
+          passed < sound_bytes || previous == ':' || (previous == '[' && is_in_record);
 
       if (!is_nested && opens_record (window))
         return TRUE;
@@ -191,7 +206,8 @@ msp_json_resync_array (MspWindow *window)
         open_brackets++;
       else if (c == ']' && open_brackets > 0)
         open_brackets--;
-      else if (c == ']' && (previous == '}' || !is_in_record) && closes_array (window))
+      else if (c == ']' && passed >= sound_bytes && (previous == '}' || !is_in_record)
+               && closes_array (window))
         return TRUE;
       if (!msp_json_is_space (c))
         previous = c;

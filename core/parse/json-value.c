@@ -277,9 +277,10 @@ parse_with_repairs (MspJsonParser *self, MspJsonPlace place, guint64 max_depth)
 
   self->was_repaired = TRUE;
   self->saw_end = FALSE;
+  self->first_guess = NULL;
   memset (self->repairs, 0, sizeof self->repairs);
   outcome = parse (self, place, max_depth, TRUE);
-  has_guessed = self->repairs[MSP_JSON_RAW_QUOTE].count > 0;
+  has_guessed = self->first_guess != NULL;
 
   if (outcome != MSP_JSON_PARSED && outcome != MSP_JSON_BROKEN)
     return outcome;

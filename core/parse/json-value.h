@@ -46,7 +46,8 @@ typedef struct {
   guint64 max_nodes;
 
   /* Of the last value. */
-  const char *stop; /* its end, or where parsing failed */
+  const char *stop;        /* its end, or where parsing failed */
+  const char *first_guess; /* the first quote that was taken for part of a string, or NULL */
   gboolean has_escaped_keys;
   gboolean was_repaired;
   gboolean saw_end; /* a repair looked ahead as far as the window's end */
@@ -55,6 +56,9 @@ typedef struct {
 
 /* Parses the value at the start of the window, which it neither advances nor extends. */
 MspJsonOutcome msp_json_parse_value (MspJsonParser *self, MspJsonPlace place, guint64 max_depth);
+
+/* How much of a broken value parsed beyond doubt. What is nested there is no record. */
+gsize msp_json_sound_bytes (const MspJsonParser *self);
 
 /* The length of the bare `inf` or `NaN` at @at, in any spelling, or 0. */
 gsize msp_json_non_finite_length (const char *at);
@@ -69,8 +73,8 @@ gsize msp_json_unescape (MspSlice text, char *out);
 
 /* These pass over damage at the start of @window, and return FALSE if the input ends first.
  * They stop before the next record or the array's `]`, before the next `,` or `}` of the object,
- * and before the next line that opens a value. */
-gboolean msp_json_resync_array (MspWindow *window);
+ * and before the next line that opens a value. No record starts within the first @sound_bytes. */
+gboolean msp_json_resync_array (MspWindow *window, gsize sound_bytes);
 gboolean msp_json_resync_object (MspWindow *window);
 gboolean msp_json_resync_top (MspWindow *window);
 

@@ -45,9 +45,11 @@ resynchronise (MspJson *self, MspJsonDamage damage)
 {
   guint64 at = offset (self);
   MspJsonPlace place = current_place (self);
-  gboolean goes_on = place == MSP_JSON_AT_TOP     ? msp_json_resync_top (&self->window)
-                     : place == MSP_JSON_IN_ARRAY ? msp_json_resync_array (&self->window)
-                                                  : msp_json_resync_object (&self->window);
+  gsize sound_bytes = damage == MSP_JSON_BAD_RECORD ? msp_json_sound_bytes (&self->parser) : 0;
+  gboolean goes_on = place == MSP_JSON_AT_TOP ? msp_json_resync_top (&self->window)
+                     : place == MSP_JSON_IN_ARRAY
+                         ? msp_json_resync_array (&self->window, sound_bytes)
+                         : msp_json_resync_object (&self->window);
 
   if (goes_on || place == MSP_JSON_AT_TOP)
     msp_tally_add (&self->damage[damage], 1, at);
