@@ -35,17 +35,23 @@ is_made_of (const char *name, const char *characters)
 }
 
 static gboolean
+has_valid_default (const MspOption *option)
+{
+  g_autoptr (JsonNode) value = msp_option_parse (option->type, option->default_value);
+
+  return value != NULL;
+}
+
+static gboolean
 check_option (const MspOption *option, GError **error)
 {
-  g_autoptr (JsonNode) value = NULL;
   const char *fault = NULL;
 
   if (!is_made_of (option->name, NAME_CHARACTERS "."))
     fault = "its name may hold only letters, digits, '-', '_' and '.'";
   else if (option->type < MSP_OPTION_BOOL || option->type > MSP_OPTION_TEXT)
     fault = "its type is unknown";
-  else if (option->default_value != NULL
-           && (value = msp_option_parse (option->type, option->default_value)) == NULL)
+  else if (option->default_value != NULL && !has_valid_default (option))
     fault = "its default is not of its type";
   if (fault != NULL)
     g_set_error (error, MSP_ERROR, MSP_ERROR_PLUGIN, "option '%s': %s", option->name, fault);

@@ -9,7 +9,7 @@
 #define MAX_MEMORY_MB 1e12
 
 static const char *const required_keys[] = {
-  "load_time_s",
+  MSP_LOAD_TIME_KEY,
   "automatic.time_s",
   "automatic.time_s_per_million_rows",
   "automatic.memory_mb",
@@ -93,6 +93,7 @@ msp_budget_for_loading (JsonObject *config)
 {
   MspBudget budget = msp_budget_for (config, "", 0);
 
-  budget.time_s = number_at (msp_config_ensure_object (config, MSP_HOST_SECTION), "load_time_s");
+  budget.time_s =
+      number_at (msp_config_ensure_object (config, MSP_HOST_SECTION), MSP_LOAD_TIME_KEY);
   return budget;
 }

@@ -9,6 +9,8 @@
 #define MSP_TIME_LIMIT_KEY "time_limit_s"
 #define MSP_MEMORY_LIMIT_KEY "memory_limit_mb"
 
+#define MSP_LOAD_TIME_KEY "load_time_s"
+
 typedef struct {
   double time_s;
   guint64 memory_bytes;

@@ -1,7 +1,7 @@
 #include "core/host/job.h"
 
 #include "core/host/call-results.h"
-#include "core/host/result-table.h"
+#include "core/host/merge.h"
 #include "core/host/skip-notes.h"
 
 typedef enum {
@@ -133,85 +133,24 @@ end_job (MspJob *self, MspOutcomeStatus status, const char *id, const MspField *
 }
 
 static void
-move_items (GPtrArray *to, GPtrArray *from)
-{
-  gsize count;
-  g_autofree gpointer *items = g_ptr_array_steal (from, &count);
-
-  for (gsize i = 0; i < count; i++)
-    g_ptr_array_add (to, items[i]);
-}
-
-/* The calls keep their tables, for dependent analyzers. */
-static void
-gather_calls (MspJob *self)
-{
-  for (guint i = 0; i <= self->n_profiles; i++)
-    if (self->calls[i] != NULL)
-      {
-        move_items (self->outcome->findings, self->calls[i]->findings);
-        move_items (self->outcome->notes, self->calls[i]->notes);
-        move_items (self->outcome->exports, self->calls[i]->exports);
-        move_items (self->outcome->storage, self->calls[i]->storage);
-      }
-}
-
-static void
 end_like_call (MspJob *self, const MspOutcome *call)
 {
-  gather_calls (self);
+  msp_merge_items (self->outcome, self->calls, self->n_profiles + 1);
   end_job (self, call->status, call->reason.id, call->reason.fields, call->reason.n_fields);
-}
-
-/* For each name in order of first use, the list of the report tables that have it. */
-static GPtrArray *
-group_report_tables (const MspJob *self)
-{
-  GPtrArray *groups = g_ptr_array_new_with_free_func ((GDestroyNotify)g_ptr_array_unref);
-  g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
-
-  for (guint i = 0; i <= self->n_profiles; i++)
-    for (guint j = 0; self->calls[i] != NULL && j < self->calls[i]->tables->len; j++)
-      {
-        MspResultTable *table = self->calls[i]->tables->pdata[j];
-        GPtrArray *parts = g_hash_table_lookup (by_name, table->name);
-
-        if (!(table->flags & MSP_TABLE_IN_REPORT))
-          continue;
-        if (parts == NULL)
-          {
-            parts = g_ptr_array_new ();
-            g_ptr_array_add (groups, parts);
-            g_hash_table_insert (by_name, (gpointer)table->name, parts);
-          }
-        g_ptr_array_add (parts, table);
-      }
-  return groups;
 }
 
 static void
 end_with_results (MspJob *self)
 {
-  g_autoptr (GPtrArray) groups = group_report_tables (self);
   g_autoptr (GError) error = NULL;
+  MspReason reason = { 0 };
 
-  for (guint i = 0; i < groups->len; i++)
-    {
-      MspResultTable *table = msp_result_tables_join (groups->pdata[i], &error);
-
-      if (table == NULL)
-        {
-          MspOutcome failure = { .status = MSP_OUTCOME_FAILED };
-
-          msp_reason_set_fault (&failure.reason, MSP_FAULT_MISUSE (error->message), "map");
-          end_like_call (self, &failure);
-          msp_reason_clear (&failure.reason);
-          return;
-        }
-      g_ptr_array_add (self->outcome->tables, table);
-    }
-  gather_calls (self);
-  end_job (self, MSP_OUTCOME_OK, NULL, NULL, 0);
+  msp_merge_items (self->outcome, self->calls, self->n_profiles + 1);
+  if (!msp_merge_tables (self->outcome, self->calls, self->n_profiles + 1, &error))
+    msp_reason_set_fault (&reason, MSP_FAULT_MISUSE (error->message), "map");
+  end_job (self, error == NULL ? MSP_OUTCOME_OK : MSP_OUTCOME_FAILED, reason.id, reason.fields,
+           reason.n_fields);
+  msp_reason_clear (&reason);
 }
 
 static const char *

@@ -32,6 +32,7 @@ host_lib = static_library(
     'channel.c',
     'config-paths.c',
     'job.c',
+    'merge.c',
     'options.c',
     'pool.c',
     'process.c',

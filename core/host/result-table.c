@@ -83,7 +83,9 @@ read_columns (MspResultTable *self, GVariant *list)
 static const char *
 read_strings (MspResultTable *self, GVariant *offset_list, GVariant *byte_list)
 {
-  gsize count, n_bytes, position = 0;
+  gsize count;
+  gsize n_bytes;
+  gsize position = 0;
   const guint32 *offsets = g_variant_get_fixed_array (offset_list, &count, sizeof (guint32));
   const char *bytes = g_variant_get_fixed_array (byte_list, &n_bytes, 1);
 

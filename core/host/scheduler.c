@@ -155,7 +155,8 @@ fill_pool (Scheduler *self, guint capacity)
 static void
 answer_fetch (const Assignment *assignment, GVariant *request)
 {
-  const char *analyzer_name, *name;
+  const char *analyzer_name;
+  const char *name;
   guint32 call;
 
   g_variant_get (request, "(&su&s)", &analyzer_name, &call, &name);
@@ -223,7 +224,8 @@ stop_needless_workers (Scheduler *self)
 static void
 report_progress (const Scheduler *self)
 {
-  guint64 done_calls = 0, total_calls = 0;
+  guint64 done_calls = 0;
+  guint64 total_calls = 0;
 
   if (self->options->progress == NULL)
     return;

@@ -141,6 +141,12 @@ parse_value (const MspRegistry *registry, const char *section_name, JsonObject *
   g_autofree char *limited = is_host ? limited_analyzer_name (key) : NULL;
   JsonNode *old = msp_config_path_get (section, key);
 
+  if (is_host && strcmp (key, MSP_LOAD_TIME_KEY) == 0)
+    {
+      g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE,
+                   "plugins are loaded before --set is read; put this key in a --config file");
+      return NULL;
+    }
   if (limited != NULL)
     return msp_registry_find (registry, limited, error) != NULL
                ? parse_typed (MSP_OPTION_NUMBER, text, error)

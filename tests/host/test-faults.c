@@ -23,7 +23,7 @@ static const Fault faults[] = {
   { "call_exit", NULL, "called exit with status 0 " IN_MAP },
   { "fork_and_exit", NULL, "called exit with status 3 " IN_MAP },
   { "spin", SHORT_TIME, "time limit of 0.3 s " IN_MAP },
-  { "scribble", "scribble.in_reduce=true", "write to the read-only model (SIGSEGV) in reduce" },
+  { "scribble", NULL, "write to the read-only model (SIGSEGV) " IN_MAP },
   { "leak_touched", LITTLE_MEMORY, "memory limit of 48" },
   { "leak_untouched", LITTLE_MEMORY, "memory limit of 48" },
   { "leak_by_resize", LITTLE_MEMORY, "memory limit of 48" },

@@ -63,7 +63,8 @@ test_results_arrive_whole (void)
   const MspFinding *busy = finding_at (outcome, 1);
   g_autofree char *evidence = rig_fields_text (rig, busy->evidence, busy->n_evidence);
   const MspColumnSpec *columns = msp_outcome_find_table (outcome, "totals")->columns;
-  const MspResultExport *csv = outcome->exports->pdata[0], *raw = outcome->exports->pdata[1];
+  const MspResultExport *csv = outcome->exports->pdata[0];
+  const MspResultExport *raw = outcome->exports->pdata[1];
 
   g_assert_cmpuint (rig->outcomes->len, ==, 1);
   g_assert_cmpstr (outcome->version, ==, "1.2");

@@ -74,6 +74,7 @@ test_wrong_settings_are_usage_errors (void)
     { "echo.top", "expected PLUGIN.KEY=VALUE" },
     { "host.limit=1", "analyzers.NAME.time_limit_s" },
     { "host.analyzers.ecko.time_limit_s=1", "unknown plugin 'ecko'" },
+    { "host.load_time_s=1", "--config" },
     { "host.time_limit_s=0", "above 0" },
     { "host.memory_limit_mb=lots", "must be a number" },
   };

@@ -112,7 +112,8 @@ static MspCatalogue *
 catalogue_new (const MspSession *session)
 {
   MspCatalogue *catalogue = msp_catalogue_new (session->language);
-  const char *id, *pattern;
+  const char *id;
+  const char *pattern;
   GVariantIter texts;
 
   g_variant_iter_init (&texts, session->texts);
