@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -38,6 +39,13 @@ let_signals_tell_the_cause (void)
   (void)signal (SIGFPE, SIG_DFL);
 }
 
+/* Destructors and a sanitizer's leak check could replace the status that the plugin gave. */
+static void
+exit_at_once (int status, G_GNUC_UNUSED void *unused)
+{
+  _exit (status);
+}
+
 /* If the machine runs out of memory, the kernel should take a worker and not the host. */
 static void
 volunteer_for_oom_killer (void)
@@ -65,6 +73,7 @@ msp_containment_start (pid_t host_pid)
   (void)signal (SIGTTOU, SIG_IGN);
   (void)setvbuf (stdout, NULL, _IONBF, 0);
   let_signals_tell_the_cause ();
+  on_exit (exit_at_once, NULL);
   volunteer_for_oom_killer ();
   return TRUE;
 }
