@@ -251,8 +251,9 @@ msp_draft_merge_rows (MspDraft *self, MspTableId table, const gint32 *targets)
   for (gint32 row = 0; row < old_count; row++)
     if (targets[row] == row)
       {
-        memmove (row_at (rows, schema->row_size, rows->count), row_at (rows, schema->row_size, row),
-                 schema->row_size);
+        if (rows->count != row)
+          memcpy (row_at (rows, schema->row_size, rows->count),
+                  row_at (rows, schema->row_size, row), schema->row_size);
         new_rows[row] = rows->count++;
       }
 
@@ -282,4 +283,47 @@ msp_draft_row_numbers (const MspDraft *self, MspTableId table)
   for (gint32 row = 0; row < self->tables[table].count; row++)
     numbers[row] = row;
   return numbers;
+}
+
+MspStridedColumn
+msp_draft_column (const MspDraft *self, MspTableId table, const char *name)
+{
+  const MspTableSchema *schema = msp_table_schema (table);
+  int position = msp_table_find_column (table, name);
+
+  if (position < 0 || self->tables[table].count == 0)
+    return (MspStridedColumn){ 0 };
+  return (MspStridedColumn){
+    (char *)self->tables[table].data + schema->columns[position].row_offset, schema->row_size
+  };
+}
+
+void
+msp_draft_drop_orphans (MspDraft *self, MspTableId table, const char *column)
+{
+  MspStridedColumn links = msp_draft_column (self, table, column);
+  g_autofree gint32 *targets = msp_draft_row_numbers (self, table);
+
+  for (gint32 row = 0; links.first != NULL && row < self->tables[table].count; row++)
+    if (MSP_STRIDED (links, gint32, row) == MSP_NO_ROW)
+      targets[row] = MSP_NO_ROW;
+  msp_draft_merge_rows (self, table, targets);
+}
+
+MspDraft *
+msp_draft_copy (const MspDraft *self)
+{
+  MspDraft *copy = msp_draft_new ();
+
+  /* Interning in id order gives every text the id that it has here. */
+  g_free (adopt_texts (copy, self));
+  for (int table = 0; table < MSP_N_TABLES; table++)
+    {
+      const MspRows *rows = &self->tables[table];
+      gsize size_bytes = (gsize)rows->count * msp_table_schema (table)->row_size;
+
+      copy->tables[table] =
+          (MspRows){ g_memdup2 (rows->data, size_bytes), rows->count, rows->count };
+    }
+  return copy;
 }

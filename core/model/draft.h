@@ -78,3 +78,20 @@ void msp_draft_merge_rows (MspDraft *self, MspTableId table, const gint32 *targe
 gint32 *msp_draft_row_numbers (const MspDraft *self, MspTableId table);
 
 void msp_draft_clear_table (MspDraft *self, MspTableId table);
+
+/* Drops the rows of @table whose link @column points nowhere. */
+void msp_draft_drop_orphans (MspDraft *self, MspTableId table, const char *column);
+
+MspDraft *msp_draft_copy (const MspDraft *self);
+
+/* A column that is only known by name: its value in row i lies at @first + i * @stride.
+ * @first is NULL if the table lacks the column or has no rows. */
+typedef struct {
+  char *first;
+  gsize stride;
+} MspStridedColumn;
+
+MspStridedColumn msp_draft_column (const MspDraft *self, MspTableId table, const char *name);
+
+#define MSP_STRIDED(column, Type, row)                                                             \
+  (*(Type *)(void *)((column).first + (gsize)(row) * (column).stride))

@@ -1,0 +1,36 @@
+/* What the core works out once for all plugins, whatever the format. Readers fill in what their
+ * files state, and every link or figure that they leave null is derived here where it can be. */
+#pragma once
+
+#include "core/base/diagnostics.h"
+#include "core/base/id-set.h"
+#include "core/model/draft.h"
+
+typedef struct {
+  gint32 rank;
+  const char *source; /* names the profile in diagnostics */
+  MspDiagnostics *diagnostics;
+} MspResolveContext;
+
+void msp_draft_resolve (MspDraft *self, const MspResolveContext *context);
+
+/* Drops from a resolved draft the steps that are not in @steps, and all outside the others. */
+void msp_draft_keep_steps (MspDraft *self, const MspIdSet *steps);
+
+/* The stages of msp_draft_resolve (), in order. */
+void msp_resolve_spans (MspDraft *self, const MspResolveContext *context);
+void msp_resolve_kernel_kinds (MspDraft *self);
+void msp_resolve_collectives (MspDraft *self);
+void msp_resolve_groups (MspDraft *self, gint32 rank);
+void msp_resolve_host_tree (MspDraft *self);
+void msp_resolve_launches (MspDraft *self);
+void msp_resolve_waits (MspDraft *self);
+void msp_resolve_steps (MspDraft *self);
+void msp_resolve_breakdown (MspDraft *self, const MspResolveContext *context);
+void msp_resolve_ledger (MspDraft *self);
+
+static inline gboolean
+msp_span_is_known (gint64 start_ns, gint64 dur_ns)
+{
+  return start_ns != MSP_NULL_I64 && dur_ns != MSP_NULL_I64;
+}

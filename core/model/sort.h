@@ -1,0 +1,15 @@
+/* Start order. */
+#pragma once
+
+#include "core/model/draft.h"
+
+/* Sorts a table that has a `start_ns`: by start, the longer first, rows without a start last,
+ * and otherwise as they were. */
+void msp_draft_sort (MspDraft *self, MspTableId table);
+
+/* In a sorted table, the first row that does not start before @time_ns; the count if none. */
+gint32 msp_draft_seek (const MspDraft *self, MspTableId table, gint64 time_ns);
+
+/* Whether the rows of @table begin with `start_ns`, and with `dur_ns` after it. */
+gboolean msp_table_has_start (MspTableId table);
+gboolean msp_table_has_span (MspTableId table);
