@@ -133,6 +133,16 @@ parse_withheld (Request *self, GError **error)
   return TRUE;
 }
 
+static bool
+describes_a_fault (const Request *self)
+{
+  const MspSampleFault *fault = &self->options.fault;
+
+  return fault->size != 0 || fault->rank != MSP_SAMPLE_UNSET || fault->peer != MSP_SAMPLE_UNSET
+         || fault->stage != MSP_SAMPLE_UNSET || self->kernel_type != NULL || fault->first_step != 0
+         || fault->last_step != 0;
+}
+
 static gboolean
 complete_options (Request *self, GError **error)
 {
@@ -142,6 +152,8 @@ complete_options (Request *self, GError **error)
     return refuse (error, "name one folder or .zip to write; see --help");
   if (!(self->clock_offset_ms >= 0 && self->clock_offset_ms < 1e12))
     return refuse (error, "--clock-offset is out of range");
+  if (self->fault_name == NULL && describes_a_fault (self))
+    return refuse (error, "there is no fault to describe; name one with --fault");
   options->seed = self->seed;
   options->jitter = self->jitter_percent / 100;
   options->clock_offset_ns = (int64_t)(self->clock_offset_ms * 1e6);

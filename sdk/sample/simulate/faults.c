@@ -234,6 +234,10 @@ find_objection (Job *job, const MspSampleFaultKind *kind)
     return g_strdup_printf ("the job has no rank %d", fault->rank);
   if (fault->stage < MSP_SAMPLE_UNSET || fault->stage >= options->pipeline_parallel)
     return g_strdup_printf ("the job has no stage %d", fault->stage);
+  if (fault->stage != MSP_SAMPLE_UNSET && kind->target != MSP_SAMPLE_TARGET_STAGE)
+    return g_strdup ("it takes no stage");
+  if (fault->peer != MSP_SAMPLE_UNSET && kind->target != MSP_SAMPLE_TARGET_LINK)
+    return g_strdup ("it takes no peer");
   if (fault->first_step < 1 || fault->first_step > fault->last_step
       || fault->last_step > options->steps)
     return g_strdup_printf ("its steps must lie within 1 to %d", options->steps);

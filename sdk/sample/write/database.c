@@ -36,7 +36,10 @@ database_new (const char *schema)
 
   self->inserts = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, finalize);
   self->string_ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  expect (self, sqlite3_open (":memory:", &self->handle), SQLITE_OK);
+  expect (self,
+          sqlite3_open_v2 (":memory:", &self->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                           NULL),
+          SQLITE_OK);
   execute (self, "BEGIN");
   execute (self, schema);
   return self;

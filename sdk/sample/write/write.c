@@ -88,12 +88,29 @@ write_rank (const MspSample *sample, MspSampleFormat format, int rank, Output *o
   return TRUE;
 }
 
+static bool
+has_rank_to_write (const MspSample *const *captures, size_t n_captures)
+{
+  for (size_t i = 0; i < n_captures; i++)
+    for (int rank = 0; rank < msp_sample_options (captures[i])->ranks; rank++)
+      if (!sample_withholds (captures[i], rank))
+        return true;
+  return false;
+}
+
 gboolean
 msp_sample_write_captures (const MspSample *const *captures, size_t n_captures,
                            MspSampleFormat format, const char *path, GError **error)
 {
-  g_autoptr (Output) output = output_open (path, error);
+  g_autoptr (Output) output = NULL;
 
+  if (!has_rank_to_write (captures, n_captures))
+    {
+      g_set_error (error, MSP_SAMPLE_ERROR, MSP_SAMPLE_ERROR_OPTIONS, "%s: every rank is withheld",
+                   path);
+      return FALSE;
+    }
+  output = output_open (path, error);
   if (output == NULL)
     return FALSE;
   for (size_t i = 0; i < n_captures; i++)
