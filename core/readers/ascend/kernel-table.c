@@ -1,0 +1,208 @@
+/* kernel_details.csv, which msprof calls op_summary: compute kernels and communication. */
+#include "core/readers/ascend/csv-table.h"
+
+#include <math.h>
+
+enum {
+  NAME,
+  DURATION,
+  START,
+  STEP,
+  TYPE,
+  CORE,
+  STREAM,
+  TASK,
+  CONTEXT,
+  MODEL,
+  BLOCKS,
+  MIX_BLOCKS,
+  OP_STATE,
+  HF32,
+  INPUT_SHAPES,
+  INPUT_TYPES,
+  INPUT_FORMATS,
+  OUTPUT_SHAPES,
+  OUTPUT_TYPES,
+  OUTPUT_FORMATS,
+  WAIT,
+  DEVICE,
+  N_COLUMNS,
+};
+
+static const char *const column_names[N_COLUMNS] = {
+  [NAME] = "Name|Op Name",
+  [DURATION] = "Duration(us)|Task Duration(us)",
+  [START] = "Start Time(us)|Task Start Time(us)",
+  [STEP] = "Step Id",
+  [TYPE] = "Type|OP Type",
+  [CORE] = "Accelerator Core|Task Type",
+  [STREAM] = "Stream ID",
+  [TASK] = "Task ID",
+  [CONTEXT] = "Context ID",
+  [MODEL] = "Model ID",
+  [BLOCKS] = "Block Num|Block Dim",
+  [MIX_BLOCKS] = "Mix Block Num|Mix Block Dim",
+  [OP_STATE] = "OP State",
+  [HF32] = "HF32 Eligible",
+  [INPUT_SHAPES] = "Input Shapes",
+  [INPUT_TYPES] = "Input Data Types",
+  [INPUT_FORMATS] = "Input Formats",
+  [OUTPUT_SHAPES] = "Output Shapes",
+  [OUTPUT_TYPES] = "Output Data Types",
+  [OUTPUT_FORMATS] = "Output Formats",
+  [WAIT] = "Wait Time(us)|Task Wait Time(us)",
+  [DEVICE] = "Device_id",
+};
+
+static const char *const header_names[] = { "Accelerator Core", "Start Time(us)",
+                                            "Task Start Time(us)", "Task Duration(us)", NULL };
+
+static const MspCsvLayout layout = { header_names, column_names, N_COLUMNS, DURATION + 1,
+                                     MSP_TOPIC_KERNEL_TABLE };
+
+typedef struct {
+  int position;
+  MspTextId name; /* in the draft below */
+} CounterColumn;
+
+typedef struct {
+  GArray *counters;
+  const MspDraft *counters_draft;
+  gint64 uneven_row_count;
+  guint64 first_uneven_line;
+} KernelTable;
+
+static gboolean
+is_bound (const MspCsvTable *table, int position)
+{
+  for (guint i = 0; i < N_COLUMNS; i++)
+    if (table->columns[i] == position)
+      return TRUE;
+  return FALSE;
+}
+
+/* The counters follow the metrics that were asked for, so any unknown numeric column is one. */
+static void
+find_counter_columns (MspCsvTable *table, KernelTable *self)
+{
+  g_array_set_size (self->counters, 0);
+  self->counters_draft = table->draft;
+  for (guint i = 0; i < msp_csv_column_count (table->csv); i++)
+    {
+      const char *name = msp_csv_column_name (table->csv, i);
+      CounterColumn counter = { (int)i, MSP_NULL_TEXT };
+
+      if (*name == '\0' || is_bound (table, counter.position)
+          || msp_name_matches (name, "Model Name|Infer ID|Block Dim|Mix Block Dim"))
+        continue;
+      counter.name = msp_draft_intern (table->draft, name);
+      g_array_append_val (self->counters, counter);
+    }
+}
+
+static gboolean
+looks_numeric (MspSlice cell)
+{
+  return cell.length > 0 && (g_ascii_isdigit (cell.data[0]) || cell.data[0] == '-');
+}
+
+static void
+add_counters (MspCsvTable *table, KernelTable *self)
+{
+  if (self->counters_draft != table->draft)
+    find_counter_columns (table, self);
+
+  for (guint i = 0; i < self->counters->len; i++)
+    {
+      const CounterColumn *column = &g_array_index (self->counters, CounterColumn, i);
+      double value = looks_numeric (msp_csv_cell (table->csv, column->position))
+                         ? msp_csv_real (table->csv, column->position)
+                         : NAN;
+
+      if (!isnan (value))
+        *msp_draft_add_to_kernel_counters (table->draft) =
+            (MspKernelCounterRow){ table->draft->kernels.count - 1, column->name, value };
+    }
+}
+
+static void
+fill_details (MspCsvTable *table, MspKernelRow *kernel)
+{
+  MspDraft *draft = table->draft;
+
+  kernel->context_id = msp_ascend_id (msp_integer_in (table, CONTEXT));
+  kernel->block_dim = msp_ascend_small_id (msp_integer_in (table, BLOCKS));
+  kernel->mix_block_dim = msp_ascend_small_id (msp_integer_in (table, MIX_BLOCKS));
+  kernel->op_state = msp_text_in (table, OP_STATE);
+  kernel->hf32 = msp_text_in (table, HF32);
+  kernel->input_shapes = msp_ascend_shapes (draft, msp_cell_at (table, INPUT_SHAPES));
+  kernel->input_types = msp_ascend_tensor_kinds (draft, msp_cell_at (table, INPUT_TYPES));
+  kernel->input_formats = msp_ascend_tensor_kinds (draft, msp_cell_at (table, INPUT_FORMATS));
+  kernel->output_shapes = msp_ascend_shapes (draft, msp_cell_at (table, OUTPUT_SHAPES));
+  kernel->output_types = msp_ascend_tensor_kinds (draft, msp_cell_at (table, OUTPUT_TYPES));
+  kernel->output_formats = msp_ascend_tensor_kinds (draft, msp_cell_at (table, OUTPUT_FORMATS));
+}
+
+static gboolean
+is_communication (MspCsvTable *table)
+{
+  MspSlice core = msp_cell_at (table, CORE);
+
+  return msp_slice_is (core, "HCCL") || msp_slice_is (core, "COMMUNICATION")
+         || msp_slice_has_prefix (msp_cell_at (table, NAME), "hcom_");
+}
+
+static void
+add_kernel (MspCsvTable *table)
+{
+  KernelTable *self = table->data;
+  MspKernelRow *kernel = msp_draft_add_to_kernels (table->draft);
+
+  kernel->kind = is_communication (table) ? MSP_KERNEL_COMMUNICATION : MSP_KERNEL_COMPUTE;
+  kernel->name = msp_text_in (table, NAME);
+  kernel->start_ns = msp_stamp_in (table, START);
+  kernel->dur_ns = msp_ns_in (table, DURATION);
+  kernel->step = msp_ascend_small_id (msp_integer_in (table, STEP));
+  kernel->type = msp_text_in (table, TYPE);
+  kernel->core = msp_text_in (table, CORE);
+  kernel->stream = msp_ascend_small_id (msp_integer_in (table, STREAM));
+  kernel->task_id = msp_ascend_id (msp_integer_in (table, TASK));
+  kernel->model_id = msp_ascend_id (msp_integer_in (table, MODEL));
+
+  /* The later cells of a row that lost or gained one lie under other columns' names. */
+  if (msp_csv_cell_count (table->csv) != msp_csv_column_count (table->csv))
+    {
+      if (self->uneven_row_count++ == 0)
+        self->first_uneven_line = msp_csv_line (table->csv);
+      return;
+    }
+  fill_details (table, kernel);
+  if (msp_reading_needs (table->reading, MSP_TABLE_KERNEL_COUNTERS))
+    add_counters (table, self);
+}
+
+static gboolean
+read_kernel_table (MspReading *reading, GError **error)
+{
+  g_autoptr (GArray) counters = g_array_new (FALSE, FALSE, sizeof (CounterColumn));
+  KernelTable self = { .counters = counters };
+  gboolean is_read = msp_csv_table_read (reading, &layout, add_kernel, &self, error);
+
+  if (self.uneven_row_count > 0)
+    msp_reading_note_damage (reading, "table.uneven-rows",
+                             MSP_FIELDS ({ "count", msp_int (self.uneven_row_count) },
+                                         { "line", msp_int ((gint64)self.first_uneven_line) }));
+  return is_read;
+}
+
+static gboolean
+sniff_kernel_table (MspSlice head)
+{
+  return msp_csv_sniff (head, header_names);
+}
+
+const MspReader msp_ascend_kernel_table_reader = {
+  .file_names = "kernel_details.csv|op_summary*.csv",
+  .sniff = sniff_kernel_table,
+  .read = read_kernel_table,
+};

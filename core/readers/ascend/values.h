@@ -1,0 +1,37 @@
+/* Ascend's ways of writing "none", and of wrapping lists. */
+#pragma once
+
+#include "core/model/draft.h"
+#include "core/parse/slice.h"
+
+static inline gint64
+msp_ascend_id (gint64 value)
+{
+  return value < 0 || value == G_MAXUINT32 ? MSP_NULL_I64 : value;
+}
+
+static inline gint32
+msp_ascend_small_id (gint64 value)
+{
+  return value < 0 || value > G_MAXINT32 ? MSP_NULL_I32 : (gint32)value;
+}
+
+static inline MspTextId
+msp_ascend_text (MspDraft *draft, MspSlice text)
+{
+  if (text.length == 0 || msp_slice_is (text, "N/A") || msp_slice_is (text, "INVALID_TYPE"))
+    return MSP_NULL_TEXT;
+  return msp_string_pool_add (draft->strings, text.data, text.length);
+}
+
+/* Shapes, without the second pair of quotes that kernel tables put around them. */
+MspTextId msp_ascend_shapes (MspDraft *draft, MspSlice text);
+
+/* Data types or layouts, without the `DT_` or `FORMAT_` that some versions put before each. */
+MspTextId msp_ascend_tensor_kinds (MspDraft *draft, MspSlice text);
+
+/* A list that a framework joined with `;` and a line break, joined with @separator instead. */
+MspTextId msp_ascend_list (MspDraft *draft, MspSlice text, char separator);
+
+/* A size in @unit_bytes as bytes. */
+gint64 msp_ascend_bytes (double size, double unit_bytes);

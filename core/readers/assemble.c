@@ -1,0 +1,191 @@
+#include "core/readers/assemble.h"
+
+#include "core/readers/choose.h"
+#include "core/readers/kernel-join.h"
+
+typedef struct {
+  MspProfileFunc func;
+  gpointer data;
+} Receiver;
+
+/* The fragments of one profile. */
+typedef struct {
+  const char *source;
+  GPtrArray *fragments;
+  gboolean has_siblings; /* other devices also use the fragments that name no device */
+} Parts;
+
+static MspDraft *
+take_draft (MspFragment *fragment, const Parts *parts)
+{
+  if (parts->has_siblings && fragment->device == MSP_NULL_I32)
+    return msp_draft_copy (fragment->draft);
+  return g_steal_pointer (&fragment->draft);
+}
+
+static void
+join_fragment (MspDraft *draft, MspFragment *fragment, const Parts *parts)
+{
+  g_autoptr (MspDraft) addition = take_draft (fragment, parts);
+
+  if (fragment->topics & MSP_TOPIC_TASK_COUNTERS)
+    msp_join_task_counters (draft, addition);
+  else if (fragment->topics & MSP_TOPIC_KERNEL_TABLE)
+    msp_join_kernel_table (draft, addition);
+  else
+    msp_draft_absorb (draft, addition);
+}
+
+static MspProfile
+identify (const Parts *parts, const GPtrArray *chosen)
+{
+  const MspFragment *first = chosen->pdata[0];
+  MspRankOrigin best_origin = MSP_RANK_UNKNOWN;
+  MspProfile profile = {
+    .rank = parts->has_siblings ? MSP_NULL_I32 : msp_layout_rank_in_name (parts->source),
+    .device = MSP_NULL_I32,
+    .format = first->format->name,
+    .platform = first->platform != NULL ? first->platform : first->format->platform,
+    .source = parts->source,
+  };
+
+  for (guint i = 0; i < parts->fragments->len; i++)
+    {
+      const MspFragment *fragment = parts->fragments->pdata[i];
+
+      if (fragment->rank_origin > best_origin)
+        {
+          best_origin = fragment->rank_origin;
+          profile.rank = fragment->rank;
+        }
+      if (fragment->device != MSP_NULL_I32
+          && (profile.device == MSP_NULL_I32 || (fragment->topics & MSP_TOPIC_KERNEL_TABLE)))
+        profile.device = fragment->device;
+    }
+  for (guint i = 0; i < chosen->len; i++)
+    profile.damage_count += ((const MspFragment *)chosen->pdata[i])->damage_count;
+  return profile;
+}
+
+static gboolean
+assemble_profile (const Parts *parts, const Receiver *receiver, GError **error)
+{
+  g_autoptr (GPtrArray) chosen = msp_choose_fragments (parts->fragments);
+
+  if (chosen->len == 0)
+    return TRUE;
+
+  MspProfile profile = identify (parts, chosen);
+  g_autoptr (MspDraft) draft = take_draft (chosen->pdata[0], parts);
+
+  for (guint i = 1; i < chosen->len; i++)
+    join_fragment (draft, chosen->pdata[i], parts);
+  for (guint i = 0; i < parts->fragments->len; i++)
+    if (((const MspFragment *)parts->fragments->pdata[i])->format == NULL)
+      join_fragment (draft, parts->fragments->pdata[i], parts);
+  return receiver->func (&profile, draft, receiver->data, error);
+}
+
+static gboolean
+are_rivals (const MspFragment *a, const MspFragment *b)
+{
+  return a->format != NULL && a->format == b->format && (a->topics & b->topics) != 0;
+}
+
+/* Files disagree on how devices are numbered, so only one kind of data given for two devices
+ * shows that there are several. */
+static gboolean
+has_several_devices (const GPtrArray *fragments)
+{
+  for (guint i = 0; i < fragments->len; i++)
+    for (guint j = 0; j < i; j++)
+      {
+        const MspFragment *a = fragments->pdata[i];
+        const MspFragment *b = fragments->pdata[j];
+
+        if (are_rivals (a, b) && a->device != b->device && a->device != MSP_NULL_I32
+            && b->device != MSP_NULL_I32)
+          return TRUE;
+      }
+  return FALSE;
+}
+
+static gboolean
+assemble_devices (const char *source, GPtrArray *fragments, const Receiver *receiver,
+                  GError **error)
+{
+  if (!has_several_devices (fragments))
+    return assemble_profile (&(Parts){ source, fragments, FALSE }, receiver, error);
+
+  for (guint i = 0; i < fragments->len; i++)
+    {
+      const MspFragment *leader = fragments->pdata[i];
+      g_autoptr (GPtrArray) own = g_ptr_array_new ();
+      gboolean is_first_of_device = leader->device != MSP_NULL_I32;
+      gboolean has_own_data = FALSE;
+
+      for (guint j = 0; j < fragments->len && is_first_of_device; j++)
+        {
+          MspFragment *fragment = fragments->pdata[j];
+
+          is_first_of_device = j >= i || fragment->device != leader->device;
+          has_own_data |= fragment->device == leader->device && fragment->format != NULL;
+          if (fragment->device == leader->device || fragment->device == MSP_NULL_I32)
+            g_ptr_array_add (own, fragment);
+        }
+      if (is_first_of_device && has_own_data
+          && !assemble_profile (&(Parts){ source, own, TRUE }, receiver, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* `rank0.csv` beside `rank1.csv` is two profiles, but a renamed trace beside its table is one. */
+static gboolean
+stands_alone (const MspFragment *fragment, const GPtrArray *fragments)
+{
+  for (guint i = 0; i < fragments->len && fragment->is_renamed && !fragment->is_standalone; i++)
+    {
+      const MspFragment *other = fragments->pdata[i];
+
+      if (are_rivals (fragment, other) && !g_str_equal (fragment->path, other->path))
+        return TRUE;
+    }
+  return fragment->is_standalone;
+}
+
+static int
+compare_paths (gconstpointer left, gconstpointer right)
+{
+  return strcmp ((*(MspFragment *const *)left)->path, (*(MspFragment *const *)right)->path);
+}
+
+gboolean
+msp_assemble (const char *root, GPtrArray *fragments, MspProfileFunc func, gpointer data,
+              GError **error)
+{
+  g_autoptr (GPtrArray) shared = g_ptr_array_new ();
+  Receiver receiver = { func, data };
+
+  g_ptr_array_sort (fragments, compare_paths);
+  for (guint next = 0; next < fragments->len;)
+    {
+      const char *path = ((const MspFragment *)fragments->pdata[next])->path;
+      g_autoptr (GPtrArray) of_file = g_ptr_array_new ();
+      gboolean is_alone = FALSE;
+
+      for (; next < fragments->len
+             && g_str_equal (((const MspFragment *)fragments->pdata[next])->path, path);
+           next++)
+        {
+          is_alone |= stands_alone (fragments->pdata[next], fragments);
+          g_ptr_array_add (of_file, fragments->pdata[next]);
+        }
+      if (!is_alone && of_file->len < fragments->len)
+        g_ptr_array_extend (shared, of_file, NULL, NULL);
+      else if (!assemble_devices (is_alone || strcmp (root, ".") == 0 ? path : root, of_file,
+                                  &receiver, error))
+        return FALSE;
+    }
+  return assemble_devices (root, shared, &receiver, error);
+}

@@ -1,0 +1,228 @@
+#include "core/readers/intake.h"
+
+#include "core/base/error.h"
+#include "core/bundle/bundle.h"
+#include "core/model/resolve.h"
+#include "core/readers/assemble.h"
+#include "core/readers/folders.h"
+#include "core/readers/registry.h"
+
+typedef struct {
+  const char *const *inputs;
+  const MspLoadOptions *options;
+  MspModel *model;
+  MspDiagnostics *diagnostics;
+  MspFolders *folders;
+
+  GMutex lock;
+  GArray *sightings;
+  gboolean *is_fruitful; /* for each input, whether a file of it held data */
+} Intake;
+
+static gboolean
+check_text_size (const MspProfile *profile, const MspDraft *draft, GError **error)
+{
+  if (!msp_string_pool_has_overflowed (draft->strings))
+    return TRUE;
+
+  g_set_error (error, MSP_ERROR, MSP_ERROR_LIMIT, "%s: more than 4 GiB of distinct text",
+               profile->source);
+  return FALSE;
+}
+
+static void
+resolve (Intake *self, MspProfile *profile, MspDraft *draft)
+{
+  g_autoptr (MspDiagnostics) own = msp_diagnostics_new ();
+
+  msp_draft_resolve (draft, &(MspResolveContext){ profile->rank, profile->source, own });
+  if (draft->kernels.count == 0 && !g_str_equal (profile->platform, "cpu"))
+    msp_diagnostics_add (own, MSP_DIAGNOSTIC_WARNING, "profile.no-kernels", profile->source, NULL,
+                         0);
+  profile->damage_count += msp_diagnostics_count (own, MSP_DIAGNOSTIC_DAMAGE);
+  msp_diagnostics_take (self->diagnostics, own);
+}
+
+static gboolean
+seal_profile (MspProfile *profile, MspDraft *draft, gpointer data, GError **error)
+{
+  Intake *self = data;
+
+  if (!msp_id_set_contains (self->options->ranks, profile->rank))
+    return TRUE;
+  resolve (self, profile, draft);
+
+  MspSighting sighting = msp_sighting_of (draft);
+  if (self->options->steps != NULL)
+    msp_draft_keep_steps (draft, self->options->steps);
+  if (draft->steps.count == 0)
+    {
+      msp_diagnostics_add (self->diagnostics, MSP_DIAGNOSTIC_WARNING, "profile.lacks-steps",
+                           profile->source, NULL, 0);
+      return TRUE;
+    }
+
+  if (check_text_size (profile, draft, error))
+    sighting.profile = msp_model_add (self->model, profile, draft, error);
+  if (sighting.profile == NULL)
+    return FALSE;
+
+  g_mutex_lock (&self->lock);
+  g_array_append_val (self->sightings, sighting);
+  g_mutex_unlock (&self->lock);
+  return TRUE;
+}
+
+static gboolean
+holds_data (const GPtrArray *fragments)
+{
+  for (guint i = 0; i < fragments->len; i++)
+    {
+      const MspFragment *fragment = fragments->pdata[i];
+
+      if (fragment->format != NULL && !msp_fragment_is_empty (fragment))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+seal_folder (Intake *self, MspFolder *folder, GError **error)
+{
+  if (holds_data (folder->fragments))
+    return msp_assemble (folder->root, folder->fragments, seal_profile, self, error);
+
+  if (folder->fragments->len > 0)
+    msp_diagnostics_add (self->diagnostics, MSP_DIAGNOSTIC_WARNING, "profile.no-data", folder->root,
+                         NULL, 0);
+  return TRUE;
+}
+
+static void
+announce_files (const GPtrArray *paths, gpointer data)
+{
+  msp_folders_announce (((Intake *)data)->folders, paths);
+}
+
+static gboolean
+wants_file (const char *path, gpointer data)
+{
+  return msp_registry_wants (path, ((Intake *)data)->options->tables);
+}
+
+static void
+mark_fruitful_inputs (Intake *self, const char *path)
+{
+  g_mutex_lock (&self->lock);
+  for (gsize i = 0; self->inputs[i] != NULL; i++)
+    if (!self->is_fruitful[i])
+      {
+        g_autofree char *prefix = msp_bundle_display_path (self->inputs[i]);
+
+        self->is_fruitful[i] = g_str_has_prefix (path, prefix)
+                               && (path[strlen (prefix)] == '/' || path[strlen (prefix)] == '\0');
+      }
+  g_mutex_unlock (&self->lock);
+}
+
+static gboolean
+read_file (const MspEntry *entry, gpointer data, GError **error)
+{
+  Intake *self = data;
+  g_auto (MspPlace) place = msp_place_of (entry->path);
+  g_autoptr (MspDiagnostics) own = msp_diagnostics_new ();
+  g_autoptr (GPtrArray) fragments = g_ptr_array_new_with_free_func (msp_fragment_free);
+  MspReading reading = {
+    .entry = entry,
+    .place = &place,
+    .tables = self->options->tables,
+    .limits = &self->options->limits,
+    .diagnostics = own,
+    .fragments = fragments,
+  };
+  gboolean is_read = msp_registry_read (&reading, error);
+
+  if (holds_data (fragments))
+    mark_fruitful_inputs (self, entry->path);
+  msp_diagnostics_take (self->diagnostics, own);
+  msp_folders_add (self->folders, &place, fragments);
+  return is_read;
+}
+
+static gboolean
+retire_file (const char *path, gpointer data, GError **error)
+{
+  Intake *self = data;
+  g_autoptr (MspFolder) folder = msp_folders_retire (self->folders, path);
+
+  return folder == NULL || seal_folder (self, folder, error);
+}
+
+static void
+show_progress (guint64 done_bytes, guint64 total_bytes, gpointer data)
+{
+  const MspLoadOptions *options = ((Intake *)data)->options;
+
+  if (options->progress != NULL)
+    options->progress (done_bytes, total_bytes, options->progress_data);
+}
+
+static gboolean
+seal_unannounced (Intake *self, GError **error)
+{
+  g_autoptr (GPtrArray) rest = msp_folders_take_rest (self->folders);
+
+  while (rest->len > 0)
+    {
+      g_autoptr (MspFolder) folder = g_ptr_array_steal_index_fast (rest, rest->len - 1);
+
+      if (!seal_folder (self, folder, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* Among several inputs, as a shell's `*` gives, one without a profile is only a warning. */
+static gboolean
+check_yield (const Intake *self, GError **error)
+{
+  gboolean has_any = FALSE;
+
+  for (gsize i = 0; self->inputs[i] != NULL; i++)
+    has_any |= self->is_fruitful[i];
+  if (!has_any || self->sightings->len == 0)
+    {
+      g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "%s%s: %s", self->inputs[0],
+                   self->inputs[1] != NULL ? " and the other inputs" : "",
+                   has_any ? "no profile has the chosen ranks and steps"
+                           : "no profile data that msprof-host can read");
+      return FALSE;
+    }
+
+  for (gsize i = 0; self->inputs[i] != NULL; i++)
+    if (!self->is_fruitful[i])
+      msp_diagnostics_add (self->diagnostics, MSP_DIAGNOSTIC_WARNING, "input.no-profile",
+                           self->inputs[i], NULL, 0);
+  return TRUE;
+}
+
+GArray *
+msp_intake (const char *const *inputs, const MspLoadOptions *options, MspModel *model,
+            MspDiagnostics *diagnostics, GError **error)
+{
+  static const MspBundleVisitor visitor = { announce_files, wants_file, read_file, retire_file,
+                                            show_progress };
+  g_autoptr (MspFolders) folders = msp_folders_new ();
+  g_autoptr (GArray) sightings = g_array_new (FALSE, FALSE, sizeof (MspSighting));
+  g_autofree gboolean *is_fruitful = g_new0 (gboolean, g_strv_length ((char **)inputs));
+  MspBundleOptions bundle_options = { options->jobs, options->limits, diagnostics };
+  Intake self = {
+    inputs, options, model, diagnostics, folders, .sightings = sightings, .is_fruitful = is_fruitful
+  };
+
+  g_mutex_init (&self.lock);
+  gboolean is_done = msp_bundle_walk (inputs, &bundle_options, &visitor, &self, error)
+                     && seal_unannounced (&self, error) && check_yield (&self, error);
+  g_mutex_clear (&self.lock);
+  return is_done ? g_steal_pointer (&sightings) : NULL;
+}

@@ -1,0 +1,68 @@
+#include "core/readers/reader.h"
+
+MspFragment *
+msp_reading_fragment (MspReading *self, const MspFormat *format, MspTopic topics, gint32 device)
+{
+  for (guint i = 0; i < self->fragments->len; i++)
+    {
+      MspFragment *fragment = self->fragments->pdata[i];
+
+      if (fragment->format == format && fragment->topics == topics && fragment->device == device)
+        return fragment;
+    }
+
+  MspFragment *fragment = g_new0 (MspFragment, 1);
+  *fragment = (MspFragment){
+    .draft = msp_draft_new (),
+    .format = format,
+    .topics = topics,
+    .device = device,
+    .rank = MSP_NULL_I32,
+    .path = g_strdup (self->entry->path),
+  };
+  g_ptr_array_add (self->fragments, fragment);
+  return fragment;
+}
+
+void
+msp_reading_note_damage (MspReading *self, const char *code, const MspField *fields,
+                         guint32 n_fields)
+{
+  msp_diagnostics_add (self->diagnostics, MSP_DIAGNOSTIC_DAMAGE, code, self->entry->path, fields,
+                       n_fields);
+}
+
+void
+msp_fragment_set_rank (MspFragment *self, gint64 rank, MspRankOrigin origin)
+{
+  if (rank < 0 || rank > G_MAXINT32 || origin < self->rank_origin)
+    return;
+
+  self->rank = (gint32)rank;
+  self->rank_origin = origin;
+}
+
+gboolean
+msp_fragment_is_empty (const MspFragment *self)
+{
+  for (int table = 0; table < MSP_N_TABLES; table++)
+    if (table != MSP_TABLE_METADATA && self->draft->tables[table].count > 0)
+      return FALSE;
+  return TRUE;
+}
+
+void
+msp_fragment_free (gpointer fragment)
+{
+  MspFragment *self = fragment;
+
+  g_clear_pointer (&self->draft, msp_draft_free);
+  g_free (self->path);
+  g_free (self);
+}
+
+gboolean
+msp_slice_contains (MspSlice slice, const char *text)
+{
+  return slice.length > 0 && memmem (slice.data, slice.length, text, strlen (text)) != NULL;
+}

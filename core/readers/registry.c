@@ -1,0 +1,139 @@
+#include "core/readers/registry.h"
+
+#include "core/base/error.h"
+#include "core/readers/ascend/ascend.h"
+
+enum {
+  HEAD_BYTES = 32 << 10
+};
+
+/* For a file with an unknown name, the first reader that recognises its content wins. */
+static const MspReader *const readers[] = {
+  &msp_ascend_trace_reader,
+  &msp_ascend_kernel_table_reader,
+  &msp_ascend_step_table_reader,
+  &msp_ascend_communication_reader,
+  &msp_ascend_matrix_reader,
+  &msp_ascend_allocations_reader,
+  &msp_ascend_memory_record_reader,
+  &msp_ascend_module_memory_reader,
+  &msp_ascend_static_memory_reader,
+  &msp_ascend_op_totals_reader,
+  &msp_ascend_l2_cache_reader,
+  &msp_ascend_profiler_info_reader,
+  &msp_ascend_profiler_metadata_reader,
+  &msp_ascend_device_info_reader,
+};
+
+static const char *const ignored_names[] = {
+  /* Sums of what the timeline holds event by event. */
+  "operator_details.csv|api_statistic*.csv",
+  /* The profiler's bookkeeping. */
+  "*.done|*.complete|*.log|*.log.*|README.txt|prof_rule*.json|sample.json|incompatible_features."
+  "json",
+  /* What desktops leave in folders and archives. */
+  "._*|.DS_Store|Thumbs.db|desktop.ini|~$*",
+};
+
+static const MspReader *
+find_by_name (const char *name)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (readers); i++)
+    if (msp_name_matches (name, readers[i]->file_names))
+      return readers[i];
+  return NULL;
+}
+
+static const MspReader *
+find_by_content (MspSlice head)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (readers); i++)
+    if (readers[i]->sniff != NULL && readers[i]->sniff (head))
+      return readers[i];
+  return NULL;
+}
+
+gboolean
+msp_registry_wants (const char *path, MspTableSet tables)
+{
+  const char *slash = strrchr (path, '/');
+  const char *name = slash != NULL ? slash + 1 : path;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (ignored_names); i++)
+    if (msp_name_matches (name, ignored_names[i]))
+      return FALSE;
+
+  const MspReader *reader = find_by_name (name);
+  return reader == NULL || reader->tables == 0 || (reader->tables & tables) != 0;
+}
+
+static gboolean
+fill_head (MspReading *reading, GBufferedInputStream *stream, GError **error)
+{
+  gssize added = 1;
+
+  while (added > 0 && g_buffered_input_stream_get_available (stream) < HEAD_BYTES)
+    added = g_buffered_input_stream_fill (stream, -1, NULL, error);
+  reading->head.data = g_buffered_input_stream_peek_buffer (stream, &reading->head.length);
+  return added >= 0;
+}
+
+/* The name decides, unless the content is plainly another reader's. */
+static const MspReader *
+choose_reader (const MspReader *named, MspSlice head)
+{
+  if (named != NULL && (named->sniff == NULL || named->sniff (head)))
+    return named;
+
+  const MspReader *sniffed = find_by_content (head);
+  return sniffed != NULL ? sniffed : named;
+}
+
+static void
+finish_fragments (MspReading *reading, gboolean is_renamed)
+{
+  for (guint i = 0; i < reading->fragments->len; i++)
+    {
+      MspFragment *fragment = reading->fragments->pdata[i];
+      guint64 repair_count = msp_string_pool_repair_count (fragment->draft->strings);
+
+      if (repair_count > 0)
+        msp_reading_note_damage (reading, "text.invalid-utf8",
+                                 MSP_FIELDS ({ "count", msp_int ((gint64)repair_count) }));
+      if (fragment->device == MSP_NULL_I32)
+        fragment->device = reading->place->device;
+      fragment->is_renamed = is_renamed;
+    }
+  for (guint i = 0; i < reading->fragments->len; i++)
+    ((MspFragment *)reading->fragments->pdata[i])->damage_count =
+        msp_diagnostics_count (reading->diagnostics, MSP_DIAGNOSTIC_DAMAGE);
+}
+
+gboolean
+msp_registry_read (MspReading *reading, GError **error)
+{
+  g_autoptr (GInputStream) stream =
+      g_buffered_input_stream_new_sized (reading->entry->stream, HEAD_BYTES);
+  g_autoptr (GError) failure = NULL;
+  const MspReader *named = find_by_name (reading->place->name);
+
+  reading->stream = stream;
+  if (!fill_head (reading, G_BUFFERED_INPUT_STREAM (stream), &failure))
+    {
+      if (g_error_matches (failure, MSP_ERROR, MSP_ERROR_LIMIT))
+        {
+          g_propagate_error (error, g_steal_pointer (&failure));
+          return FALSE;
+        }
+      msp_reading_note_damage (reading, "bundle.unreadable",
+                               MSP_FIELDS ({ "cause", msp_text (failure->message) }));
+    }
+  else if (reading->head.length == 0 && named != NULL)
+    msp_reading_note_damage (reading, "file.empty", NULL, 0);
+
+  const MspReader *reader = reading->head.length > 0 ? choose_reader (named, reading->head) : NULL;
+  if (reader != NULL && !reader->read (reading, error))
+    return FALSE;
+  finish_fragments (reading, reader != named);
+  return TRUE;
+}

@@ -1,0 +1,25 @@
+/* Metadata files, as json-glib trees. Any node passed in may be NULL. */
+#pragma once
+
+#include "core/parse/json.h"
+#include "core/readers/reader.h"
+
+#include <json-glib/json-glib.h>
+
+/* The file's top-level object, or NULL once the reason has been reported. Our scanner reads it,
+ * so the repairs and limits that hold for traces hold here too. */
+JsonNode *msp_small_json_read (MspReading *reading);
+
+/* A value that the scanner has just taken, as a tree. */
+JsonNode *msp_small_json_from_node (MspJson *json, const MspJsonNode *node);
+
+/* @path is keys and array positions joined by dots. NULL if nothing is there. */
+JsonNode *msp_small_json_at (JsonNode *root, const char *path);
+
+/* A string as it is, and any other value as JSON; NULL for null. */
+char *msp_small_json_text (JsonNode *node);
+
+/* From a number or a string; null otherwise. */
+gint64 msp_small_json_integer (JsonNode *node);
+
+void msp_small_json_to_metadata (MspDraft *draft, const char *name, JsonNode *node);
