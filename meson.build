@@ -35,15 +35,13 @@ subdir('sdk')
 subdir('core')
 
 # Declared here so that it is built at the top of the build folder.
-if is_variable('host_dep') and is_variable('readers_dep')
-  msprof_host = executable(
-    'msprof-host',
-    cli_main,
-    link_with: cli_lib,
-    dependencies: [report_dep, host_dep, readers_dep],
-    install: true,
-  )
-endif
+msprof_host = executable(
+  'msprof-host',
+  cli_main,
+  link_with: cli_lib,
+  dependencies: [report_dep, host_dep, readers_dep],
+  install: true,
+)
 
 subdir('plugins')
 subdir('config')

@@ -103,7 +103,7 @@ msp_options_load_catalogue (const MspOptions *self, GError **error)
 static const char *
 translate (const char *id, gpointer catalogue)
 {
-  const char *text = msp_catalogue_lookup (catalogue, id);
+  const char *text = id != NULL ? msp_catalogue_lookup (catalogue, id) : NULL;
 
   return text != NULL ? text : id;
 }
