@@ -120,19 +120,38 @@ survey_tasks (Check *check, int64_t alignment_bytes)
   return survey;
 }
 
-/* What each task took beyond its bytes at the aligned bandwidth; unknown without a yardstick. */
-static int64_t
-measure_gain_ns (const Study *study, const Survey *survey)
+/* The time that @task would take if aligned; NaN if unknown. A link's assumed bandwidth serves
+ * where nothing aligned ran on it, unless the task beats it and so shows it to be wrong. */
+static double
+aligned_time_ns (const Study *study, const Survey *survey, const MspValue *assumed_gbps,
+                 int32_t task)
 {
   const MspCollectiveTaskView *tasks = &study->collective_tasks;
+  ReferenceKey key = { tasks->collective[task], tasks->link[task] };
+  double size_bytes = (double)tasks->size_bytes[task];
+  double measured_ns = size_bytes / reference_gbps (&survey->aligned, key);
+
+  if (!isnan (measured_ns))
+    return measured_ns;
+
+  double assumed_ns =
+      size_bytes / msp_number_at (assumed_gbps, msp_string (tasks->strings, key.link));
+  return assumed_ns > 0 && assumed_ns <= (double)tasks->dur_ns[task] ? assumed_ns : NAN;
+}
+
+static int64_t
+measure_gain_ns (Check *check, const Survey *survey)
+{
+  const Study *study = check->study;
+  const MspCollectiveTaskView *tasks = &study->collective_tasks;
+  const MspValue *assumed_gbps = check_map (check, "assumed_gbps");
   MspIntervals excess = { 0 };
   bool has_reference = false;
 
   for (size_t i = 0; i < survey->misaligned_tasks.count; i++)
     {
       int32_t task = survey->misaligned_tasks.items[i];
-      ReferenceKey key = { tasks->collective[task], tasks->link[task] };
-      double due_ns = (double)tasks->size_bytes[task] / reference_gbps (&survey->aligned, key);
+      double due_ns = aligned_time_ns (study, survey, assumed_gbps, task);
 
       has_reference = has_reference || !isnan (due_ns);
       if (tasks->start_ns[task] != MSP_NULL_I64 && due_ns < (double)tasks->dur_ns[task])
@@ -201,7 +220,7 @@ check_byte_alignment (Check *check)
   int32_t worst = affected[0].collective;
   int32_t kernel = collectives->kernel[worst];
   Advice advice = {
-    .gain_ns = measure_gain_ns (study, &survey),
+    .gain_ns = measure_gain_ns (check, &survey),
     .severity = MSP_SEVERITY_LOW,
     .source = kernel != MSP_NO_ROW ? source_of_kernel (study, kernel) : NULL,
     .table = "misaligned_collectives",

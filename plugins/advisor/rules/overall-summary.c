@@ -36,6 +36,18 @@ judge (Check *check, const Account *ledger)
   return (Verdict){ "communication", severity };
 }
 
+/* The finding folds with other ranks', whose figures differ. */
+static const char *
+say_whose_figures (Check *check)
+{
+  const Study *study = check->study;
+  MspBuffer text = { 0 };
+
+  if (study->profile->rank != MSP_NULL_I32 && study->run->host->profile_count (study->run) > 1)
+    check_append_text (check, &text, "rank", MSP_FIELDS ({ "rank", study_rank (study) }));
+  return text.text;
+}
+
 void
 check_overall_summary (Check *check)
 {
@@ -50,6 +62,7 @@ check_overall_summary (Check *check)
     .gain_ns = MSP_NULL_I64,
     .severity = verdict.severity,
     .table = "ledger",
+    .more_advice = say_whose_figures (check),
   };
 
   for (int32_t row = 0; row < study->steps.count; row++)
