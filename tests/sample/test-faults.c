@@ -107,7 +107,7 @@ test_op_dispatch (void)
 
   assert_within_percent (cost_ns (steady_job ("op-dispatch", 15))
                              - cost_ns (steady_job ("op-dispatch", 10)),
-                         FORWARD_OPERATORS * 5 * MS, 0.1);
+                         5 * MS * FORWARD_OPERATORS, 0.1);
 }
 
 static void
@@ -119,7 +119,7 @@ test_env_vars (void)
 
   assert_within_percent (cost_ns (alone (steady_job ("env-vars", 15)))
                              - cost_ns (alone (steady_job ("env-vars", 10))),
-                         LAUNCHES * 5 * MS, 0.1);
+                         5 * MS * LAUNCHES, 0.1);
 }
 
 static void
@@ -196,7 +196,7 @@ test_cost_is_the_difference_from_the_healthy_run (void)
   g_assert_cmpint (msp_sample_fault_cost_ns (sample, 2), ==,
                    msp_sample_step (sample, 0, 2)->step_ns
                        - msp_sample_step (healthy, 0, 2)->step_ns);
-  assert_near (msp_sample_mean_fault_cost_ns (sample), 10 * MS / 3, MS / 100);
+  assert_near (msp_sample_mean_fault_cost_ns (sample), 10.0 * MS / 3, MS / 100);
 }
 
 int

@@ -89,9 +89,9 @@ test_pipeline_has_a_bubble (void)
   sample = simulate (&options);
   first = msp_sample_step (sample, 0, 2);
 
-  /* m microbatches take m + p - 1 turns through p stages. */
-  assert_near (first->step_ns, first->computing_ns * 6 / 3, first->step_ns / 25);
-  assert_near (first->bubble_ns, first->computing_ns, first->step_ns / 25);
+  /* m microbatches take m + p - 1 turns through p stages: here six for three. */
+  assert_near (first->step_ns, 2 * first->computing_ns, 0.04 * first->step_ns);
+  assert_near (first->bubble_ns, first->computing_ns, 0.04 * first->step_ns);
 }
 
 static void

@@ -136,6 +136,7 @@ form_groups (Job *self, GroupRole role)
       const Group *group =
           lowest == rank ? add_group (self, role) : self->seats[lowest].groups[role];
 
+      g_assert (group != NULL);
       self->seats[rank].groups[role] = group;
       self->seats[rank].group_rank[role] = (int)group->ranks->len;
       g_array_append_val (group->ranks, rank);

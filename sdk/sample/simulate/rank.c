@@ -210,7 +210,7 @@ enter_node (Rank *self, const Instruction *instruction)
 
   host_enter (&self->host, HOST_OPERATOR, outer, instruction->number);
   event = host_enter (&self->host, HOST_NODE, instruction->name, instruction->number);
-  if (event != NO_EVENT)
+  if (recording != NULL)
     recording_event (recording, event)->related = GPOINTER_TO_INT (
         g_hash_table_lookup (self->forward_events, GINT_TO_POINTER (instruction->number)));
   self->node_depth = self->host.depth;

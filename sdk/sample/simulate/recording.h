@@ -139,7 +139,9 @@ task_communicates (const Task *task)
 const char *task_verb (TaskKind kind);
 
 /* Walks a GArray of @Type with the pointer @item. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): @item is a name being declared */
 #define SAMPLE_FOREACH(Type, item, array)                                                          \
   for (const Type *item = (const Type *)(void *)(array)->data,                                     \
                   *item##_end = item != NULL ? item + (array)->len : NULL;                         \
        item != item##_end; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
