@@ -118,7 +118,7 @@ find_least_waits (const Traffic *self)
         continue;
 
       size_t position = msp_index_add (run, &index, place, sizeof place);
-      if (position == planes.count)
+      while (planes.count <= position)
         MSP_PUSH (run, &planes, (Plane){ place[0] });
 
       Plane *plane = &planes.items[position];

@@ -128,22 +128,27 @@ append_sentence (const Verdict *self, MspBuffer *buffer, const char *id)
 }
 
 static const char *
+title_id (const Verdict *self)
+{
+  const char *variant = self->sides->stages_are_unknown ? ".any-stage" : "";
+
+  if (compares_runs (self->sides) && self->gap_ns == 0)
+    variant = ".equal";
+  else if (compares_runs (self->sides))
+    variant = self->gap_ns > 0 ? ".longer" : ".shorter";
+  return msp_format (self->run, "compare.title.%s%s", choice_names[self->sides->choice], variant);
+}
+
+static const char *
 write_title (const Verdict *self)
 {
+  const char *span_id = self->has_unmarked_steps ? "compare.span.capture" : "compare.span.step";
   MspBuffer title = { 0 };
-  bool is_capture = compares_runs (self->sides) && self->has_unmarked_steps;
-  const char *direction = self->gap_ns > 0 ? "longer" : self->gap_ns < 0 ? "shorter" : "equal";
-  const char *choice = choice_names[self->sides->choice];
 
   append_text (
-      self, &title,
-      compares_runs (self->sides) ? msp_format (self->run, "compare.title.%s.%s", choice, direction)
-                                  : msp_format (self->run, "compare.title.%s", choice),
-      MSP_FIELDS (
-          { "span",
-            msp_text (self->run->host->text (
-                self->run, is_capture ? "compare.span.capture" : "compare.span.step", NULL, 0)) },
-          { "gap_us", us_cell (fabs (self->gap_ns)) }));
+      self, &title, title_id (self),
+      MSP_FIELDS ({ "span", msp_text (self->run->host->text (self->run, span_id, NULL, 0)) },
+                  { "gap_us", us_cell (fabs (self->gap_ns)) }));
 
   for (size_t i = 0; i < self->parts.count; i++)
     {
