@@ -140,6 +140,21 @@ find_main_streams (Recorder *recorder, const MspKernelView *kernels)
   return waiting.keys.count > 0 ? waiting : computing;
 }
 
+/* A batch is often copied in before the step's first kernel, which is not within free time. */
+static int64_t
+time_in_span_ns (const MspStepView *steps, const MspKernelView *kernels, int32_t kernel)
+{
+  int32_t step = kernels->step_row[kernel];
+
+  if (steps->device_start_ns[step] == MSP_NULL_I64)
+    return 0;
+
+  MspInterval span = { steps->device_start_ns[step],
+                       steps->device_start_ns[step] + steps->device_dur_ns[step] };
+  return msp_intervals_cover_ns (&(MspIntervals){ &span, 1, 1 }, kernels->start_ns[kernel],
+                                 kernels->dur_ns[kernel]);
+}
+
 static void
 record_free_parts (Recorder *recorder, const MspKernelView *kernels)
 {
@@ -148,9 +163,8 @@ record_free_parts (Recorder *recorder, const MspKernelView *kernels)
 
   for (int32_t i = 0; i < kernels->count; i++)
     if (kernels->kind[i] == MSP_KERNEL_COPY && kernels->step_row[i] != MSP_NO_ROW
-        && kernels->dur_ns[i] > 0
         && msp_index_find (&streams, &kernels->stream[i], sizeof *kernels->stream) != MSP_NOT_FOUND)
-      copy_ns[kernels->step_row[i]] += kernels->dur_ns[i];
+      copy_ns[kernels->step_row[i]] += time_in_span_ns (&recorder->steps, kernels, i);
 
   recorder->traits.sections |= SECTION_BIT (SECTION_FREE_PARTS);
   for (int32_t row = 0; row < recorder->steps.count; row++)

@@ -25,6 +25,7 @@ typedef struct {
   MSP_VEC (Part) parts; /* they add up to the gap; the one that explains most of it is first */
   Entry kernel;         /* the one that moved most with compute; no name if there is none */
   size_t fewest_steps;
+  bool runs_other_kernels;
   bool is_damaged;
   bool has_unmarked_steps;
 } Verdict;
@@ -48,6 +49,14 @@ compare_shrinking_first (const void *a, const void *b)
 }
 
 static void
+add_part (Verdict *self, const char *name, const Entry *entry)
+{
+  /* Less would read as 0.000 ms. */
+  if (fabs (change_ns (entry)) >= 500)
+    MSP_PUSH (self->run, &self->parts, (Part){ name, change_ns (entry) });
+}
+
+static void
 find_parts (Verdict *self)
 {
   const StepTime *time = &self->time;
@@ -57,10 +66,10 @@ find_parts (Verdict *self)
   if (isnan (change_ns (&time->compute)))
     return;
 
-  MSP_PUSH (self->run, &self->parts, (Part){ "compute", change_ns (&time->compute) });
-  MSP_PUSH (self->run, &self->parts, (Part){ "idle", change_ns (&time->idle) });
+  add_part (self, "compute", &time->compute);
+  add_part (self, "idle", &time->idle);
   if (counts_communication)
-    MSP_PUSH (self->run, &self->parts, (Part){ "communication", change_ns (&time->communication) });
+    add_part (self, "communication", &time->communication);
   else
     self->gap_ns -= change_ns (&time->communication);
 
@@ -86,6 +95,24 @@ find_top_kernel (const Figures *figures, double compute_change_ns)
   return top;
 }
 
+/* Whether, on both sides, most kernel time is in kernels that the other side never runs. */
+static bool
+runs_other_kernels (const Figures *figures)
+{
+  Section section = kernel_section (figures, SECTION_KERNEL_TYPES);
+  double unshared_lead_ns[SIDE_COUNT] = { 0 };
+
+  for (size_t i = 0; i < figures->entries.count; i++)
+    {
+      const Entry *entry = &figures->entries.items[i];
+      bool is_shared = entry->sides[BASE].calls > 0 && entry->sides[NEW].calls > 0;
+
+      for (Side side = BASE; side < SIDE_COUNT && entry->key.section == section; side++)
+        unshared_lead_ns[side] += entry->sides[side].total_ns * (is_shared ? -1 : 1);
+    }
+  return unshared_lead_ns[BASE] > 0 && unshared_lead_ns[NEW] > 0;
+}
+
 static Verdict
 judge (Figures *figures)
 {
@@ -96,6 +123,7 @@ judge (Figures *figures)
   self.is_notable = self.gap_ns != 0
                     && fabs (self.gap_ns) >= notable_share * self.time.total.sides[BASE].total_ns;
   self.kernel = find_top_kernel (figures, change_ns (&self.time.compute));
+  self.runs_other_kernels = runs_other_kernels (figures);
   self.fewest_steps = SIZE_MAX;
 
   for (size_t i = 0; i < self.sides->pairs.count; i++)
@@ -166,11 +194,14 @@ write_title (const Verdict *self)
 static const char *
 cause_id (const Verdict *self)
 {
+  if (self->runs_other_kernels)
+    return "compare.cause.other-kernels";
   if (!self->is_notable)
     return self->sides->choice == CHOICE_RANKS ? "compare.cause.small-ranks"
                                                : "compare.cause.small";
   if (self->parts.count == 0)
-    return "compare.cause.unknown";
+    return isnan (change_ns (&self->time.compute)) ? "compare.cause.unknown"
+                                                   : "compare.cause.small";
 
   const Part *top = &self->parts.items[0];
   double wait_change_ns = change_ns (&self->time.peer_wait);

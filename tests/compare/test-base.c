@@ -121,19 +121,47 @@ test_ranks_finds_the_slow_one (void)
   assert_says (finding, "severity", "info");
 }
 
-static void
-test_ranks_stay_within_a_stage (gconstpointer describe_groups)
+static const char *
+new_job_with_unequal_stages (bool describe_groups)
 {
   MspSampleOptions options = two_stage_job ();
 
-  options.describe_groups = describe_groups != NULL;
+  options.describe_groups = describe_groups;
   options.fault.name = "stage-imbalance";
-  g_autoptr (MspTestRun) run = run_compare (new_job (&options), NULL, NULL);
+  return new_job (&options);
+}
+
+static void
+assert_compares_within_a_stage (const char *dir)
+{
+  g_autoptr (MspTestRun) run = run_compare (dir, NULL, NULL);
   JsonObject *pairs = msp_test_table (run, "compare", "pairs");
 
   g_assert_cmpint ((int)number_at (pairs, 0, "base_rank") / 2, ==,
                    (int)number_at (pairs, 0, "new_rank") / 2);
   assert_says (difference (run, "ranks"), "remedy", "in balance");
+}
+
+static void
+test_stages_come_from_groups (void)
+{
+  assert_compares_within_a_stage (new_job_with_unequal_stages (true));
+}
+
+static void
+test_stages_come_from_any_ranks_sizes (void)
+{
+  const char *dir = new_job_with_unequal_stages (false);
+  g_autoptr (MspTestRun) run = run_compare (dir, NULL, NULL);
+  g_autoptr (GDir) ranks = g_dir_open (dir, 0, NULL);
+  g_autofree char *rank_dir = g_build_filename (dir, g_dir_read_name (ranks), NULL);
+
+  assert_says (difference (run, "ranks"), "title", "may be in different pipeline stages");
+
+  g_free (msp_test_write_file (
+      rank_dir, "profiler_metadata.json",
+      "{\"distributed_args\": {\"pipeline_model_parallel_size\": 2, \"world_size\": 4}}"));
+  assert_compares_within_a_stage (dir);
 }
 
 static void
@@ -192,8 +220,8 @@ main (int argc, char **argv)
   g_test_add_func ("/compare/baseline/unrecorded-is-unknown", test_unrecorded_is_unknown);
   g_test_add_func ("/compare/previous-capture", test_previous_capture_is_the_base);
   g_test_add_func ("/compare/ranks/finds-the-slow-one", test_ranks_finds_the_slow_one);
-  g_test_add_data_func ("/compare/ranks/stage-from-groups", "", test_ranks_stay_within_a_stage);
-  g_test_add_data_func ("/compare/ranks/stage-from-sizes", NULL, test_ranks_stay_within_a_stage);
+  g_test_add_func ("/compare/ranks/stages-from-groups", test_stages_come_from_groups);
+  g_test_add_func ("/compare/ranks/stages-from-sizes", test_stages_come_from_any_ranks_sizes);
   g_test_add_func ("/compare/steps/when-no-stage-has-two-ranks", test_lone_ranks_compare_steps);
   g_test_add_func ("/compare/skipped-without-a-base", test_one_step_of_one_rank_is_skipped);
   return g_test_run ();

@@ -3,14 +3,19 @@
 
 #define HEADER "Step Id,Name,Type,Accelerator Core,Start Time(us),Duration(us),"
 
+static const char *
+new_profile (const char *table)
+{
+  const char *dir = msp_test_scratch_dir ();
+
+  g_free (msp_test_write_file (dir, "kernel_details.csv", table));
+  return dir;
+}
+
 static MspTestRun *
 compare_with_itself (const char *table)
 {
-  g_autofree char *path = msp_test_write_file (
-      msp_test_scratch_dir (), "a_ascend_pt/ASCEND_PROFILER_OUTPUT/kernel_details.csv", table);
-  g_autofree char *dir = g_path_get_dirname (path);
-
-  return run_compare (dir, dir, NULL);
+  return run_compare (new_profile (table), new_profile (table), NULL);
 }
 
 static void
@@ -60,6 +65,17 @@ test_shared_core_is_cube_only_if_it_multiplies (void)
   assert_class_us (run, "Cube", 2);
 }
 
+static void
+test_unlike_kernels_are_not_called_a_slowdown (void)
+{
+  g_autoptr (MspTestRun) run =
+      run_compare (new_profile (HEADER "Block Dim\n1,a,MatMul,AI_CORE,1000,90,1\n"),
+                   new_profile (HEADER "Block Dim\n1,b,Conv2D,AI_CORE,1000,10,1\n"), NULL);
+
+  assert_says (difference (run, "baseline"), "remedy", "mostly different kernels");
+  g_assert_cmpfloat (figure (run, "kernel_types", "MatMul", "base_calls"), ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -67,5 +83,7 @@ main (int argc, char **argv)
   g_test_add_func ("/compare/classes/types-and-names-decide", test_types_and_names_decide);
   g_test_add_func ("/compare/classes/shared-core-is-cube-only-if-it-multiplies",
                    test_shared_core_is_cube_only_if_it_multiplies);
+  g_test_add_func ("/compare/classes/unlike-kernels-are-not-called-a-slowdown",
+                   test_unlike_kernels_are_not_called_a_slowdown);
   return g_test_run ();
 }

@@ -96,6 +96,9 @@ assert_overall_side (const MspTestRun *run, GPtrArray *sheet, const char *side, 
       /* The sheets find no waiting once a plane has none. */
       if (g_str_equal (row[0], "Transmit"))
         moved_us = -figure (run, "overall", "Wait", time);
+      /* They also miss the copies on the compute stream. */
+      if (g_str_equal (row[0], "Free"))
+        moved_us = -figure (run, "overall", "SDMA", time);
 
       assert_close (figure (run, "overall", row[0], time) - moved_us, row[column], 1e3, row[0]);
       if (!g_str_equal (row[column + 2], "/"))
