@@ -7,7 +7,7 @@ benchmark_lib = static_library(
 msprof_benchmark = executable(
   'msprof-benchmark',
   'main.c',
-  c_args: '-DMSP_HOST_PATH="@0@"'.format(meson.project_build_root() / 'msprof-host'),
+  c_args: '-DMSP_HOST_PATH="@0@"'.format(msprof_host.full_path()),
   include_directories: core_includes,
   link_with: benchmark_lib,
   dependencies: glib_dep,
@@ -18,8 +18,13 @@ test(
   executable(
     'test-benchmark',
     'test-benchmark.c',
+    c_args: [
+      '-DMSP_BENCHMARK_PATH="@0@"'.format(msprof_benchmark.full_path()),
+      '-DMSP_SAMPLE_PATH="@0@"'.format(sample_program.full_path()),
+    ],
     link_with: benchmark_lib,
     dependencies: support_dep,
   ),
+  depends: [msprof_benchmark, msprof_host, sample_program],
   kwargs: test_options,
 )

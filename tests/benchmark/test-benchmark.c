@@ -3,6 +3,7 @@
 #include "tests/benchmark/inputs.h"
 #include "tests/benchmark/measure.h"
 #include "tests/benchmark/tree-memory.h"
+#include "tests/support/run.h"
 #include "tests/support/support.h"
 
 #include <string.h>
@@ -132,18 +133,6 @@ test_inputs_are_sized_unpacked (void)
   g_assert_cmpint (msp_input_packing (tar), ==, MSP_PACKING_TAR);
 }
 
-static char *
-output_of (const char *const *argv)
-{
-  char *output = NULL;
-  int status = -1;
-
-  g_assert_true (g_spawn_sync (NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
-                               NULL, &status, NULL));
-  g_assert_cmpint (status, ==, 0);
-  return output;
-}
-
 static void
 test_load_selects_every_row_of_the_named_tables (void)
 {
@@ -159,11 +148,32 @@ test_load_selects_every_row_of_the_named_tables (void)
   g_assert_true (msp_case_prepare (load, race, &request, NULL));
 
   const MspRival *shell = race->rivals->pdata[1];
-  g_autofree char *rows = output_of ((const char *const *)shell->argv->pdata);
+  g_autoptr (MspTestRun) rows =
+      msp_test_run_command ((const char *const *)shell->argv->pdata, NULL);
 
-  g_assert_cmpstr (rows, ==, "1|2\n3|4\n");
+  g_assert_cmpstr (rows->out, ==, "1|2\n3|4\n");
   request.tables = MSP_ARGV ("a b", "misspelt");
   g_assert_false (msp_case_prepare (load, race, &request, NULL));
+}
+
+static void
+test_report_has_a_ratio_for_each_rival (void)
+{
+  g_autofree char *zip = scratch_path ("sample.zip");
+
+  run (MSP_ARGV (MSP_SAMPLE_PATH, "--steps", "2", "--layers", "1", zip));
+
+  g_autoptr (MspTestRun) benchmark = msp_test_run_command (
+      MSP_ARGV (MSP_BENCHMARK_PATH, "--repeats", "1", "--peer",
+                "cp \"$(find \"$INPUT\" -name trace_view.json | head -n 1)\" \"$OUTPUT\"", zip),
+      NULL);
+
+  msp_test_assert_exit (benchmark, 0);
+  g_assert_true (g_regex_match_simple ("^msprof-host +1( +[0-9.]+){4} ", benchmark->out,
+                                       G_REGEX_MULTILINE, 0));
+  g_assert_nonnull (strstr (benchmark->out, "msprof-host / unzip -q: time "));
+  g_assert_nonnull (strstr (benchmark->out, "msprof-host / bsdtar -xOf: time "));
+  g_assert_nonnull (strstr (benchmark->out, "msprof-host / peer: time "));
 }
 
 int
@@ -179,5 +189,7 @@ main (int argc, char **argv)
   g_test_add_func ("/benchmark/inputs-are-sized-unpacked", test_inputs_are_sized_unpacked);
   g_test_add_func ("/benchmark/load-selects-every-row-of-the-named-tables",
                    test_load_selects_every_row_of_the_named_tables);
+  g_test_add_func ("/benchmark/report-has-a-ratio-for-each-rival",
+                   test_report_has_a_ratio_for_each_rival);
   return g_test_run ();
 }
