@@ -168,7 +168,7 @@ run() {
     sample=$build_dir/demo-sample
     rm -rf "$sample"
     say "no input given; generating a sample with a planted fault in $sample"
-    "$build_dir/sdk/sample/msprof-sample" --fault slow-dataloader "$sample" >&2
+    "$build_dir/sdk/sample/msprof-sample" --fault slow-dataloader --with-baseline "$sample" >&2
     set -- "$sample"
   fi
   exec "$build_dir/msprof-host" --plugins advisor,compare "$@"
