@@ -63,6 +63,21 @@ test_summary_blames_idle_from_a_quarter (void)
 }
 
 static void
+test_summary_gives_no_verdict_without_compute (void)
+{
+  g_autoptr (Scene) scene = scene_new (0);
+
+  scene_add_op (scene, "ProfilerStep#1", 0, SCENE_STEP_US);
+  scene_add_collective (scene, 1000, 90000);
+
+  g_autoptr (MspTestRun) run = scene_advise (scene, NULL);
+  JsonObject *finding = expect_finding (run, "overall-summary");
+
+  g_assert_cmpstr (severity_of (finding), ==, "info");
+  g_assert_true (remedy_mentions (finding, "kernel_details.csv"));
+}
+
+static void
 test_aicpu_costs_its_time_alone (void)
 {
   g_autoptr (Scene) scene = scene_new (2);
@@ -71,6 +86,7 @@ test_aicpu_costs_its_time_alone (void)
   scene_add_launch (scene, "aten::mul", (SceneKernel){ "Mul", 1000, 9000, "AI_CPU", "DOUBLE", 1 });
   scene_add_kernel (scene, (SceneKernel){ "Add", 2000, 1000 });
   scene_add_collective (scene, 9000, 5000);
+  scene_add_kernel (scene, (SceneKernel){ "PYPTO_add", 50000, 3000, "AI_CPU" });
   scene_add_kernel (scene, (SceneKernel){ "IndexPut", SCENE_STEP_US + 1000, 20, "AI_CPU" });
 
   g_autoptr (MspTestRun) run = scene_advise (scene, NULL);
@@ -203,6 +219,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/summary/counts-each-instant-once", test_ledger_counts_each_instant_once);
   g_test_add_func ("/summary/blames-idle-from-a-quarter", test_summary_blames_idle_from_a_quarter);
+  g_test_add_func ("/summary/gives-no-verdict-without-compute", test_summary_gives_no_verdict_without_compute);
   g_test_add_func ("/aicpu/costs-its-time-alone", test_aicpu_costs_its_time_alone);
   g_test_add_func ("/aicpu/thresholds", test_aicpu_thresholds);
   g_test_add_func ("/aicpu/names-types-of-known-releases",

@@ -21,6 +21,8 @@ judge (Check *check, const Account *ledger)
 
   if (ledger->compute_ns == MSP_NULL_I64 || ledger->total_ns == MSP_NULL_I64)
     return (Verdict){ "device-span", MSP_SEVERITY_INFO };
+  if (ledger->compute_ns == 0 && study->compute.count == 0)
+    return (Verdict){ "no-compute", MSP_SEVERITY_INFO };
   if (!(lost_share >= check_number (check, "min_share")))
     return (Verdict){ "compute", MSP_SEVERITY_INFO };
 
