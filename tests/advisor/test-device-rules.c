@@ -219,7 +219,8 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/summary/counts-each-instant-once", test_ledger_counts_each_instant_once);
   g_test_add_func ("/summary/blames-idle-from-a-quarter", test_summary_blames_idle_from_a_quarter);
-  g_test_add_func ("/summary/gives-no-verdict-without-compute", test_summary_gives_no_verdict_without_compute);
+  g_test_add_func ("/summary/gives-no-verdict-without-compute",
+                   test_summary_gives_no_verdict_without_compute);
   g_test_add_func ("/aicpu/costs-its-time-alone", test_aicpu_costs_its_time_alone);
   g_test_add_func ("/aicpu/thresholds", test_aicpu_thresholds);
   g_test_add_func ("/aicpu/names-types-of-known-releases",

@@ -63,7 +63,9 @@ test_severity_follows_the_share (void)
   static const struct {
     double idle_us;
     const char *severity;
-  } cases[] = { { 5000, "high" }, { 4999, "medium" }, { 2999, "low" }, { 500, "low" }, { 499, "info" } };
+  } cases[] = {
+    { 5000, "high" }, { 4999, "medium" }, { 2999, "low" }, { 500, "low" }, { 499, "info" }
+  };
 
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     {
