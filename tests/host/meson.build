@@ -21,16 +21,14 @@ foreach name : ['dependencies', 'discovery', 'faults', 'messages', 'running', 's
   )
 endforeach
 
-if is_variable('msprof_host')
-  test(
-    'host-command',
-    executable(
-      'test-command',
-      'test-command.c',
-      link_with: host_rig_lib,
-      dependencies: [support_dep, host_dep, sample_dep],
-    ),
-    depends: [msprof_host, msprof_worker, host_fixtures, advisor_plugin],
-    kwargs: test_options,
-  )
-endif
+test(
+  'host-command',
+  executable(
+    'test-command',
+    'test-command.c',
+    link_with: host_rig_lib,
+    dependencies: [support_dep, host_dep, sample_dep],
+  ),
+  depends: [msprof_host, msprof_worker, host_fixtures, advisor_plugin],
+  kwargs: test_options,
+)

@@ -52,9 +52,11 @@ test_faulty_plugin_gives_exit_4_and_spares_the_rest (void)
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       g_autofree char *names = g_strdup_printf ("totals,%s,advisor", cases[i][0]);
-      g_autoptr (MspTestRun) run = msp_test_run (
-          "--plugin-path", folder, "--plugins", names, "--set", "host.memory_limit_mb=64", "--set",
-          "host.analyzers.spin.time_limit_s=0.3", input, NULL);
+      g_autofree char *memory_limit =
+          g_strdup_printf ("host.analyzers.%s.memory_limit_mb=64", cases[i][0]);
+      g_autoptr (MspTestRun) run =
+          msp_test_run ("--plugin-path", folder, "--plugins", names, "--set", memory_limit, "--set",
+                        "host.analyzers.spin.time_limit_s=0.3", input, NULL);
 
       msp_test_assert_exit (run, 4);
 
