@@ -83,6 +83,9 @@ msp_resolve_ledger (MspDraft *self)
   gsize room = (gsize)self->kernels.count + (gsize)self->peer_waits.count + 1;
   g_autofree MspInterval *storage = g_new (MspInterval, room * N_LAYERS);
   MspIntervals layers[N_LAYERS];
+  /* Rows without a start sort last. With any of those, no time can be called idle. */
+  gboolean is_timed = self->kernels.count > 0
+                      && self->kernels.rows[self->kernels.count - 1].start_ns != MSP_NULL_I64;
 
   for (Layer layer = 0; layer < N_LAYERS; layer++)
     layers[layer] = (MspIntervals){ storage + room * layer, 0, room };
@@ -99,7 +102,7 @@ msp_resolve_ledger (MspDraft *self)
 
       if (step->origin == MSP_ORIGIN_RECORDED)
         fill_from_totals (step);
-      else if (step->origin == MSP_ORIGIN_COMPUTED)
+      else if (is_timed && msp_span_is_known (step->start_ns, step->dur_ns))
         fill_from_layers (step, layers, self->collective_tasks.count > 0);
     }
 }

@@ -1,0 +1,6 @@
+test(
+  'resolve',
+  executable('test-resolve', 'test-resolve.c', dependencies: model_dep),
+  suite: 'model',
+  kwargs: test_options,
+)

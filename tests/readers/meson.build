@@ -1,0 +1,22 @@
+load_support_lib = static_library(
+  'msp-load-support',
+  files('load-support.c'),
+  dependencies: [readers_dep, support_dep],
+)
+load_support_dep = declare_dependency(
+  link_with: load_support_lib,
+  dependencies: [readers_dep, support_dep, sample_dep],
+)
+
+foreach name : [
+  'ascend-real',
+  'ascend-text',
+  'load',
+]
+  test(
+    name,
+    executable('test-' + name, 'test-' + name + '.c', dependencies: load_support_dep),
+    suite: 'readers',
+    kwargs: test_options,
+  )
+endforeach
