@@ -9,6 +9,7 @@
 
 #define MAX_ROWS 200
 #define MAX_BARS 16
+#define MAX_LEADING_WARNINGS 2
 #define MAX_CELL_CHARS 400
 #define MAX_TEXT_CHARS 4000
 
@@ -151,17 +152,35 @@ put_bars (FILE *stream, const MspReport *report)
 }
 
 static void
+put_gaps (FILE *stream, const MspReport *report)
+{
+  g_autofree char *counts = msp_say_gaps (report);
+
+  if (counts == NULL)
+    return;
+
+  fputs ("<div class=\"gaps\">", stream);
+  put_element (stream, "p", NULL, counts);
+  for (guint i = 0; i < MIN (report->remarks->len, MAX_LEADING_WARNINGS); i++)
+    {
+      const MspRemark *remark = report->remarks->pdata[i];
+
+      if (remark->kind == MSP_REMARK_DAMAGE || remark->kind == MSP_REMARK_WARNING)
+        put_element (stream, "p", "faint", remark->message);
+    }
+  fputs ("</div>\n", stream);
+}
+
+static void
 put_overview (FILE *stream, const MspReport *report)
 {
   g_autoptr (GPtrArray) sentences = msp_say_what_was_read (report);
-  g_autofree char *gaps = msp_say_gaps (report);
 
   put_element (stream, "h1", NULL, msp_word (report, "heading", "title"));
   for (guint i = 0; i < sentences->len; i++)
     put_element (stream, "p", NULL, sentences->pdata[i]);
   put_bars (stream, report);
-  if (gaps != NULL)
-    put_element (stream, "p", "gaps", gaps);
+  put_gaps (stream, report);
 }
 
 static const char *
