@@ -7,6 +7,7 @@ bundle_lib = static_library(
     'folder.c',
     'pull-stream.c',
     'sniff.c',
+    'spool.c',
     'walk.c',
   ),
   dependencies: bundle_deps,

@@ -4,6 +4,7 @@
 #include "core/bundle/bundle.h"
 #include "core/model/resolve.h"
 #include "core/readers/assemble.h"
+#include "core/readers/database-reader.h"
 #include "core/readers/folders.h"
 #include "core/readers/registry.h"
 
@@ -86,9 +87,14 @@ holds_data (const GPtrArray *fragments)
   return FALSE;
 }
 
+static gboolean read_entry (const MspEntry *entry, const char *log_path, GPtrArray *gathered,
+                            gpointer data, GError **error);
+
 static gboolean
 seal_folder (Intake *self, MspFolder *folder, GError **error)
 {
+  if (!msp_database_unpark (folder->fragments, read_entry, self, error))
+    return FALSE;
   if (holds_data (folder->fragments))
     return msp_assemble (folder->root, folder->fragments, seal_profile, self, error);
 
@@ -125,8 +131,10 @@ mark_fruitful_inputs (Intake *self, const char *path)
   g_mutex_unlock (&self->lock);
 }
 
+/* The fragments go to @gathered, or to the entry's folder if that is NULL. */
 static gboolean
-read_file (const MspEntry *entry, gpointer data, GError **error)
+read_entry (const MspEntry *entry, const char *log_path, GPtrArray *gathered, gpointer data,
+            GError **error)
 {
   Intake *self = data;
   g_auto (MspPlace) place = msp_place_of (entry->path);
@@ -139,14 +147,24 @@ read_file (const MspEntry *entry, gpointer data, GError **error)
     .limits = &self->options->limits,
     .diagnostics = own,
     .fragments = fragments,
+    .log_path = log_path,
   };
   gboolean is_read = msp_registry_read (&reading, error);
 
   if (holds_data (fragments))
     mark_fruitful_inputs (self, entry->path);
   msp_diagnostics_take (self->diagnostics, own);
-  msp_folders_add (self->folders, &place, fragments);
+  if (gathered != NULL)
+    g_ptr_array_extend_and_steal (gathered, g_steal_pointer (&fragments));
+  else
+    msp_folders_add (self->folders, &place, fragments);
   return is_read;
+}
+
+static gboolean
+read_file (const MspEntry *entry, gpointer data, GError **error)
+{
+  return read_entry (entry, NULL, NULL, data, error);
 }
 
 static gboolean

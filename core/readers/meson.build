@@ -1,4 +1,4 @@
-readers_deps = [bundle_dep, parse_dep, model_dep]
+readers_deps = [bundle_dep, parse_dep, model_dep, sqlite_dep]
 readers_lib = static_library(
   'msp-readers',
   files(
@@ -25,6 +25,9 @@ readers_lib = static_library(
     'assemble.c',
     'captures.c',
     'choose.c',
+    'database-reader.c',
+    'database-vfs.c',
+    'database.c',
     'folders.c',
     'intake.c',
     'kernel-join.c',

@@ -57,6 +57,7 @@ msp_fragment_free (gpointer fragment)
   MspFragment *self = fragment;
 
   g_clear_pointer (&self->draft, msp_draft_free);
+  g_clear_pointer (&self->parked, msp_spool_free);
   g_free (self->path);
   g_free (self);
 }

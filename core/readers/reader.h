@@ -5,6 +5,7 @@
 #include "core/base/diagnostics.h"
 #include "core/base/input-limits.h"
 #include "core/bundle/entry.h"
+#include "core/bundle/spool.h"
 #include "core/model/draft.h"
 #include "core/parse/slice.h"
 #include "core/readers/layout.h"
@@ -50,6 +51,7 @@ typedef struct {
   MspRankOrigin rank_origin;
   const char *platform;   /* a static string, or NULL for the format's */
   gboolean is_standalone; /* a whole profile, whatever lies beside its file */
+  MspSpool *parked;       /* instead of data: its file, to be read when the folder is complete */
 
   /* Set by the loader. */
   char *path;
@@ -67,6 +69,7 @@ typedef struct {
   const MspLimits *limits;
   MspDiagnostics *diagnostics; /* of this file alone */
   GPtrArray *fragments;
+  const char *log_path; /* where a parked database's write-ahead log lies, else NULL */
 } MspReading;
 
 typedef struct {

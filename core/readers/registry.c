@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/readers/ascend/ascend.h"
+#include "core/readers/database-reader.h"
 
 enum {
   HEAD_BYTES = 32 << 10
@@ -9,6 +10,8 @@ enum {
 
 /* For a file with an unknown name, the first reader that recognises its content wins. */
 static const MspReader *const readers[] = {
+  &msp_database_reader,
+  &msp_database_log_reader,
   &msp_ascend_trace_reader,
   &msp_ascend_kernel_table_reader,
   &msp_ascend_step_table_reader,
@@ -31,6 +34,8 @@ static const char *const ignored_names[] = {
   /* The profiler's bookkeeping. */
   "*.done|*.complete|*.log|*.log.*|README.txt|prof_rule*.json|sample.json|incompatible_features."
   "json",
+  /* Results of an earlier analysis, and SQLite's scratch files. */
+  "cluster_analysis.db*|*-shm|*.db-journal",
   /* What desktops leave in folders and archives. */
   "._*|.DS_Store|Thumbs.db|desktop.ini|~$*",
 };
@@ -62,6 +67,9 @@ msp_registry_wants (const char *path, MspTableSet tables)
   for (gsize i = 0; i < G_N_ELEMENTS (ignored_names); i++)
     if (msp_name_matches (name, ignored_names[i]))
       return FALSE;
+
+  if (msp_database_is_working_file (path))
+    return FALSE;
 
   const MspReader *reader = find_by_name (name);
   return reader == NULL || reader->tables == 0 || (reader->tables & tables) != 0;
@@ -102,7 +110,7 @@ finish_fragments (MspReading *reading, gboolean is_renamed)
                                  MSP_FIELDS ({ "count", msp_int ((gint64)repair_count) }));
       if (fragment->device == MSP_NULL_I32)
         fragment->device = reading->place->device;
-      fragment->is_renamed = is_renamed;
+      fragment->is_renamed |= is_renamed;
     }
   for (guint i = 0; i < reading->fragments->len; i++)
     ((MspFragment *)reading->fragments->pdata[i])->damage_count =
