@@ -25,6 +25,7 @@ readers_lib = static_library(
     'assemble.c',
     'captures.c',
     'choose.c',
+    'database-names.c',
     'database-reader.c',
     'database-vfs.c',
     'database.c',
