@@ -43,8 +43,9 @@ add_work (const MspDraft *self, const MspKernelRow *kernel, StepWork *work)
 
   extend_union (kernel->kind == MSP_KERNEL_COMPUTE ? &work->compute : &work->communication, kernel);
   extend_union (&work->either, kernel);
-  if (kernel->kind == MSP_KERNEL_COMMUNICATION
-      && g_str_has_prefix (msp_draft_text (self, kernel->name), "hcom_receive"))
+  if (kernel->collective != MSP_NO_ROW
+      && g_str_equal (msp_draft_text (self, self->collectives.rows[kernel->collective].type),
+                      "receive"))
     work->bubble_ns += kernel->dur_ns;
 }
 

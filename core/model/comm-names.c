@@ -31,7 +31,7 @@ msp_collective_type (const char *name)
 
   for (gsize i = 0; i < G_N_ELEMENTS (types); i++)
     if (strstr (joined, types[i]) != NULL)
-      return g_strdup (types[i]);
+      return g_strdup (g_str_equal (types[i], "recv") ? "receive" : types[i]);
 
   gboolean has_prefix = g_strv_length (words) > 1
                         && (g_str_equal (words[0], "hcom") || g_str_has_prefix (words[0], "nccl"));

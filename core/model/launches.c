@@ -27,6 +27,10 @@ find_enclosing_op (const MspHostEventRow *events, gint32 row)
 {
   while (row != MSP_NO_ROW && events[row].kind != MSP_HOST_OP)
     {
+      /* What encloses a whole step is no operator, and would date the launch before the step. */
+      if (events[row].kind == MSP_HOST_STEP)
+        return MSP_NO_ROW;
+
       gboolean is_queued = events[row].kind == MSP_HOST_DEQUEUE && events[row].cause != MSP_NO_ROW
                            && events[row].cause < row;
 
@@ -101,5 +105,7 @@ msp_resolve_launches (MspDraft *self)
 
       if (allocation->op == MSP_NO_ROW && allocation->start_ns != MSP_NULL_I64)
         allocation->op = find_allocating_op (self, allocation);
+      if (allocation->name == MSP_NULL_TEXT && allocation->op != MSP_NO_ROW)
+        allocation->name = self->host_events.rows[allocation->op].name;
     }
 }

@@ -5,6 +5,7 @@ model_lib = static_library(
     'block.c',
     'breakdown.c',
     'collectives.c',
+    'comm-calls.c',
     'comm-names.c',
     'draft.c',
     'groups.c',

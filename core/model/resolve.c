@@ -16,6 +16,7 @@ msp_draft_resolve (MspDraft *self, const MspResolveContext *context)
 
   msp_resolve_host_tree (self);
   msp_resolve_launches (self);
+  msp_resolve_collective_calls (self);
   msp_resolve_waits (self);
   msp_resolve_steps (self);
   msp_resolve_breakdown (self, context);

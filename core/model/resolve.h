@@ -24,6 +24,7 @@ void msp_resolve_collectives (MspDraft *self);
 void msp_resolve_groups (MspDraft *self, gint32 rank);
 void msp_resolve_host_tree (MspDraft *self);
 void msp_resolve_launches (MspDraft *self);
+void msp_resolve_collective_calls (MspDraft *self);
 void msp_resolve_waits (MspDraft *self);
 void msp_resolve_steps (MspDraft *self);
 void msp_resolve_breakdown (MspDraft *self, const MspResolveContext *context);

@@ -38,8 +38,10 @@ resolve (Intake *self, MspProfile *profile, MspDraft *draft)
 
   msp_draft_resolve (draft, &(MspResolveContext){ profile->rank, profile->source, own });
   if (draft->kernels.count == 0 && !g_str_equal (profile->platform, "cpu"))
-    msp_diagnostics_add (own, MSP_DIAGNOSTIC_WARNING, "profile.no-kernels", profile->source, NULL,
-                         0);
+    msp_diagnostics_add (own, MSP_DIAGNOSTIC_WARNING,
+                         g_str_equal (profile->platform, "ascend") ? "profile.no-kernels"
+                                                                   : "gpu.no-kernels",
+                         profile->source, NULL, 0);
   profile->damage_count += msp_diagnostics_count (own, MSP_DIAGNOSTIC_DAMAGE);
   msp_diagnostics_take (self->diagnostics, own);
 }

@@ -10,7 +10,12 @@ msp_reading_fragment (MspReading *self, const MspFormat *format, MspTopic topics
       if (fragment->format == format && fragment->topics == topics && fragment->device == device)
         return fragment;
     }
+  return msp_reading_add_fragment (self, format, topics, device);
+}
 
+MspFragment *
+msp_reading_add_fragment (MspReading *self, const MspFormat *format, MspTopic topics, gint32 device)
+{
   MspFragment *fragment = g_new0 (MspFragment, 1);
   *fragment = (MspFragment){
     .draft = msp_draft_new (),

@@ -87,6 +87,10 @@ typedef struct {
 MspFragment *msp_reading_fragment (MspReading *self, const MspFormat *format, MspTopic topics,
                                    gint32 device);
 
+/* A new one in any case. */
+MspFragment *msp_reading_add_fragment (MspReading *self, const MspFormat *format, MspTopic topics,
+                                       gint32 device);
+
 static inline gboolean
 msp_reading_needs (const MspReading *self, MspTableId table)
 {

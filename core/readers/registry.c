@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/readers/ascend/ascend.h"
 #include "core/readers/database-reader.h"
+#include "core/readers/kineto/kineto.h"
 
 enum {
   HEAD_BYTES = 32 << 10
@@ -12,6 +13,7 @@ enum {
 static const MspReader *const readers[] = {
   &msp_database_reader,
   &msp_database_log_reader,
+  &msp_kineto_reader,
   &msp_ascend_trace_reader,
   &msp_ascend_kernel_table_reader,
   &msp_ascend_step_table_reader,
