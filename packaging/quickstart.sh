@@ -27,6 +27,8 @@ requirements='
   build   module:gio-unix-2.0      libglib2.0-dev      glib2-devel
   build   module:json-glib-1.0     libjson-glib-dev    json-glib-devel
   build   module:libarchive        libarchive-dev      libarchive-devel
+  build   module:liblzma           liblzma-dev         xz-devel
+  build   module:zlib              zlib1g-dev          zlib-devel
   build   module:sqlite3           libsqlite3-dev      sqlite-devel
   build   header:xlsxwriter.h      libxlsxwriter-dev   libxlsxwriter-devel
   test    program:bsdtar           libarchive-tools    bsdtar

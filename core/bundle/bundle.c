@@ -1,7 +1,7 @@
 #include "core/bundle/bundle.h"
 
 #include "core/base/error.h"
-#include "core/bundle/sniff.h"
+#include "core/bundle/decoder.h"
 #include "core/bundle/walk.h"
 
 #include <errno.h>
@@ -41,11 +41,30 @@ refuse (const char *path, const char *cause, GError **error)
   return NULL;
 }
 
+static gssize
+pull_from_descriptor (gpointer data, void *buffer, gsize size_bytes, G_GNUC_UNUSED GError **error)
+{
+  return read (*(int *)data, buffer, size_bytes);
+}
+
+static gboolean
+holds_archive (int descriptor, const char *path)
+{
+  g_auto (MspFlow) flow = { pull_from_descriptor, &descriptor };
+  MspPacking packing = msp_sniff_packing (&flow, path);
+
+  if (packing != MSP_PACKING_GZIP)
+    return packing == MSP_PACKING_ZIP || packing == MSP_PACKING_TAR;
+
+  g_autoptr (MspDecoder) decoder = msp_decoder_new (packing, &flow);
+  g_auto (MspFlow) decoded = { msp_decoder_pull, decoder };
+  return msp_sniff_packing (&decoded, path) == MSP_PACKING_TAR;
+}
+
 static MspSource *
 open_source (const char *path, MspWalk *walk, GError **error)
 {
   struct stat status;
-  char head[MSP_SNIFF_BYTES];
 
   if (stat (path, &status) != 0 || access (path, R_OK) != 0)
     return refuse (path, g_strerror (errno), error);
@@ -60,9 +79,9 @@ open_source (const char *path, MspWalk *walk, GError **error)
   if (descriptor < 0)
     return refuse (path, g_strerror (errno), error);
 
-  gssize length = read (descriptor, head, sizeof head);
+  gboolean is_archive = holds_archive (descriptor, path);
   close (descriptor);
-  if (msp_looks_like_archive (head, (gsize)MAX (length, 0)))
+  if (is_archive)
     return msp_archive_source_new (path, walk, error);
   return msp_folder_source_new (path, walk, error);
 }

@@ -1,6 +1,7 @@
 #include "core/bundle/walk.h"
 
 #include "core/base/error.h"
+#include "core/bundle/decoder.h"
 
 void
 msp_walk_fail (MspWalk *self, GError *error)
@@ -20,12 +21,27 @@ msp_walk_wants (MspWalk *self, const char *path)
   return self->visitor->wants (path, self->data);
 }
 
+static gssize
+pull_from_stream (gpointer data, void *buffer, gsize size_bytes, GError **error)
+{
+  return g_input_stream_read (data, buffer, size_bytes, NULL, error);
+}
+
 void
 msp_walk_visit (MspWalk *self, const MspEntry *entry)
 {
+  g_auto (MspFlow) packed = { pull_from_stream, entry->stream };
+  MspPacking packing = msp_sniff_packing (&packed, entry->path);
+  g_autoptr (MspDecoder) decoder =
+      msp_packing_is_compression (packing) ? msp_decoder_new (packing, &packed) : NULL;
+  g_auto (MspFlow) decoded = { msp_decoder_pull, decoder };
+  g_autoptr (GInputStream) stream = msp_flow_open_stream (decoder != NULL ? &decoded : &packed);
+  g_autofree char *unpacked_path = msp_path_without_compression (entry->path);
+  MspEntry content = { entry->path, decoder == NULL ? entry->local_path : NULL, stream,
+                       unpacked_path };
   GError *error = NULL;
 
-  if (!self->visitor->visit (entry, self->data, &error))
+  if (!self->visitor->visit (&content, self->data, &error))
     msp_walk_fail (self, error);
 }
 

@@ -139,7 +139,7 @@ read_entry (const MspEntry *entry, const char *log_path, GPtrArray *gathered, gp
             GError **error)
 {
   Intake *self = data;
-  g_auto (MspPlace) place = msp_place_of (entry->path);
+  g_auto (MspPlace) place = msp_place_of (entry->unpacked_path);
   g_autoptr (MspDiagnostics) own = msp_diagnostics_new ();
   g_autoptr (GPtrArray) fragments = g_ptr_array_new_with_free_func (msp_fragment_free);
   MspReading reading = {
