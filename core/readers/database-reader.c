@@ -135,7 +135,7 @@ msp_database_unpark (GPtrArray *fragments, MspUnparkFunc func, gpointer data, GE
     {
       const MspFragment *file = parked->pdata[i];
       g_autoptr (GInputStream) stream = g_unix_input_stream_new (file->parked->descriptor, FALSE);
-      MspEntry entry = { .path = file->path, .local_path = file->parked->path, .stream = stream };
+      MspEntry entry = { file->path, file->parked->path, stream, file->path };
 
       lseek (file->parked->descriptor, 0, SEEK_SET);
       if (!func (&entry, find_parked_log (parked, file), fragments, data, error))
