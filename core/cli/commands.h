@@ -16,3 +16,5 @@ typedef enum {
 typedef MspExitStatus (*MspCommandFunc) (char **arguments, GError **error);
 
 MspExitStatus msp_command_analyze (char **arguments, GError **error);
+MspExitStatus msp_command_inspect (char **arguments, GError **error);
+MspExitStatus msp_command_sql (char **arguments, GError **error);

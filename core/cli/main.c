@@ -14,6 +14,8 @@ typedef struct {
 /* The first also runs when no command is named. */
 static const Command commands[] = {
   { "analyze", msp_command_analyze },
+  { "inspect", msp_command_inspect },
+  { "sql", msp_command_sql },
 };
 
 static MspExitStatus

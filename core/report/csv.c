@@ -15,8 +15,8 @@ looks_like_formula (const char *text)
   return text[0] == '=' || text[0] == '+' || text[0] == '@';
 }
 
-static void
-put_text (FILE *stream, const char *text)
+void
+msp_write_csv_text (FILE *stream, const char *text)
 {
   /* In some regions a spreadsheet also splits at tabs and semicolons. */
   gboolean is_quoted = strpbrk (text, ",;\"\t\r\n") != NULL;
@@ -50,7 +50,7 @@ put_cell (FILE *stream, const MspGrid *grid, guint64 row, guint column)
   else if (cell.as.text[0] == '\0' && grid->n_columns == 1)
     fputs_unlocked ("\"\"", stream); /* readers skip a blank line */
   else
-    put_text (stream, cell.as.text);
+    msp_write_csv_text (stream, cell.as.text);
 }
 
 void
@@ -60,7 +60,7 @@ msp_write_csv (FILE *stream, gconstpointer data)
 
   for (guint column = 0; column < grid->n_columns; column++)
     {
-      put_text (stream, msp_grid_header (grid, column));
+      msp_write_csv_text (stream, msp_grid_header (grid, column));
       putc_unlocked (column + 1 < grid->n_columns ? ',' : '\n', stream);
     }
   for (guint64 row = 0; row < grid->n_rows; row++)

@@ -13,3 +13,6 @@ gboolean msp_write_xlsx (MspOutput *output, const char *relative_path, const GPt
 /* With @keeps_others, the other tables of a database already at that path stay in it. */
 gboolean msp_write_sqlite (MspOutput *output, const char *relative_path, const GPtrArray *grids,
                            gboolean keeps_others, GError **error);
+
+/* One cell of CSV, quoted if need be, and kept from being read as a formula. */
+void msp_write_csv_text (FILE *stream, const char *text);

@@ -13,6 +13,9 @@
 #define MSP_NULL_TEXT 0u
 #define MSP_NO_ROW (-1)
 
+/* In SQL, the `id` of a row is its profile's index times this, plus its position in the table. */
+#define MSP_IDS_PER_PROFILE INT64_C (10000000000)
+
 typedef uint32_t MspType;
 enum {
   MSP_TYPE_NULL = 0,
