@@ -172,10 +172,12 @@ read_export (MspOutcome *call, GVariant *item, G_GNUC_UNUSED gint32 rank, GError
   g_ptr_array_add (call->exports, file);
   file->tables = g_ptr_array_new_with_free_func ((GDestroyNotify)msp_result_table_unref);
   g_variant_get (item, "(u&s@*@*)", &file->kind, &file->path, &names, &bytes);
-  if (file->kind < MSP_EXPORT_BYTES || file->kind > MSP_EXPORT_XLSX)
+  if (file->kind < MSP_EXPORT_BYTES || file->kind > MSP_EXPORT_FRESH_FOLDER)
     return refuse (error, "export", file->path, "its kind is unknown");
   if (!is_plain_relative_path (file->path))
     return refuse (error, "export", file->path, "the path must be relative, without '.' or '..'");
+  if (file->kind == MSP_EXPORT_FRESH_FOLDER)
+    return TRUE;
   if (file->kind != MSP_EXPORT_BYTES)
     return link_export_tables (call, file, names, error);
   file->bytes = g_variant_get_data_as_bytes (bytes);

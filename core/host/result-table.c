@@ -74,7 +74,7 @@ read_columns (MspResultTable *self, GVariant *list)
       if (column->type != MSP_TYPE_I64 && column->type != MSP_TYPE_F64
           && column->type != MSP_TYPE_TEXT && column->type != MSP_TYPE_BOOL)
         return "a column's type is not I64, F64, TEXT or BOOL";
-      if (column->style > MSP_STYLE_RATIO)
+      if (column->style > MSP_STYLE_NUMERIC)
         column->style = MSP_STYLE_PLAIN;
     }
   return self->n_columns == 0 ? "it has no columns" : NULL;

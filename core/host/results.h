@@ -44,9 +44,10 @@ typedef struct {
 
 typedef struct {
   MspExportKind kind;
-  const char *path;  /* checked to be relative and without `..` */
-  GPtrArray *tables; /* MspResultTable: one for CSV, none for bytes, else at least one */
-  GBytes *bytes;     /* NULL unless the kind is MSP_EXPORT_BYTES */
+  const char *path; /* checked to be relative and without `..` */
+  GPtrArray
+      *tables;   /* MspResultTable: one for CSV, none for bytes or a folder, else at least one */
+  GBytes *bytes; /* NULL unless the kind is MSP_EXPORT_BYTES */
 } MspResultExport;
 
 /* Worded as the catalogue's @id filled from @fields. If the catalogue has no such id, then @id is

@@ -106,6 +106,8 @@ write_bytes (FILE *stream, gconstpointer bytes)
 static gboolean
 write_export (const MspResultExport *file, MspOutput *output, GError **error)
 {
+  if (file->kind == MSP_EXPORT_FRESH_FOLDER)
+    return msp_output_renew_dir (output, file->path, error);
   if (file->kind == MSP_EXPORT_BYTES)
     return msp_output_write (output, file->path, write_bytes, file->bytes, error);
 

@@ -17,6 +17,7 @@ struct MspOutput {
   GPtrArray *inputs;
   GPtrArray *files;     /* MspStagedFile */
   GPtrArray *made_dirs; /* parents first */
+  GPtrArray *renewed_dirs;
 };
 
 gboolean
@@ -58,11 +59,11 @@ is_within (const char *path, const char *dir)
 }
 
 static const char *
-find_input_holding (const MspOutput *self, const char *path)
+find_holder (const GPtrArray *dirs, const char *path)
 {
-  for (guint i = 0; i < self->inputs->len; i++)
-    if (is_within (path, self->inputs->pdata[i]))
-      return self->inputs->pdata[i];
+  for (guint i = 0; i < dirs->len; i++)
+    if (is_within (path, dirs->pdata[i]))
+      return dirs->pdata[i];
   return NULL;
 }
 
@@ -107,6 +108,7 @@ msp_output_new (const char *dir, const char *const *inputs, GError **error)
   self->inputs = g_ptr_array_new_with_free_func (free);
   self->files = g_ptr_array_new_with_free_func (staged_file_free);
   self->made_dirs = g_ptr_array_new_with_free_func (g_free);
+  self->renewed_dirs = g_ptr_array_new_with_free_func (g_free);
   for (guint i = 0; inputs[i] != NULL; i++)
     {
       char *input = realpath (inputs[i], NULL);
@@ -115,7 +117,7 @@ msp_output_new (const char *dir, const char *const *inputs, GError **error)
         g_ptr_array_add (self->inputs, input);
     }
 
-  const char *input = find_input_holding (self, self->dir);
+  const char *input = find_holder (self->inputs, self->dir);
   int problem = probe_dir (self->dir);
 
   if (input != NULL)
@@ -135,6 +137,7 @@ msp_output_free (MspOutput *self)
   for (guint i = self->made_dirs->len; i > 0; i--)
     rmdir (self->made_dirs->pdata[i - 1]);
   g_ptr_array_unref (self->made_dirs);
+  g_ptr_array_unref (self->renewed_dirs);
   g_ptr_array_unref (self->inputs);
   g_free (self->dir);
   g_free (self);
@@ -179,7 +182,7 @@ find_objection (const MspOutput *self, const char *path)
 {
   if (!is_within (path, self->dir))
     return "it leads out of the output folder";
-  if (find_input_holding (self, path) != NULL)
+  if (find_holder (self->inputs, path) != NULL)
     return "it is part of an input";
   if (find_staged (self, path) != NULL)
     return "two outputs have this name";
@@ -214,6 +217,7 @@ msp_output_stage (MspOutput *self, const char *relative_path, GError **error)
 
   MspStagedFile *file = g_new0 (MspStagedFile, 1);
 
+  file->is_fresh = find_holder (self->renewed_dirs, path) != NULL;
   file->path = g_steal_pointer (&path);
   file->temporary_path = g_steal_pointer (&temporary_path);
   g_ptr_array_add (self->files, file);
@@ -246,8 +250,61 @@ msp_output_write (MspOutput *self, const char *relative_path, MspWriteFunc write
 }
 
 gboolean
+msp_output_renew_dir (MspOutput *self, const char *relative_path, GError **error)
+{
+  g_autofree char *named = g_build_filename (self->dir, relative_path, NULL);
+  g_autofree char *path = resolve (named);
+
+  if (!g_str_equal (named, path))
+    return msp_output_fail (named, "it would be emptied, but is reached through a link", error);
+  if (find_holder (self->inputs, path) != NULL)
+    return msp_output_fail (named, "it is part of an input", error);
+  for (guint i = 0; i < self->inputs->len; i++)
+    if (is_within (self->inputs->pdata[i], path))
+      return msp_output_fail (named, "it would be emptied, but holds an input", error);
+  g_ptr_array_add (self->renewed_dirs, g_steal_pointer (&path));
+  return TRUE;
+}
+
+/* Whether @path is a staged file, its temporary file or a folder above them. */
+static gboolean
+is_needed (const MspOutput *self, const char *path)
+{
+  for (guint i = 0; i < self->files->len; i++)
+    {
+      const MspStagedFile *file = self->files->pdata[i];
+
+      if (is_within (file->path, path) || g_str_equal (file->temporary_path, path))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Links are removed, never followed. */
+static gboolean
+remove_stale (const MspOutput *self, const char *path, GError **error)
+{
+  g_autoptr (GDir) dir =
+      g_file_test (path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open (path, 0, NULL);
+
+  for (const char *name; dir != NULL && (name = g_dir_read_name (dir)) != NULL;)
+    {
+      g_autofree char *child = g_build_filename (path, name, NULL);
+
+      if (!remove_stale (self, child, error))
+        return FALSE;
+    }
+  if (is_needed (self, path) || remove (path) == 0 || errno == ENOENT)
+    return TRUE;
+  return msp_output_fail (path, g_strerror (errno), error);
+}
+
+gboolean
 msp_output_commit (MspOutput *self, GError **error)
 {
+  for (guint i = 0; i < self->renewed_dirs->len; i++)
+    if (!remove_stale (self, self->renewed_dirs->pdata[i], error))
+      return FALSE;
   for (guint i = 0; i < self->files->len; i++)
     {
       MspStagedFile *file = self->files->pdata[i];

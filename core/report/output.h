@@ -19,6 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspOutput, msp_output_free)
 typedef struct {
   char *path;
   char *temporary_path;
+  gboolean is_fresh; /* in a renewed folder, so what is at @path now counts for nothing */
 } MspStagedFile;
 
 /* Makes an empty temporary file that will become @relative_path. Fails with MSP_ERROR_OUTPUT if
@@ -32,6 +33,10 @@ const MspStagedFile *msp_output_find (const MspOutput *self, const char *relativ
 typedef void (*MspWriteFunc) (FILE *stream, gconstpointer data);
 gboolean msp_output_write (MspOutput *self, const char *relative_path, MspWriteFunc write,
                            gconstpointer data, GError **error);
+
+/* Has the commit remove all from this folder that is not staged. Fails with MSP_ERROR_OUTPUT if the
+ * folder is a link or holds an input. */
+gboolean msp_output_renew_dir (MspOutput *self, const char *relative_path, GError **error);
 
 gboolean msp_output_commit (MspOutput *self, GError **error);
 

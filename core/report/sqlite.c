@@ -19,7 +19,7 @@ append_identifier (GString *sql, const char *name)
 }
 
 static const char *
-declared_type (MspType type)
+declared_type (const MspColumnSpec *column)
 {
   static const char *const names[] = { [MSP_TYPE_NULL] = "",
                                        [MSP_TYPE_I64] = " INTEGER",
@@ -27,7 +27,7 @@ declared_type (MspType type)
                                        [MSP_TYPE_TEXT] = " TEXT",
                                        [MSP_TYPE_BOOL] = " INTEGER" };
 
-  return names[type];
+  return column->style == MSP_STYLE_NUMERIC ? " NUMERIC" : names[column->type];
 }
 
 static int
@@ -45,7 +45,7 @@ replace_table (sqlite3 *database, const MspGrid *grid)
 
       g_string_append (sql, i == 0 ? " (" : ", ");
       append_identifier (sql, name);
-      g_string_append (sql, declared_type (grid->columns[i].type));
+      g_string_append (sql, declared_type (&grid->columns[i]));
     }
   g_string_append_c (sql, ')');
   return sqlite3_exec (database, sql->str, NULL, NULL, NULL);
@@ -141,14 +141,14 @@ msp_write_sqlite (MspOutput *output, const char *relative_path, const GPtrArray 
   int status = sqlite3_open_v2 (file->temporary_path, &database,
                                 SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
 
-  if (status == SQLITE_OK && keeps_others && staged == NULL
+  if (status == SQLITE_OK && keeps_others && staged == NULL && !file->is_fresh
       && g_file_test (file->path, G_FILE_TEST_IS_REGULAR))
     status = copy_database (database, file->path);
   if (status != SQLITE_OK)
     return msp_output_fail (file->path, sqlite3_errstr (status), error);
 
   /* SQLite would apply the old file's log to the new one. */
-  if (g_file_test (log_path, G_FILE_TEST_EXISTS))
+  if (!file->is_fresh && g_file_test (log_path, G_FILE_TEST_EXISTS))
     return msp_output_fail (file->path, "another program has it open (it has a -wal file)", error);
   if (fill_database (database, grids) != SQLITE_OK)
     return msp_output_fail (file->path, sqlite3_errmsg (database), error);

@@ -54,12 +54,13 @@ typedef struct {
   const char *message;
 } MspNote;
 
-/* How a workbook shows a column's numbers. */
+/* How an export shows a column's numbers. */
 typedef uint32_t MspColumnStyle;
 enum {
   MSP_STYLE_PLAIN = 0,
   MSP_STYLE_PERCENT = 1,
-  MSP_STYLE_RATIO = 2, /* above 1 is marked as worse */
+  MSP_STYLE_RATIO = 2,   /* above 1 is marked as worse */
+  MSP_STYLE_NUMERIC = 3, /* a database declares the column NUMERIC */
 };
 
 typedef struct {
@@ -93,6 +94,8 @@ enum {
   MSP_EXPORT_CSV = 2,    /* one table */
   MSP_EXPORT_SQLITE = 3, /* replaces these tables, and keeps the others of an existing file */
   MSP_EXPORT_XLSX = 4,   /* a sheet for each table */
+  /* A folder that keeps nothing of an earlier run. Add it before the files in it. */
+  MSP_EXPORT_FRESH_FOLDER = 5,
 };
 
 /* A file that the host writes under the output folder, whole or not at all. */
