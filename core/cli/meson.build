@@ -5,6 +5,7 @@ cli_lib = static_library(
     'inspect.c',
     'invocation.c',
     'options.c',
+    'peer-flags.c',
     'pipeline.c',
     'progress.c',
     'query-output.c',

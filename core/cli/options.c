@@ -26,7 +26,8 @@ msp_options_clear (MspOptions *self)
   char *values[] = { self->language, self->config_file, self->jobs,    self->baseline,
                      self->ranks,    self->steps,       self->capture, self->memory_budget,
                      self->plugins,  self->fail_on,     self->formats, self->output_dir };
-  char **lists[] = { self->inputs, self->limits, self->plugin_paths, self->settings };
+  char **lists[] = { self->inputs, self->limits, self->plugin_paths, self->settings,
+                     self->offered_settings };
 
   for (guint i = 0; i < G_N_ELEMENTS (values); i++)
     g_free (values[i]);
@@ -35,15 +36,21 @@ msp_options_clear (MspOptions *self)
   *self = (MspOptions){ 0 };
 }
 
-static void
-add_groups (GOptionGroup *group, MspOptions *self, MspOptionGroups wanted)
+/* What is answered without running the command. */
+typedef struct {
+  gboolean wants_help;
+  gboolean wants_version;
+} Questions;
+
+/* GOptionEntry, ending in a zeroed one. */
+static GArray *
+list_entries (MspOptions *self, MspOptionGroups wanted, Questions *questions)
 {
   const GOptionEntry analysis[] = {
     VALUE ("plugins", 0, &self->plugins, "A,B"),
     VALUES ("set", &self->settings, "PLUGIN.KEY=VALUE"),
     VALUES ("plugin-path", &self->plugin_paths, "DIR"),
     VALUE ("fail-on", 0, &self->fail_on, "SEVERITY"),
-    { NULL },
   };
   const GOptionEntry input[] = {
     VALUE ("baseline", 0, &self->baseline, "PATH"),
@@ -53,20 +60,49 @@ add_groups (GOptionGroup *group, MspOptions *self, MspOptionGroups wanted)
     FLAG ("strict", 0, &self->is_strict),
     VALUE ("memory-budget", 0, &self->memory_budget, "SIZE"),
     VALUES ("limit", &self->limits, "NAME=VALUE"),
-    { NULL },
   };
   const GOptionEntry output[] = {
     VALUE ("output", 'o', &self->output_dir, "DIR"),
     VALUE ("format", 0, &self->formats, "LIST"),
-    { NULL },
   };
+  const GOptionEntry general[] = {
+    VALUE ("config", 0, &self->config_file, "FILE"),
+    VALUE ("jobs", 'j', &self->jobs, "N"),
+    VALUE ("language", 0, &self->language, "en|zh"),
+    FLAG ("verbose", 'v', &self->is_verbose),
+    FLAG ("version", 0, &questions->wants_version),
+    FLAG ("help", 'h', &questions->wants_help),
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->inputs, NULL, NULL },
+  };
+  GArray *entries = g_array_new (TRUE, TRUE, sizeof (GOptionEntry));
 
   if (wanted & MSP_OPTIONS_OUTPUT)
-    g_option_group_add_entries (group, output);
+    g_array_append_vals (entries, output, G_N_ELEMENTS (output));
   if (wanted & MSP_OPTIONS_ANALYSIS)
-    g_option_group_add_entries (group, analysis);
+    g_array_append_vals (entries, analysis, G_N_ELEMENTS (analysis));
   if (wanted & MSP_OPTIONS_INPUT)
-    g_option_group_add_entries (group, input);
+    g_array_append_vals (entries, input, G_N_ELEMENTS (input));
+  return g_array_append_vals (entries, general, G_N_ELEMENTS (general));
+}
+
+gboolean
+msp_options_has_flag (MspOptionGroups groups, const char *spelling, gboolean *takes_value)
+{
+  MspOptions options = { 0 };
+  Questions questions = { 0 };
+  g_autoptr (GArray) entries = list_entries (&options, groups, &questions);
+
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const GOptionEntry *entry = &g_array_index (entries, GOptionEntry, i);
+      const char letter[] = { '-', entry->short_name, '\0' };
+
+      *takes_value = entry->arg != G_OPTION_ARG_NONE;
+      if (g_str_equal (spelling, letter)
+          || (g_str_has_prefix (spelling, "--") && g_str_equal (spelling + 2, entry->long_name)))
+        return TRUE;
+    }
+  return FALSE;
 }
 
 static const char *
@@ -139,23 +175,12 @@ msp_options_parse (MspOptions *self, const MspCommandSyntax *syntax, char **argu
   GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, NULL, NULL);
   g_auto (GStrv) rest = g_strdupv (arguments);
   g_autoptr (GError) cause = NULL;
-  gboolean wants_help = FALSE;
-  gboolean wants_version = FALSE;
-  const GOptionEntry general[] = {
-    VALUE ("config", 0, &self->config_file, "FILE"),
-    VALUE ("jobs", 'j', &self->jobs, "N"),
-    VALUE ("language", 0, &self->language, "en|zh"),
-    FLAG ("verbose", 'v', &self->is_verbose),
-    FLAG ("version", 0, &wants_version),
-    FLAG ("help", 'h', &wants_help),
-    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->inputs, NULL, NULL },
-    { NULL },
-  };
+  Questions questions = { 0 };
+  g_autoptr (GArray) entries = list_entries (self, syntax->groups, &questions);
 
   if (syntax->own_entries != NULL)
     g_option_group_add_entries (group, syntax->own_entries);
-  add_groups (group, self, syntax->groups);
-  g_option_group_add_entries (group, general);
+  g_option_group_add_entries (group, &g_array_index (entries, GOptionEntry, 0));
   g_option_context_set_main_group (context, group);
   g_option_context_set_help_enabled (context, FALSE);
 
@@ -167,10 +192,10 @@ msp_options_parse (MspOptions *self, const MspCommandSyntax *syntax, char **argu
   if (self->inputs == NULL)
     self->inputs = g_new0 (char *, 1);
 
-  self->is_answered = wants_help || wants_version;
-  if (wants_help)
+  self->is_answered = questions.wants_help || questions.wants_version;
+  if (questions.wants_help)
     return print_help (self, syntax->name, context, error);
-  if (wants_version)
+  if (questions.wants_version)
     puts ("msprof-host " MSP_VERSION);
   return TRUE;
 }

@@ -29,6 +29,7 @@ typedef struct {
   char *plugins;
   char **plugin_paths;
   char **settings;
+  char **offered_settings; /* `KEY=VALUE` for the command's analyzer, which may not know KEY */
   char *fail_on;
 
   char *output_dir;
@@ -50,6 +51,9 @@ typedef struct {
 /* Fills a zeroed @self. Fails with MSP_ERROR_USAGE. */
 gboolean msp_options_parse (MspOptions *self, const MspCommandSyntax *syntax, char **arguments,
                             GError **error);
+
+/* Whether @spelling, such as `--jobs` or `-j`, is a general option or one of @groups. */
+gboolean msp_options_has_flag (MspOptionGroups groups, const char *spelling, gboolean *takes_value);
 
 /* In the language of --language, else of the locale. */
 MspCatalogue *msp_options_load_catalogue (const MspOptions *self, GError **error);

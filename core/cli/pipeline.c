@@ -9,6 +9,8 @@
 #include "core/report/text.h"
 #include "core/report/wording.h"
 
+#include <string.h>
+
 #define NO_SEVERITY G_MAXUINT32
 
 /* All that can be settled, and found wrong, before any input is read. */
@@ -18,6 +20,7 @@ typedef struct {
   MspSeverity fail_on;
   MspFormatSet formats;
   const char *output_dir;
+  const char *analyzer;
   MspOutput *output;
   MspRegistry *registry;
   MspSelection *selection;
@@ -92,10 +95,70 @@ warn_of_unloadable_plugins (const Plan *plan)
     }
 }
 
+/* msprof-analyze spells with `_` what an analyzer may spell with `-`. */
+static const MspOption *
+find_option (const MspAnalyzerInfo *analyzer, const char *key)
+{
+  g_autofree char *dashed = g_strdelimit (g_strdup (key), "_", '-');
+
+  for (guint i = 0; i < analyzer->n_options; i++)
+    if (g_str_equal (analyzer->options[i].name, key)
+        || g_str_equal (analyzer->options[i].name, dashed))
+      return &analyzer->options[i];
+  return NULL;
+}
+
+static gboolean
+offer_setting (Plan *plan, const char *offered, GError **error)
+{
+  const MspAnalyzerInfo *analyzer = msp_registry_find (plan->registry, plan->analyzer, error);
+  g_autofree char *key = g_utf8_make_valid (offered, (gssize)strcspn (offered, "="));
+
+  if (analyzer == NULL)
+    return FALSE;
+
+  const MspOption *option = find_option (analyzer, key);
+
+  if (option == NULL)
+    {
+      msp_diagnostics_add (plan->invocation->diagnostics, MSP_DIAGNOSTIC_WARNING, "option.unknown",
+                           NULL, MSP_FIELDS ({ "option", msp_text (key) }));
+      return TRUE;
+    }
+
+  g_autofree char *setting =
+      g_strconcat (analyzer->name, ".", option->name, strchr (offered, '='), NULL);
+
+  return msp_apply_setting (plan->registry, plan->config, setting, error);
+}
+
+static gboolean
+apply_settings (Plan *plan, const MspOptions *options, GError **error)
+{
+  for (char **offered = options->offered_settings; offered != NULL && *offered != NULL; offered++)
+    if (!offer_setting (plan, *offered, error))
+      return FALSE;
+  for (char **setting = options->settings; setting != NULL && *setting != NULL; setting++)
+    if (!msp_apply_setting (plan->registry, plan->config, *setting, error))
+      return FALSE;
+  return TRUE;
+}
+
+/* NULL for the default analyzers. */
+static char **
+list_analyzers (const char *plugins, const char *analyzer)
+{
+  g_autofree char *list = plugins != NULL && analyzer != NULL
+                              ? g_strconcat (plugins, ",", analyzer, NULL)
+                              : g_strdup (plugins != NULL ? plugins : analyzer);
+
+  return list != NULL ? g_strsplit (list, ",", -1) : NULL;
+}
+
 static gboolean
 plan_analyzers (Plan *plan, const MspOptions *options, GError **error)
 {
-  g_auto (GStrv) names = options->plugins != NULL ? g_strsplit (options->plugins, ",", -1) : NULL;
+  g_auto (GStrv) names = list_analyzers (options->plugins, plan->analyzer);
 
   if (names != NULL && names[0] == NULL)
     {
@@ -116,9 +179,8 @@ plan_analyzers (Plan *plan, const MspOptions *options, GError **error)
     return FALSE;
   warn_of_unloadable_plugins (plan);
 
-  for (guint i = 0; options->settings != NULL && options->settings[i] != NULL; i++)
-    if (!msp_apply_setting (plan->registry, plan->config, options->settings[i], error))
-      return FALSE;
+  if (!apply_settings (plan, options, error))
+    return FALSE;
   plan->selection =
       msp_selection_new (plan->registry, (const char *const *)names, plan->config, error);
   return plan->selection != NULL;
@@ -157,12 +219,49 @@ print_failures (const MspReport *report)
     }
 }
 
+/* The command's own analyzer; NULL if it has none. */
+static const MspReportPlugin *
+find_own_plugin (const Plan *plan, const MspReport *report)
+{
+  for (guint i = 0; i < report->plugins->len; i++)
+    {
+      const MspReportPlugin *plugin = report->plugins->pdata[i];
+
+      if (g_strcmp0 (plugin->outcome->name, plan->analyzer) == 0)
+        return plugin;
+    }
+  return NULL;
+}
+
+static gboolean
+check_own_plugin_ran (const Plan *plan, const MspReport *report, GError **error)
+{
+  const MspReportPlugin *plugin = find_own_plugin (plan, report);
+
+  if (plugin == NULL || plugin->outcome->status != MSP_OUTCOME_SKIPPED)
+    return TRUE;
+  msp_invocation_print_remarks (plan->invocation, report);
+  g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "%s: %s", plan->analyzer, plugin->reason);
+  return FALSE;
+}
+
+/* What to show a person first; NULL if nothing was written. */
+static char *
+main_path (const Plan *plan, const MspReport *report)
+{
+  const MspReportPlugin *plugin = find_own_plugin (plan, report);
+  const char *path = msp_formats_main_path (plan->formats);
+
+  if (plugin != NULL && plugin->outcome->exports->len > 0)
+    path = ((const MspResultExport *)plugin->outcome->exports->pdata[0])->path;
+  return path != NULL ? g_build_filename (plan->output_dir, path, NULL) : NULL;
+}
+
 static void
 print_summary (const Plan *plan, const MspReport *report)
 {
   MspTerminal terminal = msp_terminal_detect (stdout);
-  g_autofree char *written =
-      g_build_filename (plan->output_dir, msp_formats_main_path (plan->formats), NULL);
+  g_autofree char *written = main_path (plan, report);
 
   msp_invocation_print_remarks (plan->invocation, report);
   print_failures (report);
@@ -172,7 +271,8 @@ print_summary (const Plan *plan, const MspReport *report)
 MspExitStatus
 msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults, GError **error)
 {
-  g_auto (Plan) plan = { .invocation = msp_invocation_new (options, error) };
+  g_auto (Plan) plan = { .invocation = msp_invocation_new (options, error),
+                         .analyzer = defaults->analyzer };
   MspInvocation *invocation = plan.invocation;
 
   if (invocation == NULL || !parse_fail_on (options->fail_on, &plan.fail_on, error)
@@ -180,7 +280,8 @@ msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults
     return MSP_EXIT_FAILURE;
   msp_invocation_end_stage (invocation, "start");
 
-  MspTableSet tables = msp_selection_tables (plan.selection) | MSP_TABLE_BIT (MSP_TABLE_STEPS);
+  MspTableSet tables = (msp_selection_tables (plan.selection) & ~defaults->unread_tables)
+                       | MSP_TABLE_BIT (MSP_TABLE_STEPS);
   g_autoptr (MspModel) model = msp_invocation_load (invocation, tables, error);
 
   if (model == NULL)
@@ -191,7 +292,8 @@ msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults
       msp_report_new (invocation->catalogue, model, invocation->diagnostics, outcomes);
 
   /* The files come first: a reader that closes our stdout early must not cost the report. */
-  if (!msp_report_write (report, plan.formats, plan.output, error))
+  if (!check_own_plugin_ran (&plan, report, error)
+      || !msp_report_write (report, plan.formats, plan.output, error))
     return MSP_EXIT_FAILURE;
   msp_invocation_end_stage (invocation, "write");
   print_summary (&plan, report);

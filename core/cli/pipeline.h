@@ -3,11 +3,16 @@
 
 #include "core/cli/commands.h"
 #include "core/cli/options.h"
+#include "core/model/tables.h"
 
 /* What a command does differently when the user has not said. */
 typedef struct {
   const char *output_dir;
   const char *formats; /* NULL writes only the analyzers' exports */
+  /* The analyzer whose files the command is for, or NULL. It runs beside those of --plugins, or
+   * else alone, and gets the offered settings. If it is skipped, the command fails. */
+  const char *analyzer;
+  MspTableSet unread_tables; /* left unread even if an analyzer declares them */
 } MspPipelineDefaults;
 
 /* Prints the summary and the diagnostics. Returns as an MspCommandFunc does. */
