@@ -5,3 +5,4 @@
 
 subdir('advisor')
 subdir('compare')
+subdir('cluster')

@@ -77,6 +77,7 @@ static const MspAnalyzer advisor = {
   .options = (const MspOption *const[]){ &cann_version_option, NULL },
   .optional_tables = (const char *const[]){ "kernels", "kernel_counters", "collectives",
                                             "collective_tasks", "host_events", NULL },
+  .optional_analyzers = (const char *const[]){ "cluster", NULL },
   .map = advise,
 };
 

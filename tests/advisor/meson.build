@@ -13,7 +13,7 @@ foreach name : ['device-rules', 'host-rules', 'planted-faults', 'real-profiles']
       link_with: advisor_test_lib,
       dependencies: [support_dep, sample_dep],
     ),
-    depends: [msprof_host, msprof_worker, advisor_plugin],
+    depends: [msprof_host, msprof_worker, advisor_plugin, cluster_plugin],
     suite: 'advisor',
     kwargs: test_options,
   )

@@ -44,7 +44,7 @@ test_summary_blames_idle_from_a_quarter (void)
   } cases[] = {
     { 75000, "info", "Compute takes" },
     { 74999, "medium", "The device is idle" },
-    { 40000, "high", "The device is idle" },
+    { 40000, "medium", "The device is idle" },
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)

@@ -207,7 +207,7 @@ test_waiting_is_not_blamed_on_trivia (void)
   JsonObject *summary = expect_finding (run, "overall-summary");
 
   g_assert_cmpfloat_with_epsilon (evidence_number (summary, "step_us"), 148786, 0.5);
-  g_assert_cmpstr (severity_of (summary), ==, "high");
+  g_assert_cmpstr (severity_of (summary), ==, "info");
   g_assert_true (remedy_mentions (summary, "the rank that the others wait for"));
   g_assert_cmpfloat (evidence_number (expect_finding (run, "op-dispatch"), "step_share"), <, 0.01);
   g_assert_nonnull (

@@ -26,16 +26,14 @@ judge (Check *check, const Account *ledger)
   if (!(lost_share >= check_number (check, "min_share")))
     return (Verdict){ "compute", MSP_SEVERITY_INFO };
 
-  bool is_above_compute = lost_share > study_share (study, ledger->compute_ns);
-  MspSeverity severity = is_above_compute ? MSP_SEVERITY_HIGH : MSP_SEVERITY_MEDIUM;
-
   if (lost_share == copy_share)
-    return (Verdict){ "copy", severity };
+    return (Verdict){ "copy", MSP_SEVERITY_MEDIUM };
   if (lost_share == idle_share)
-    return (Verdict){ "idle", severity };
+    return (Verdict){ "idle", MSP_SEVERITY_MEDIUM };
+  /* A healthy pipeline waits too. Whether waiting is a fault is for `cluster` to say. */
   if (known_ns (ledger->wait_ns) > ledger->communication_ns / 2)
-    return (Verdict){ "waiting", severity };
-  return (Verdict){ "communication", severity };
+    return (Verdict){ "waiting", MSP_SEVERITY_INFO };
+  return (Verdict){ "communication", MSP_SEVERITY_INFO };
 }
 
 /* The finding folds with other ranks', whose figures differ. */

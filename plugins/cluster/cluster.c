@@ -1,0 +1,37 @@
+/* Who waits for whom, why, and what that costs. Map boils each profile down to its operations'
+ * places in its own work; reduce joins the ranks. docs/cluster.md describes the method. */
+#include "job/matching.h"
+
+static MspStatus
+reduce (MspRun *run)
+{
+  Layout layout = layout_read (run);
+  Matching matching = matching_find (&layout);
+
+  if (layout.node_count < 2 && matching.operation_count == 0)
+    return msp_skip (run, "cluster.skip.one-rank", NULL, 0);
+  layout_warn_of_repeats (&layout);
+  matching_warn (&matching);
+  return MSP_OK;
+}
+
+static const char *const optional_tables[] = {
+  "kernels",     "collectives", "peer_waits",      "comm_groups",    "group_members",
+  "host_events", "links",       "system_counters", "counter_series", NULL,
+};
+
+static const MspAnalyzer analyzer = {
+  .struct_size = sizeof analyzer,
+  .flags = MSP_ANALYZER_DEFAULT,
+  .name = "cluster",
+  .version = "0.1.0",
+  .summary = "Who waits for whom, why, and what that costs",
+  .optional_tables = optional_tables,
+  .reduce = reduce,
+};
+
+const MspPlugin msp_plugin = {
+  .struct_size = sizeof msp_plugin,
+  .min_api_level = 1,
+  .analyzers = (const MspAnalyzer *const[]){ &analyzer, NULL },
+};
