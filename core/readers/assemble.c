@@ -2,10 +2,12 @@
 
 #include "core/readers/choose.h"
 #include "core/readers/kernel-join.h"
+#include "core/readers/processes.h"
 
 typedef struct {
   MspProfileFunc func;
   gpointer data;
+  MspDiagnostics *diagnostics;
 } Receiver;
 
 /* The fragments of one profile. */
@@ -83,6 +85,10 @@ assemble_profile (const Parts *parts, const Receiver *receiver, GError **error)
   for (guint i = 0; i < parts->fragments->len; i++)
     if (((const MspFragment *)parts->fragments->pdata[i])->format == NULL)
       join_fragment (draft, parts->fragments->pdata[i], parts);
+
+  const MspFormat *format = ((const MspFragment *)chosen->pdata[0])->format;
+  if (format->complete != NULL)
+    format->complete (draft, parts->source, receiver->diagnostics);
   return receiver->func (&profile, draft, receiver->data, error);
 }
 
@@ -140,6 +146,18 @@ assemble_devices (const char *source, GPtrArray *fragments, const Receiver *rece
   return TRUE;
 }
 
+static gboolean
+assemble_processes (const char *source, GPtrArray *fragments, const Receiver *receiver,
+                    GError **error)
+{
+  g_autoptr (GPtrArray) groups = msp_group_by_process (fragments);
+
+  for (guint i = 0; i < groups->len; i++)
+    if (!assemble_devices (source, groups->pdata[i], receiver, error))
+      return FALSE;
+  return TRUE;
+}
+
 /* `rank0.csv` beside `rank1.csv` is two profiles, but a renamed trace beside its table is one. */
 static gboolean
 stands_alone (const MspFragment *fragment, const GPtrArray *fragments)
@@ -161,11 +179,11 @@ compare_paths (gconstpointer left, gconstpointer right)
 }
 
 gboolean
-msp_assemble (const char *root, GPtrArray *fragments, MspProfileFunc func, gpointer data,
-              GError **error)
+msp_assemble (const char *root, GPtrArray *fragments, MspDiagnostics *diagnostics,
+              MspProfileFunc func, gpointer data, GError **error)
 {
   g_autoptr (GPtrArray) shared = g_ptr_array_new ();
-  Receiver receiver = { func, data };
+  Receiver receiver = { func, data, diagnostics };
 
   g_ptr_array_sort (fragments, compare_paths);
   for (guint next = 0; next < fragments->len;)
@@ -183,9 +201,9 @@ msp_assemble (const char *root, GPtrArray *fragments, MspProfileFunc func, gpoin
         }
       if (!is_alone && of_file->len < fragments->len)
         g_ptr_array_extend (shared, of_file, NULL, NULL);
-      else if (!assemble_devices (is_alone || strcmp (root, ".") == 0 ? path : root, of_file,
-                                  &receiver, error))
+      else if (!assemble_processes (is_alone || strcmp (root, ".") == 0 ? path : root, of_file,
+                                    &receiver, error))
         return FALSE;
     }
-  return assemble_devices (root, shared, &receiver, error);
+  return assemble_processes (root, shared, &receiver, error);
 }

@@ -10,5 +10,5 @@ typedef gboolean (*MspProfileFunc) (MspProfile *profile, MspDraft *draft, gpoint
                                     GError **error);
 
 /* Calls @func for each profile, using up the fragments' drafts. */
-gboolean msp_assemble (const char *root, GPtrArray *fragments, MspProfileFunc func, gpointer data,
-                       GError **error);
+gboolean msp_assemble (const char *root, GPtrArray *fragments, MspDiagnostics *diagnostics,
+                       MspProfileFunc func, gpointer data, GError **error);

@@ -112,7 +112,10 @@ fit (const Capture *capture, const MspSighting *sighting, const char *seat)
   gboolean is_near = is_near_in_time (capture, sighting);
   gboolean is_timeless = sighting->start_ns == MSP_NULL_I64;
 
-  if (g_str_equal (first->source, profile->source) && first->device != profile->device)
+  /* The devices and processes of one file or folder. */
+  if (g_str_equal (first->source, profile->source)
+      && (first->device != profile->device || first->rank != profile->rank
+          || profile->rank == MSP_NULL_I32))
     return 100;
   if (g_hash_table_contains (capture->seats, seat)
       || !g_str_equal (first->platform, profile->platform)

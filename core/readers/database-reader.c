@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/readers/database.h"
+#include "core/readers/nsight/nsight.h"
 
 #include <gio/gunixinputstream.h>
 #include <unistd.h>
@@ -15,6 +16,7 @@ enum {
 
 /* The first whose probe holds reads the file. */
 static const MspDatabaseKind *const kinds[] = {
+  &msp_nsight_database,
   NULL,
 };
 

@@ -98,7 +98,8 @@ seal_folder (Intake *self, MspFolder *folder, GError **error)
   if (!msp_database_unpark (folder->fragments, read_entry, self, error))
     return FALSE;
   if (holds_data (folder->fragments))
-    return msp_assemble (folder->root, folder->fragments, seal_profile, self, error);
+    return msp_assemble (folder->root, folder->fragments, self->diagnostics, seal_profile, self,
+                         error);
 
   if (folder->fragments->len > 0)
     msp_diagnostics_add (self->diagnostics, MSP_DIAGNOSTIC_WARNING, "profile.no-data", folder->root,

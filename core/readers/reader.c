@@ -22,6 +22,7 @@ msp_reading_add_fragment (MspReading *self, const MspFormat *format, MspTopic to
     .format = format,
     .topics = topics,
     .device = device,
+    .process = MSP_NULL_I64,
     .rank = MSP_NULL_I32,
     .path = g_strdup (self->entry->path),
   };

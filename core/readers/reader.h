@@ -14,6 +14,9 @@ typedef struct {
   const char *name;     /* as reports show it */
   const char *platform; /* unless a fragment names its own */
   int preference;       /* among formats that hold the same data equally well, the highest wins */
+
+  /* May be NULL. Settles what no single file can, once a profile's fragments are joined. */
+  void (*complete) (MspDraft *draft, const char *source, MspDiagnostics *diagnostics);
 } MspFormat;
 
 /* What a fragment holds. A profile takes each topic from one format only. */
@@ -46,7 +49,8 @@ typedef struct {
   MspDraft *draft;
   const MspFormat *format; /* NULL for metadata, which goes with any format */
   MspTopic topics;
-  gint32 device; /* null: it holds for every device of the folder */
+  gint32 device;  /* null: it holds for every device of the folder */
+  gint64 process; /* tells apart the processes of one file or folder; else null */
   gint32 rank;
   MspRankOrigin rank_origin;
   const char *platform;   /* a static string, or NULL for the format's */

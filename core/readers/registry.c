@@ -4,6 +4,8 @@
 #include "core/readers/ascend/ascend.h"
 #include "core/readers/database-reader.h"
 #include "core/readers/kineto/kineto.h"
+#include "core/readers/mindspore/mindspore.h"
+#include "core/readers/nsight/nsight.h"
 
 enum {
   HEAD_BYTES = 32 << 10
@@ -14,6 +16,13 @@ static const MspReader *const readers[] = {
   &msp_database_reader,
   &msp_database_log_reader,
   &msp_kineto_reader,
+  &msp_nsight_report_reader,
+  &msp_mindspore_timeline_reader,
+  &msp_mindspore_cpu_ops_reader,
+  &msp_mindspore_op_totals_reader,
+  &msp_mindspore_step_trace_reader,
+  &msp_mindspore_clock_reader,
+  &msp_mindspore_host_memory_reader,
   &msp_ascend_trace_reader,
   &msp_ascend_kernel_table_reader,
   &msp_ascend_step_table_reader,
@@ -33,6 +42,7 @@ static const MspReader *const readers[] = {
 static const char *const ignored_names[] = {
   /* Sums of what the timeline holds event by event. */
   "operator_details.csv|api_statistic*.csv",
+  MSP_MINDSPORE_IGNORED_NAMES,
   /* The profiler's bookkeeping. */
   "*.done|*.complete|*.log|*.log.*|README.txt|prof_rule*.json|sample.json|incompatible_features."
   "json",
