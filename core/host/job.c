@@ -267,16 +267,22 @@ msp_job_advance (MspJob *self, guint32 *call)
   return self->stage == STAGE_REDUCING && advance_reducing (self);
 }
 
+MspTableSet
+msp_job_tables (const MspJob *self)
+{
+  return self->selected->tables;
+}
+
 static guint64
 count_readable_rows (const MspJob *self, guint32 call)
 {
-  MspTableSet tables = msp_analyzer_tables (self->analyzer);
+  MspTableSet tables = msp_job_tables (self);
   guint end = call == MSP_FROM_REDUCE ? self->n_profiles : call + 1;
   guint64 n_rows = 0;
 
   /* What dependencies hand to reduce grows with what they read. */
   for (guint i = 0; call == MSP_FROM_REDUCE && i < self->dependencies->len; i++)
-    tables |= msp_analyzer_tables (((const MspJob *)self->dependencies->pdata[i])->analyzer);
+    tables |= msp_job_tables (self->dependencies->pdata[i]);
   for (guint i = call == MSP_FROM_REDUCE ? 0 : call; i < end; i++)
     for (MspTableId table = 0; table < MSP_N_TABLES; table++)
       if (tables & MSP_TABLE_BIT (table))

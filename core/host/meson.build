@@ -14,11 +14,12 @@ msprof_worker = executable(
     'worker/link.c',
     'worker/main.c',
     'worker/plugin-file.c',
+    'worker/querying.c',
     'worker/reading.c',
     'worker/services.c',
   ),
   link_with: wire_lib,
-  dependencies: [base_dep, model_dep, gmodule_dep],
+  dependencies: [base_dep, sql_dep, gmodule_dep],
   install: true,
   install_dir: worker_install_dir,
 )

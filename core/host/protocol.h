@@ -12,6 +12,9 @@ enum {
   MSP_WORKER_FIRST_MODEL_FD = 4,
 };
 
+/* The key of an analyzer's section that lists further tables for it to read. */
+#define MSP_EXTRA_TABLES_KEY "extra_tables"
+
 typedef enum {
   /* To a worker. */
   MSP_MESSAGE_SETUP = 1,
@@ -42,10 +45,10 @@ typedef struct {
 #define MSP_WIRE_CELL "(uts)"
 #define MSP_WIRE_FIELDS "a(s" MSP_WIRE_CELL ")"
 
-/* Model, number of profiles seen, configuration, language, catalogue. */
-#define MSP_WIRE_SETUP "(vua{sv}sa{ss})"
-/* Profile or MSP_FROM_REDUCE, memory limit in bytes. */
-#define MSP_WIRE_CALL "(ut)"
+/* Model, number of profiles seen, tables that may be read, configuration, language, catalogue. */
+#define MSP_WIRE_SETUP "(vuta{sv}sa{ss})"
+/* Profile or MSP_FROM_REDUCE, memory limit in bytes, time limit in seconds. */
+#define MSP_WIRE_CALL "(utd)"
 /* Analyzer (empty for the caller), profile or MSP_FROM_REDUCE, table. */
 #define MSP_WIRE_FETCH "(sus)"
 

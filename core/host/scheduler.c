@@ -94,7 +94,7 @@ start_call (Assignment *assignment, guint32 call)
   assignment->results = msp_job_start_call (assignment->job, call, &budget);
   msp_worker_set_budget (assignment->worker, budget);
   msp_worker_send (assignment->worker, MSP_MESSAGE_CALL,
-                   g_variant_new (MSP_WIRE_CALL, call, budget.memory_bytes));
+                   g_variant_new (MSP_WIRE_CALL, call, budget.memory_bytes, budget.time_s));
 }
 
 static void
@@ -108,9 +108,9 @@ start_worker (Scheduler *self, MspJob *job, guint32 call)
   assignment->worker = msp_pool_start (self->pool, &spec, assignment);
   g_ptr_array_add (self->assignments, assignment);
   msp_worker_send (assignment->worker, MSP_MESSAGE_SETUP,
-                   g_variant_new ("(vu@*s@*)", self->model_description, msp_job_profile_count (job),
-                                  self->config, msp_catalogue_language (self->options->catalogue),
-                                  self->texts));
+                   g_variant_new ("(vut@*s@*)", self->model_description,
+                                  msp_job_profile_count (job), msp_job_tables (job), self->config,
+                                  msp_catalogue_language (self->options->catalogue), self->texts));
   start_call (assignment, call);
 }
 

@@ -6,6 +6,7 @@
 typedef struct {
   const MspAnalyzerInfo *analyzer;
   gboolean is_requested;
+  MspTableSet tables;       /* those declared, configured, or in no need of either */
   GPtrArray *dependencies;  /* MspSelected, all earlier in the selection */
   const char *missing_name; /* a needed analyzer that is not installed */
   char *cycle;              /* such as `a -> b -> a`, if it needs its own results */
@@ -14,6 +15,3 @@ typedef struct {
 struct MspSelection {
   GPtrArray *items; /* MspSelected */
 };
-
-/* What it declared, and what needs no declaring. */
-MspTableSet msp_analyzer_tables (const MspAnalyzerInfo *analyzer);

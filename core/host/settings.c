@@ -4,6 +4,7 @@
 #include "core/host/config-paths.h"
 #include "core/host/host.h"
 #include "core/host/options.h"
+#include "core/host/protocol.h"
 
 #include <string.h>
 
@@ -154,6 +155,12 @@ parse_value (const MspRegistry *registry, const char *section_name, JsonObject *
   for (guint i = 0; analyzer != NULL && i < analyzer->n_options; i++)
     if (strcmp (analyzer->options[i].name, key) == 0)
       return parse_typed (analyzer->options[i].type, text, error);
+  if (analyzer != NULL && strcmp (key, MSP_EXTRA_TABLES_KEY) == 0)
+    {
+      g_autoptr (JsonArray) none = json_array_new ();
+
+      return parse_list (none, text, error);
+    }
   if (old != NULL && !JSON_NODE_HOLDS_OBJECT (old))
     return parse_like (old, text, error);
   refuse_key (analyzer, section, is_host, error);

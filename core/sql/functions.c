@@ -1,37 +1,63 @@
 #include "core/sql/functions.h"
 
 #include <glib.h>
+#include <stdlib.h>
+#include <string.h>
 
 typedef struct {
   gint64 start_ns;
   gint64 end_ns;
 } Span;
 
-static void
-collect (sqlite3_context *context, gconstpointer item, guint item_size)
-{
-  GArray **items = sqlite3_aggregate_context (context, sizeof (GArray *));
+/* In SQLite's memory, so that its heap limit holds a runaway aggregate too. */
+typedef struct {
+  void *items;
+  gsize count;
+  gsize capacity;
+} Collection;
 
-  if (items == NULL)
-    {
-      sqlite3_result_error_nomem (context);
-      return;
-    }
-  if (*items == NULL)
-    *items = g_array_new (FALSE, FALSE, item_size);
-  g_array_append_vals (*items, item, 1);
+static void
+collection_clear (Collection *self)
+{
+  sqlite3_free (self->items);
 }
 
-/* NULL if nothing was collected. */
-static GArray *
-take_sorted (sqlite3_context *context, GCompareFunc compare)
-{
-  GArray **items = sqlite3_aggregate_context (context, 0);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Collection, collection_clear)
 
-  if (items == NULL || *items == NULL)
-    return NULL;
-  g_array_sort (*items, compare);
-  return g_steal_pointer (items);
+static gboolean
+make_room (Collection *self, gsize item_size)
+{
+  if (self->count < self->capacity)
+    return TRUE;
+
+  gsize capacity = 2 * self->capacity + 16;
+  void *items = sqlite3_realloc64 (self->items, capacity * item_size);
+
+  if (items != NULL)
+    *self = (Collection){ items, self->count, capacity };
+  return items != NULL;
+}
+
+static void
+collect (sqlite3_context *context, gconstpointer item, gsize item_size)
+{
+  Collection *self = sqlite3_aggregate_context (context, sizeof (Collection));
+
+  if (self == NULL || !make_room (self, item_size))
+    sqlite3_result_error_nomem (context);
+  else
+    memcpy ((char *)self->items + item_size * self->count++, item, item_size);
+}
+
+static Collection
+take_sorted (sqlite3_context *context, gsize item_size, GCompareFunc compare)
+{
+  const Collection *self = sqlite3_aggregate_context (context, 0);
+
+  if (self == NULL || self->items == NULL)
+    return (Collection){ 0 };
+  qsort (self->items, self->count, item_size, compare);
+  return *self;
 }
 
 static void
@@ -59,11 +85,12 @@ compare_doubles (gconstpointer left, gconstpointer right)
 static void
 median_final (sqlite3_context *context)
 {
-  g_autoptr (GArray) values = take_sorted (context, compare_doubles);
+  g_auto (Collection) sorted = take_sorted (context, sizeof (double), compare_doubles);
+  const double *values = sorted.items;
 
-  if (values != NULL)
-    sqlite3_result_double (context, g_array_index (values, double, (values->len - 1) / 2) / 2
-                                        + g_array_index (values, double, values->len / 2) / 2);
+  if (sorted.count > 0)
+    sqlite3_result_double (context,
+                           values[(sorted.count - 1) / 2] / 2 + values[sorted.count / 2] / 2);
 }
 
 static void
@@ -94,15 +121,15 @@ compare_spans (gconstpointer left, gconstpointer right)
 static void
 union_final (sqlite3_context *context)
 {
-  g_autoptr (GArray) spans = take_sorted (context, compare_spans);
+  g_auto (Collection) spans = take_sorted (context, sizeof (Span), compare_spans);
   gint64 reached_ns = G_MININT64;
   guint64 length_ns = 0;
 
-  if (spans == NULL)
+  if (spans.count == 0)
     return;
-  for (guint i = 0; i < spans->len; i++)
+  for (gsize i = 0; i < spans.count; i++)
     {
-      Span span = g_array_index (spans, Span, i);
+      Span span = ((const Span *)spans.items)[i];
 
       if (span.end_ns > reached_ns)
         length_ns += (guint64)span.end_ns - (guint64)MAX (span.start_ns, reached_ns);

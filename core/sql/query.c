@@ -15,8 +15,11 @@ struct MspQuery {
 static gboolean
 fail (sqlite3 *db, GError **error)
 {
-  g_set_error_literal (error, MSP_ERROR, MSP_ERROR_USAGE,
-                       sqlite3_errcode (db) == SQLITE_AUTH ? ONLY_READING : sqlite3_errmsg (db));
+  int code = sqlite3_errcode (db);
+  gboolean was_stopped = code == SQLITE_INTERRUPT || code == SQLITE_NOMEM || code == SQLITE_TOOBIG;
+
+  g_set_error_literal (error, MSP_ERROR, was_stopped ? MSP_ERROR_LIMIT : MSP_ERROR_USAGE,
+                       code == SQLITE_AUTH ? ONLY_READING : sqlite3_errmsg (db));
   return FALSE;
 }
 

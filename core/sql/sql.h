@@ -3,7 +3,8 @@
 
 #include "core/model/model.h"
 
-/* One thread at a time. Every failure below is MSP_ERROR_USAGE. */
+/* One thread at a time. A query that was stopped or ran out of memory is MSP_ERROR_LIMIT, and every
+ * other failure MSP_ERROR_USAGE. */
 typedef struct MspSql MspSql;
 typedef struct MspQuery MspQuery;
 

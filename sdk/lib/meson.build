@@ -6,6 +6,7 @@ sdk_lib = static_library(
     'intervals.c',
     'kernel-classes.c',
     'memory.c',
+    'query.c',
     'settings.c',
     'stats.c',
     'text.c',

@@ -4,7 +4,7 @@
 
 #include "core/base/catalogue.h"
 #include "core/host/results.h"
-#include "core/model/model.h"
+#include "core/sql/sql.h"
 
 /* What stays the same for all calls of a worker. */
 typedef struct {
@@ -12,6 +12,8 @@ typedef struct {
   MspHost host;
   MspModel *model;
   guint32 n_profiles;
+  MspTableSet tables; /* those that the analyzer may read */
+  MspSql *sql;        /* made on first use */
   GVariant *config;
   GHashTable *sections; /* name -> MspValue, made on first use */
   const char *language;
@@ -31,6 +33,10 @@ typedef struct {
 
   GHashTable *tables; /* a key -> MspTable, or NULL for a result that does not exist */
   const MspTable *last_model_table;
+
+  gint64 start_us;
+  double time_limit_s;
+  GPtrArray *answers; /* of query () */
 
   GVariant *reason;
   GVariantBuilder findings;
@@ -60,6 +66,11 @@ const MspTable *msp_reading_lend (MspCall *call, const char *key, MspResultTable
 
 /* Whether @address lies in a model table that the call has opened. Safe in a signal handler. */
 gboolean msp_reading_is_model_address (const MspCall *call, const void *address);
+
+/* SQL. */
+void msp_querying_install (MspHost *host);
+void msp_querying_begin (MspCall *call);
+void msp_querying_end (MspCall *call);
 
 /* Findings, notes, tables and exports. The end sends them to the host. */
 void msp_emitting_install (MspHost *host);

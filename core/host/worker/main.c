@@ -27,8 +27,8 @@ set_up (MspSession *session, const int files[MSP_MODEL_MAX_FILES])
   GError *error = NULL;
 
   g_assert (kind == MSP_MESSAGE_SETUP);
-  g_variant_get (setup, "(vu@*&s@*)", &description, &session->n_profiles, &session->config,
-                 &session->language, &session->texts);
+  g_variant_get (setup, "(vut@*&s@*)", &description, &session->n_profiles, &session->tables,
+                 &session->config, &session->language, &session->texts);
   session->model = msp_model_attach (description, files, &error);
   if (session->model == NULL)
     msp_link_quit (MSP_MESSAGE_DECLINED, "%s", error->message);
@@ -36,6 +36,7 @@ set_up (MspSession *session, const int files[MSP_MODEL_MAX_FILES])
   session->host = (MspHost){ sizeof (MspHost), MSP_API_LEVEL };
   msp_services_install (&session->host);
   msp_reading_install (&session->host);
+  msp_querying_install (&session->host);
   msp_emitting_install (&session->host);
 }
 
@@ -56,9 +57,11 @@ serve_call (MspSession *session)
   MspCall call = { { sizeof (MspRun), &session->host }, session };
 
   g_assert (kind == MSP_MESSAGE_CALL);
-  g_variant_get (request, MSP_WIRE_CALL, &call.profile_index, &call.memory_limit_bytes);
+  g_variant_get (request, MSP_WIRE_CALL, &call.profile_index, &call.memory_limit_bytes,
+                 &call.time_limit_s);
   msp_services_begin (&call);
   msp_reading_begin (&call);
+  msp_querying_begin (&call);
   msp_emitting_begin (&call);
   msp_containment_watch (&call);
 
@@ -68,6 +71,7 @@ serve_call (MspSession *session)
                              &call.run, msp_model_profile (session->model, call.profile_index));
 
   msp_containment_watch (NULL);
+  msp_querying_end (&call);
   msp_reading_end (&call);
   msp_services_end (&call);
   msp_emitting_end (&call, status);

@@ -36,17 +36,10 @@ profile_at (MspRun *run, uint32_t index)
                                      : NULL;
 }
 
-static gboolean
-is_listed (const char *const *names, const char *name)
-{
-  return names != NULL && g_strv_contains (names, name);
-}
-
 static const MspTable *
 model_table (MspRun *run, const MspProfile *profile, const char *name)
 {
   MspCall *call = msp_call_of (run);
-  const MspAnalyzer *analyzer = &call->session->analyzer;
 
   if (profile == NULL || name == NULL || profile->index >= profile_count (run))
     msp_misuse ("model_table: it needs a profile of this run and a name");
@@ -55,10 +48,7 @@ model_table (MspRun *run, const MspProfile *profile, const char *name)
 
   int id = msp_table_find (name);
 
-  if (id < 0
-      || (id != MSP_TABLE_STEPS && id != MSP_TABLE_METADATA
-          && !is_listed (analyzer->needed_tables, name)
-          && !is_listed (analyzer->optional_tables, name)))
+  if (id < 0 || !(call->session->tables & MSP_TABLE_BIT (id)))
     return NULL;
 
   g_autofree char *key = g_strdup_printf ("model %u %d", profile->index, id);

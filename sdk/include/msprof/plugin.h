@@ -78,6 +78,30 @@ typedef struct MspValue {
   uint32_t n_items;
 } MspValue;
 
+enum {
+  /* Checks the query without running it: the result has its columns and no rows. */
+  MSP_QUERY_CHECK_ONLY = 1 << 0,
+};
+
+typedef struct {
+  uint32_t struct_size;
+  uint32_t flags;
+  const char *text;           /* one statement of SQLite's SQL, which can only read */
+  const MspField *parameters; /* the value of each `:name` in it; others are ignored */
+  uint32_t n_parameters;
+  double time_limit_s; /* 0, and at most: half of the time that the call has left */
+} MspQuerySpec;
+
+typedef struct {
+  uint32_t struct_size;
+  uint32_t was_stopped; /* it failed by passing its time, or its share of the memory limit */
+  /* NULL on failure. A column is TEXT if it holds any text, else F64 if it holds any real, else
+   * I64. One without values has the type of the model's column that it repeats, if any. */
+  const MspTable *table;
+  const char *error;              /* NULL on success */
+  const char *const *tables_read; /* ends in NULL; also lists those that were not declared */
+} MspQueryResult;
+
 /* For result_table (): the table that reduce emitted, rather than one profile's. */
 #define MSP_FROM_REDUCE UINT32_MAX
 
@@ -131,6 +155,11 @@ struct MspHost {
   void (*add_row) (MspTableWriter *table, const MspCell *cells, uint32_t n_cells);
 
   void (*add_export) (MspRun *run, const MspExport *file);
+
+  /* SQL over the declared tables. In map they hold the profile given; in reduce, all that the
+   * analyzer sees, with a baseline's under `baseline.`. Never NULL: a faulty or runaway query
+   * costs the analyzer nothing but the result. */
+  const MspQueryResult *(*query) (MspRun *run, const MspQuerySpec *spec);
 };
 
 typedef uint32_t MspOptionType;
@@ -156,7 +185,8 @@ enum {
   MSP_ANALYZER_USES_BASELINE = 1 << 1, /* also sees the baseline or previous profiles */
 };
 
-/* All lists end in NULL. The tables `steps` and `metadata` need not be declared. */
+/* All lists end in NULL. The tables `steps` and `metadata` need not be declared, and the list
+ * `extra_tables` in the analyzer's configuration section adds to its optional ones. */
 typedef struct {
   uint32_t struct_size;
   uint32_t flags;

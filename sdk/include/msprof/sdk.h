@@ -7,6 +7,7 @@
 #include <msprof/lib/intervals.h>
 #include <msprof/lib/kernel-classes.h>
 #include <msprof/lib/memory.h>
+#include <msprof/lib/query.h>
 #include <msprof/lib/settings.h>
 #include <msprof/lib/stats.h>
 #include <msprof/lib/text.h>
