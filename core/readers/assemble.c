@@ -82,9 +82,14 @@ assemble_profile (const Parts *parts, const Receiver *receiver, GError **error)
 
   for (guint i = 1; i < chosen->len; i++)
     join_fragment (draft, chosen->pdata[i], parts);
-  for (guint i = 0; i < parts->fragments->len; i++)
-    if (((const MspFragment *)parts->fragments->pdata[i])->format == NULL)
-      join_fragment (draft, parts->fragments->pdata[i], parts);
+  for (int is_fallback = FALSE; is_fallback <= TRUE; is_fallback++)
+    for (guint i = 0; i < parts->fragments->len; i++)
+      {
+        MspFragment *fragment = parts->fragments->pdata[i];
+
+        if (fragment->format == NULL && fragment->is_fallback == is_fallback)
+          join_fragment (draft, fragment, parts);
+      }
 
   const MspFormat *format = ((const MspFragment *)chosen->pdata[0])->format;
   if (format->complete != NULL)

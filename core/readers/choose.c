@@ -9,6 +9,7 @@ typedef struct {
   const MspFormat *format;
   MspTopic topics;
   guint main_damage_count;
+  int preference_bonus;
 } Offer;
 
 static gboolean
@@ -37,7 +38,7 @@ merit (const Offer *offer)
 
   return has_kernels * 100000 + (has_kernels && offer->main_damage_count == 0) * 10000
          + has_host * 2000 + __builtin_popcount (offer->topics & DEVICE_TOPICS) * 1000
-         + offer->format->preference;
+         + offer->format->preference + offer->preference_bonus;
 }
 
 static int
@@ -60,6 +61,7 @@ rank_offers (const GPtrArray *fragments)
 
       Offer *offer = find_or_add_offer (offers, fragment->format);
       offer->topics |= fragment->topics;
+      offer->preference_bonus = MAX (offer->preference_bonus, fragment->preference_bonus);
       if (fragment->topics & MAIN_TOPICS)
         offer->main_damage_count += fragment->damage_count;
     }

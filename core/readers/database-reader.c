@@ -1,6 +1,7 @@
 #include "core/readers/database-reader.h"
 
 #include "core/base/error.h"
+#include "core/readers/ascend-db/ascend-db.h"
 #include "core/readers/database.h"
 #include "core/readers/nsight/nsight.h"
 
@@ -16,6 +17,8 @@ enum {
 
 /* The first whose probe holds reads the file. */
 static const MspDatabaseKind *const kinds[] = {
+  &msp_ascend_profiler_database,
+  &msp_ascend_analysis_database,
   &msp_nsight_database,
   NULL,
 };

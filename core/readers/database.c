@@ -138,6 +138,13 @@ msp_database_has_table (MspDatabase *self, const char *table)
   return g_hash_table_contains (self->tables, name);
 }
 
+gboolean
+msp_database_is_whole (MspDatabase *self, const char *table)
+{
+  return msp_database_has_table (self, table)
+         && !g_hash_table_contains (self->damaged_tables, table);
+}
+
 /* Generated columns are not listed, so no expression of the file's is ever evaluated. */
 static GPtrArray *
 list_columns (MspDatabase *self, const char *table)

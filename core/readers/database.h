@@ -31,6 +31,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspDatabase, msp_database_free)
 gboolean msp_database_has_table (MspDatabase *self, const char *table);
 gboolean msp_database_has_column (MspDatabase *self, const char *table, const char *column);
 
+/* Whether the table is there, and no scan has found damage in it. */
+gboolean msp_database_is_whole (MspDatabase *self, const char *table);
+
 /* One pass over a table, in the order of its rows. Its members are private. */
 typedef struct {
   MspDatabase *database;

@@ -2,6 +2,18 @@ readers_deps = [bundle_dep, parse_dep, model_dep, sqlite_dep]
 readers_lib = static_library(
   'msp-readers',
   files(
+    'ascend-db/analysis.c',
+    'ascend-db/collectives.c',
+    'ascend-db/host.c',
+    'ascend-db/kernels.c',
+    'ascend-db/markers.c',
+    'ascend-db/memory.c',
+    'ascend-db/metadata.c',
+    'ascend-db/profiler.c',
+    'ascend-db/series.c',
+    'ascend-db/source.c',
+    'ascend-db/stacks.c',
+    'ascend-db/tasks.c',
     'ascend/allocations.c',
     'ascend/ascend.c',
     'ascend/communication.c',

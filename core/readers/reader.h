@@ -55,6 +55,8 @@ typedef struct {
   MspRankOrigin rank_origin;
   const char *platform;   /* a static string, or NULL for the format's */
   gboolean is_standalone; /* a whole profile, whatever lies beside its file */
+  gboolean is_fallback;   /* its metadata yields to that of other files */
+  int preference_bonus;   /* added to its format's, for holding more than the format usually does */
   MspSpool *parked;       /* instead of data: its file, to be read when the folder is complete */
 
   /* Set by the loader. */
