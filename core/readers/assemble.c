@@ -69,6 +69,23 @@ identify (const Parts *parts, const GPtrArray *chosen)
   return profile;
 }
 
+static void
+note_other_formats (MspDraft *draft, const Parts *parts, const char *own_format)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (guint i = 0; i < parts->fragments->len; i++)
+    {
+      const MspFormat *format = ((const MspFragment *)parts->fragments->pdata[i])->format;
+
+      if (format != NULL && !g_str_equal (format->name, own_format)
+          && strstr (names->str, format->name) == NULL)
+        g_string_append_printf (names, "%s%s", names->len > 0 ? "," : "", format->name);
+    }
+  if (names->len > 0)
+    msp_draft_set_metadata (draft, "other_formats", names->str);
+}
+
 static gboolean
 assemble_profile (const Parts *parts, const Receiver *receiver, GError **error)
 {
@@ -90,6 +107,7 @@ assemble_profile (const Parts *parts, const Receiver *receiver, GError **error)
         if (fragment->format == NULL && fragment->is_fallback == is_fallback)
           join_fragment (draft, fragment, parts);
       }
+  note_other_formats (draft, parts, profile.format);
 
   const MspFormat *format = ((const MspFragment *)chosen->pdata[0])->format;
   if (format->complete != NULL)

@@ -96,6 +96,22 @@ take_offer (GPtrArray *chosen, const GPtrArray *fragments, const Offer *offer, M
   g_ptr_array_extend (chosen, taken, NULL, NULL);
 }
 
+/* The topics that @format leaves to a more exact one. */
+static MspTopic
+ceded_topics (const GPtrArray *fragments, const MspFormat *format)
+{
+  MspTopic topics = 0;
+
+  for (guint i = 0; i < fragments->len; i++)
+    {
+      const MspFragment *other = fragments->pdata[i];
+
+      if (other->format != format && holds_data (other) && other->damage_count == 0)
+        topics |= other->topics & other->format->exact_topics;
+    }
+  return topics;
+}
+
 GPtrArray *
 msp_choose_fragments (const GPtrArray *fragments)
 {
@@ -104,7 +120,7 @@ msp_choose_fragments (const GPtrArray *fragments)
 
   for (guint i = 0; i < offers->len; i++)
     {
-      MspTopic covered = 0;
+      MspTopic covered = ceded_topics (fragments, g_array_index (offers, Offer, i).format);
 
       for (guint j = 0; j < chosen->len; j++)
         covered |= ((const MspFragment *)chosen->pdata[j])->topics;

@@ -17,6 +17,8 @@ typedef struct {
 
   /* May be NULL. Settles what no single file can, once a profile's fragments are joined. */
   void (*complete) (MspDraft *draft, const char *source, MspDiagnostics *diagnostics);
+
+  guint exact_topics; /* MspTopic: these it holds more exactly than any format beside it */
 } MspFormat;
 
 /* What a fragment holds. A profile takes each topic from one format only. */

@@ -8,8 +8,10 @@
 
 #include <math.h>
 
-/* Any other format beside them holds the same, or more. */
-static const MspFormat framework_format = { "ascend-db", "ascend", 2 };
+/* Any other format beside them holds the same, or more. But step_trace_time.csv rounds Stage and
+ * Preparing to 0.25 us. */
+static const MspFormat framework_format = { "ascend-db", "ascend", 2,
+                                            .exact_topics = MSP_TOPIC_STEP_TABLE };
 static const MspFormat msprof_format = { "msprof-db", "ascend", 1 };
 
 /* Here a megabyte is decimal. */

@@ -78,6 +78,18 @@ add_transfer (const Entry *entry, const MspJsonNode *transport)
     add_packets (entry, distribution);
 }
 
+/* Releases differ in which they list. */
+static void
+note_transports (const Entry *entry, const MspJsonNode *transports)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  MSP_JSON_FOREACH (transport, transports)
+    g_string_append_printf (names, "%s%.*s", names->len > 0 ? "," : "", (int)transport->key.length,
+                            transport->key.data);
+  msp_draft_set_metadata (entry->draft, "communication.transports", names->str);
+}
+
 static void
 add_operation (const Entry *entry, const MspJsonNode *record)
 {
@@ -99,9 +111,12 @@ add_operation (const Entry *entry, const MspJsonNode *record)
   row->recorded_sync_ns = scaled_member (entry, times, "Synchronization Time(ms)", MS_EXPONENT);
   row->recorded_idle_ns = scaled_member (entry, times, "Idle Time(ms)", MS_EXPONENT);
 
-  if (transports != NULL)
-    MSP_JSON_FOREACH (transport, transports)
-      add_transfer (entry, transport);
+  if (transports == NULL)
+    return;
+  if (entry->draft->collectives.count == 1)
+    note_transports (entry, transports);
+  MSP_JSON_FOREACH (transport, transports)
+    add_transfer (entry, transport);
 }
 
 /* Each key is `<src>-<dst>`. */
