@@ -16,5 +16,6 @@ typedef enum {
 typedef MspExitStatus (*MspCommandFunc) (char **arguments, GError **error);
 
 MspExitStatus msp_command_analyze (char **arguments, GError **error);
+MspExitStatus msp_command_cluster (char **arguments, GError **error);
 MspExitStatus msp_command_inspect (char **arguments, GError **error);
 MspExitStatus msp_command_sql (char **arguments, GError **error);

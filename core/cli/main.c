@@ -14,6 +14,7 @@ typedef struct {
 /* The first also runs when no command is named. */
 static const Command commands[] = {
   { "analyze", msp_command_analyze },
+  { "cluster", msp_command_cluster },
   { "inspect", msp_command_inspect },
   { "sql", msp_command_sql },
 };

@@ -2,6 +2,7 @@ cli_lib = static_library(
   'msp-cli',
   files(
     'analyze.c',
+    'cluster.c',
     'inspect.c',
     'invocation.c',
     'options.c',

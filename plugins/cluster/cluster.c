@@ -1,6 +1,7 @@
 /* Who waits for whom, why, and what that costs. Map boils each profile down to its operations'
  * places in its own work; reduce joins the ranks. docs/cluster.md describes the method. */
 #include "job/matching.h"
+#include "tables/tables.h"
 
 static MspStatus
 reduce (MspRun *run)
@@ -12,12 +13,22 @@ reduce (MspRun *run)
     return msp_skip (run, "cluster.skip.one-rank", NULL, 0);
   layout_warn_of_repeats (&layout);
   matching_warn (&matching);
+  report_layout_tables (&layout);
+  report_traffic_tables (&layout);
   return MSP_OK;
 }
 
+static const MspOption *const options[] = {
+  &(const MspOption){
+      sizeof (MspOption), MSP_OPTION_BOOL, "quick", "false",
+      "Host events and counters were left unread, so name no cause that needs them" },
+  NULL,
+};
+
 static const char *const optional_tables[] = {
-  "kernels",     "collectives", "peer_waits",      "comm_groups",    "group_members",
-  "host_events", "links",       "system_counters", "counter_series", NULL,
+  "kernels",        "collectives", "peer_waits", "comm_groups",
+  "group_members",  "host_events", "links",      "system_counters",
+  "counter_series", "transfers",   NULL,
 };
 
 static const MspAnalyzer analyzer = {
@@ -26,6 +37,7 @@ static const MspAnalyzer analyzer = {
   .name = "cluster",
   .version = "0.1.0",
   .summary = "Who waits for whom, why, and what that costs",
+  .options = options,
   .optional_tables = optional_tables,
   .reduce = reduce,
 };
@@ -33,5 +45,5 @@ static const MspAnalyzer analyzer = {
 const MspPlugin msp_plugin = {
   .struct_size = sizeof msp_plugin,
   .min_api_level = 1,
-  .analyzers = (const MspAnalyzer *const[]){ &analyzer, NULL },
+  .analyzers = (const MspAnalyzer *const[]){ &analyzer, &cluster_files_analyzer, NULL },
 };

@@ -10,12 +10,14 @@ cluster_job_dep = declare_dependency(
   dependencies: sdk_dep,
 )
 
+subdir('tables')
+
 cluster_sources = files('cluster.c')
 
 cluster_plugin = shared_module(
   'cluster',
-  cluster_sources,
-  dependencies: cluster_job_dep,
+  cluster_sources + cluster_table_sources,
+  dependencies: cluster_tables_dep,
   name_prefix: '',
   install: true,
   install_dir: plugin_install_dir,
