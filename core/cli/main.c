@@ -15,6 +15,7 @@ typedef struct {
 static const Command commands[] = {
   { "analyze", msp_command_analyze },
   { "cluster", msp_command_cluster },
+  { "export", msp_command_export },
   { "inspect", msp_command_inspect },
   { "sql", msp_command_sql },
 };

@@ -3,6 +3,7 @@ cli_lib = static_library(
   files(
     'analyze.c',
     'cluster.c',
+    'export.c',
     'inspect.c',
     'invocation.c',
     'options.c',

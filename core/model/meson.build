@@ -5,6 +5,8 @@ model_lib = static_library(
     'block.c',
     'breakdown.c',
     'collectives.c',
+    'counters.c',
+    'fused-communication.c',
     'comm-calls.c',
     'comm-names.c',
     'draft.c',

@@ -7,6 +7,8 @@ msp_draft_resolve (MspDraft *self, const MspResolveContext *context)
 {
   msp_resolve_spans (self, context);
   msp_resolve_kernel_kinds (self);
+  msp_resolve_counters (self, context);
+  msp_note_fused_communication (self, context);
   msp_resolve_collectives (self);
   msp_resolve_groups (self, context->rank);
 

@@ -20,6 +20,8 @@ void msp_draft_keep_steps (MspDraft *self, const MspIdSet *steps);
 /* The stages of msp_draft_resolve (), in order. */
 void msp_resolve_spans (MspDraft *self, const MspResolveContext *context);
 void msp_resolve_kernel_kinds (MspDraft *self);
+void msp_resolve_counters (MspDraft *self, const MspResolveContext *context);
+void msp_note_fused_communication (const MspDraft *self, const MspResolveContext *context);
 void msp_resolve_collectives (MspDraft *self);
 void msp_resolve_groups (MspDraft *self, gint32 rank);
 void msp_resolve_host_tree (MspDraft *self);

@@ -1,7 +1,7 @@
 #include "core/readers/assemble.h"
 
 #include "core/readers/choose.h"
-#include "core/readers/kernel-join.h"
+#include "core/readers/combine.h"
 #include "core/readers/processes.h"
 
 typedef struct {
@@ -16,27 +16,6 @@ typedef struct {
   GPtrArray *fragments;
   gboolean has_siblings; /* other devices also use the fragments that name no device */
 } Parts;
-
-static MspDraft *
-take_draft (MspFragment *fragment, const Parts *parts)
-{
-  if (parts->has_siblings && fragment->device == MSP_NULL_I32)
-    return msp_draft_copy (fragment->draft);
-  return g_steal_pointer (&fragment->draft);
-}
-
-static void
-join_fragment (MspDraft *draft, MspFragment *fragment, const Parts *parts)
-{
-  g_autoptr (MspDraft) addition = take_draft (fragment, parts);
-
-  if (fragment->topics & MSP_TOPIC_TASK_COUNTERS)
-    msp_join_task_counters (draft, addition);
-  else if (fragment->topics & MSP_TOPIC_KERNEL_TABLE)
-    msp_join_kernel_table (draft, addition);
-  else
-    msp_draft_absorb (draft, addition);
-}
 
 static MspProfile
 identify (const Parts *parts, const GPtrArray *chosen)
@@ -55,7 +34,9 @@ identify (const Parts *parts, const GPtrArray *chosen)
     {
       const MspFragment *fragment = parts->fragments->pdata[i];
 
-      if (fragment->rank_origin > best_origin)
+      /* One rank cannot be true of several devices. */
+      if (fragment->rank_origin > best_origin
+          && (!parts->has_siblings || fragment->device != MSP_NULL_I32))
         {
           best_origin = fragment->rank_origin;
           profile.rank = fragment->rank;
@@ -86,6 +67,23 @@ note_other_formats (MspDraft *draft, const Parts *parts, const char *own_format)
     msp_draft_set_metadata (draft, "other_formats", names->str);
 }
 
+/* The first value for a name stays, so fallbacks come last. */
+static void
+add_metadata (MspDraft *draft, const Parts *parts, const MspCombining *combining)
+{
+  for (int is_fallback = FALSE; is_fallback <= TRUE; is_fallback++)
+    for (guint i = 0; i < parts->fragments->len; i++)
+      {
+        MspFragment *fragment = parts->fragments->pdata[i];
+
+        if (fragment->format != NULL || fragment->is_fallback != is_fallback)
+          continue;
+
+        g_autoptr (MspDraft) metadata = msp_combining_take_draft (combining, fragment);
+        msp_draft_absorb (draft, metadata);
+      }
+}
+
 static gboolean
 assemble_profile (const Parts *parts, const Receiver *receiver, GError **error)
 {
@@ -95,23 +93,17 @@ assemble_profile (const Parts *parts, const Receiver *receiver, GError **error)
     return TRUE;
 
   MspProfile profile = identify (parts, chosen);
-  g_autoptr (MspDraft) draft = take_draft (chosen->pdata[0], parts);
-
-  for (guint i = 1; i < chosen->len; i++)
-    join_fragment (draft, chosen->pdata[i], parts);
-  for (int is_fallback = FALSE; is_fallback <= TRUE; is_fallback++)
-    for (guint i = 0; i < parts->fragments->len; i++)
-      {
-        MspFragment *fragment = parts->fragments->pdata[i];
-
-        if (fragment->format == NULL && fragment->is_fallback == is_fallback)
-          join_fragment (draft, fragment, parts);
-      }
-  note_other_formats (draft, parts, profile.format);
-
+  g_autoptr (MspDiagnostics) own = msp_diagnostics_new ();
+  MspCombining combining = { parts->source, parts->has_siblings, own };
+  g_autoptr (MspDraft) draft = msp_combine_fragments (&combining, chosen);
   const MspFormat *format = ((const MspFragment *)chosen->pdata[0])->format;
+
+  add_metadata (draft, parts, &combining);
+  note_other_formats (draft, parts, profile.format);
   if (format->complete != NULL)
-    format->complete (draft, parts->source, receiver->diagnostics);
+    format->complete (draft, parts->source, own);
+  profile.damage_count += msp_diagnostics_count (own, MSP_DIAGNOSTIC_DAMAGE);
+  msp_diagnostics_take (receiver->diagnostics, own);
   return receiver->func (&profile, draft, receiver->data, error);
 }
 
@@ -139,6 +131,24 @@ has_several_devices (const GPtrArray *fragments)
   return FALSE;
 }
 
+/* msprof writes one analysis for a folder, and does not say which of its devices that is of. */
+static void
+drop_unattributed (GPtrArray *fragments, MspDiagnostics *diagnostics)
+{
+  for (guint i = fragments->len; i > 0; i--)
+    {
+      const MspFragment *fragment = fragments->pdata[i - 1];
+
+      if (fragment->device != MSP_NULL_I32 || fragment->format == NULL
+          || (fragment->topics & ~(MSP_TOPIC_COMM_TIMES | MSP_TOPIC_COMM_MATRIX)) != 0
+          || msp_fragment_is_empty (fragment))
+        continue;
+      msp_diagnostics_add (diagnostics, MSP_DIAGNOSTIC_WARNING, "file.device-unknown",
+                           fragment->path, NULL, 0);
+      g_ptr_array_remove_index (fragments, i - 1);
+    }
+}
+
 static gboolean
 assemble_devices (const char *source, GPtrArray *fragments, const Receiver *receiver,
                   GError **error)
@@ -146,6 +156,7 @@ assemble_devices (const char *source, GPtrArray *fragments, const Receiver *rece
   if (!has_several_devices (fragments))
     return assemble_profile (&(Parts){ source, fragments, FALSE }, receiver, error);
 
+  drop_unattributed (fragments, receiver->diagnostics);
   for (guint i = 0; i < fragments->len; i++)
     {
       const MspFragment *leader = fragments->pdata[i];

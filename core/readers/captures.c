@@ -2,6 +2,7 @@
 
 #include "core/base/id-set.h"
 #include "core/parse/number.h"
+#include "core/readers/siblings.h"
 
 /* Ranks of one run start recording within seconds of each other, and hosts' clocks rarely differ
  * by more than this. */
@@ -45,6 +46,8 @@ msp_sighting_of (const MspDraft *draft)
     .first_step = draft->steps.count > 0 ? draft->steps.rows[0].step : MSP_NULL_I32,
     .world_size = find_world_size (draft),
     .host_hash = host != NULL ? g_str_hash (host) : 0,
+    .host_uid = host != NULL ? g_ascii_strtoull (host, NULL, 10) : 0,
+    .contents = msp_siblings_contents_of (draft),
   };
 
   for (gint32 i = 0; i < draft->steps.count; i++)

@@ -14,6 +14,8 @@ typedef struct {
   gint32 first_step;
   gint32 world_size; /* as recorded, or the least that its groups call for; null if unknown */
   guint host_hash;
+  guint64 host_uid; /* 0 if unknown */
+  guint contents;   /* see siblings.h */
 } MspSighting;
 
 /* Call before @draft is sealed, and set the profile after. */

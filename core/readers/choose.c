@@ -18,6 +18,29 @@ holds_data (const MspFragment *fragment)
   return fragment->format != NULL && !msp_fragment_is_empty (fragment);
 }
 
+static gboolean
+is_superseded (const MspFragment *fragment, const GPtrArray *fragments)
+{
+  for (guint i = 0; i < fragments->len && fragment->standing != MSP_STANDING_ORIGINAL; i++)
+    {
+      const MspFragment *other = fragments->pdata[i];
+
+      if (other->standing < fragment->standing && other->format == fragment->format
+          && (other->topics & fragment->topics) != 0 && holds_data (other))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+has_kernels (const GPtrArray *chosen)
+{
+  for (guint i = 0; i < chosen->len; i++)
+    if (((const MspFragment *)chosen->pdata[i])->topics & DEVICE_TOPICS)
+      return TRUE;
+  return FALSE;
+}
+
 static Offer *
 find_or_add_offer (GArray *offers, const MspFormat *format)
 {
@@ -33,12 +56,12 @@ find_or_add_offer (GArray *offers, const MspFormat *format)
 static int
 merit (const Offer *offer)
 {
-  int has_kernels = (offer->topics & DEVICE_TOPICS) != 0;
+  int has_work = (offer->topics & DEVICE_TOPICS) != 0;
   int has_host = (offer->topics & MSP_TOPIC_HOST_TIMELINE) != 0;
 
-  return has_kernels * 100000 + (has_kernels && offer->main_damage_count == 0) * 10000
-         + has_host * 2000 + __builtin_popcount (offer->topics & DEVICE_TOPICS) * 1000
-         + offer->format->preference + offer->preference_bonus;
+  return has_work * 100000 + (has_work && offer->main_damage_count == 0) * 10000 + has_host * 2000
+         + __builtin_popcount (offer->topics & DEVICE_TOPICS) * 1000 + offer->format->preference
+         + offer->preference_bonus;
 }
 
 static int
@@ -56,7 +79,7 @@ rank_offers (const GPtrArray *fragments)
     {
       const MspFragment *fragment = fragments->pdata[i];
 
-      if (!holds_data (fragment))
+      if (!holds_data (fragment) || is_superseded (fragment, fragments))
         continue;
 
       Offer *offer = find_or_add_offer (offers, fragment->format);
@@ -76,7 +99,10 @@ compare_join_order (gconstpointer left, gconstpointer right)
   const MspFragment *a = *(MspFragment *const *)left;
   const MspFragment *b = *(MspFragment *const *)right;
 
-  return __builtin_ffs ((int)a->topics) - __builtin_ffs ((int)b->topics);
+  int by_topic = __builtin_ffs ((int)a->topics) - __builtin_ffs ((int)b->topics);
+
+  /* Of two exports the sound one leads, and the other only adds what it lacks. */
+  return by_topic != 0 ? by_topic : (a->damage_count > 0) - (b->damage_count > 0);
 }
 
 static void
@@ -89,7 +115,7 @@ take_offer (GPtrArray *chosen, const GPtrArray *fragments, const Offer *offer, M
       MspFragment *fragment = fragments->pdata[i];
 
       if (fragment->format == offer->format && holds_data (fragment)
-          && (fragment->topics & covered) == 0)
+          && (fragment->topics & covered) == 0 && !is_superseded (fragment, fragments))
         g_ptr_array_add (taken, fragment);
     }
   g_ptr_array_sort (taken, compare_join_order);
@@ -129,5 +155,11 @@ msp_choose_fragments (const GPtrArray *fragments)
         covered |= DEVICE_TOPICS;
       take_offer (chosen, fragments, &g_array_index (offers, Offer, i), covered);
     }
+
+  /* Counters of kernels are nothing without the kernels. */
+  for (guint i = has_kernels (chosen) ? 0 : chosen->len; i > 0; i--)
+    if (((const MspFragment *)chosen->pdata[i - 1])->topics
+        & (MSP_TOPIC_TASK_COUNTERS | MSP_TOPIC_AICPU_COUNTERS))
+      g_ptr_array_remove_index (chosen, i - 1);
   return chosen;
 }

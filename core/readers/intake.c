@@ -4,6 +4,7 @@
 #include "core/bundle/bundle.h"
 #include "core/model/resolve.h"
 #include "core/readers/assemble.h"
+#include "core/readers/census.h"
 #include "core/readers/database-reader.h"
 #include "core/readers/folders.h"
 #include "core/readers/registry.h"
@@ -14,6 +15,7 @@ typedef struct {
   MspModel *model;
   MspDiagnostics *diagnostics;
   MspFolders *folders;
+  MspCensus *census;
 
   GMutex lock;
   GArray *sightings;
@@ -101,7 +103,7 @@ seal_folder (Intake *self, MspFolder *folder, GError **error)
     return msp_assemble (folder->root, folder->fragments, self->diagnostics, seal_profile, self,
                          error);
 
-  if (folder->fragments->len > 0)
+  if (folder->fragments->len > 0 && !msp_census_is_raw (self->census, folder->root))
     msp_diagnostics_add (self->diagnostics, MSP_DIAGNOSTIC_WARNING, "profile.no-data", folder->root,
                          NULL, 0);
   return TRUE;
@@ -116,6 +118,7 @@ announce_files (const GPtrArray *paths, gpointer data)
 static gboolean
 wants_file (const char *path, gpointer data)
 {
+  msp_census_add (((Intake *)data)->census, path, FALSE);
   return msp_registry_wants (path, ((Intake *)data)->options->tables);
 }
 
@@ -155,7 +158,10 @@ read_entry (const MspEntry *entry, const char *log_path, GPtrArray *gathered, gp
   gboolean is_read = msp_registry_read (&reading, error);
 
   if (holds_data (fragments))
-    mark_fruitful_inputs (self, entry->path);
+    {
+      mark_fruitful_inputs (self, entry->path);
+      msp_census_add (self->census, entry->path, TRUE);
+    }
   msp_diagnostics_take (self->diagnostics, own);
   if (gathered != NULL)
     g_ptr_array_extend_and_steal (gathered, g_steal_pointer (&fragments));
@@ -234,16 +240,24 @@ msp_intake (const char *const *inputs, const MspLoadOptions *options, MspModel *
   static const MspBundleVisitor visitor = { announce_files, wants_file, read_file, retire_file,
                                             show_progress };
   g_autoptr (MspFolders) folders = msp_folders_new ();
+  g_autoptr (MspCensus) census = msp_census_new ();
   g_autoptr (GArray) sightings = g_array_new (FALSE, FALSE, sizeof (MspSighting));
   g_autofree gboolean *is_fruitful = g_new0 (gboolean, g_strv_length ((char **)inputs));
   MspBundleOptions bundle_options = { options->jobs, options->limits, diagnostics };
-  Intake self = {
-    inputs, options, model, diagnostics, folders, .sightings = sightings, .is_fruitful = is_fruitful
-  };
+  Intake self = { inputs,
+                  options,
+                  model,
+                  diagnostics,
+                  folders,
+                  census,
+                  .sightings = sightings,
+                  .is_fruitful = is_fruitful };
 
   g_mutex_init (&self.lock);
   gboolean is_done = msp_bundle_walk (inputs, &bundle_options, &visitor, &self, error)
-                     && seal_unannounced (&self, error) && check_yield (&self, error);
+                     && seal_unannounced (&self, error)
+                     && msp_census_report (census, diagnostics, error)
+                     && check_yield (&self, error);
   g_mutex_clear (&self.lock);
   return is_done ? g_steal_pointer (&sightings) : NULL;
 }

@@ -110,9 +110,21 @@ leave_msprof_subfolders (MspPlace *self)
   move_up (&self->root);
 }
 
+/* All ranks rotate their files in one folder, so those of one process get a root of their own. */
+static char *
+monitor_root (const char *path)
+{
+  const char *after_pid = strchr (last_part (path) + strlen ("msmonitor_"), '_');
+
+  return g_strdup_printf ("%.*s_*%s", (int)(after_pid - path), path, strrchr (path, '_'));
+}
+
 MspPlace
 msp_place_of (const char *path)
 {
+  if (msp_name_matches (last_part (path), MSP_MONITOR_FILE_NAMES))
+    return (MspPlace){ last_part (path), monitor_root (path), MSP_NULL_I32 };
+
   MspPlace self = { last_part (path), g_path_get_dirname (path), MSP_NULL_I32 };
 
   self.marks_framework = msp_name_matches (self.name, "profiler_info*.json");
@@ -159,4 +171,11 @@ msp_layout_rank_in_name (const char *path)
         return (gint32)g_ascii_strtoll (digits, NULL, 10);
     }
   return MSP_NULL_I32;
+}
+
+gboolean
+msp_layout_is_raw (const char *path)
+{
+  return msp_name_matches (path, "*/data/*.slice_*|*/FRAMEWORK/torch.*|*/FRAMEWORK/mindspore.*")
+         && !msp_name_matches (path, "*.json|*.csv");
 }

@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+#define MSP_MONITOR_FILE_NAMES "msmonitor_*_*_*.jsonl"
+
 typedef struct {
   const char *name;   /* the last part of the path, which it points into */
   char *root;         /* the folder of its profile, above the profiler's own subfolders */
@@ -25,3 +27,6 @@ gboolean msp_name_matches (const char *name, const char *patterns);
 
 /* The N of `rank3`, `rank_3` or `rank-3` in the last part of @path, or null. */
 gint32 msp_layout_rank_in_name (const char *path);
+
+/* Whether @path is binary data that only CANN or the framework can turn into a profile. */
+gboolean msp_layout_is_raw (const char *path);

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/readers/intake.h"
+#include "core/readers/siblings.h"
 
 #include <unistd.h>
 
@@ -49,6 +50,8 @@ pick_capture (GArray *sightings, const char *input, const MspLoadOptions *option
     msp_diagnostics_add (
         diagnostics, MSP_DIAGNOSTIC_WARNING, "capture.newest-chosen", input,
         MSP_FIELDS ({ "capture", msp_int (capture) }, { "count", msp_int (count) }));
+  msp_siblings_assume_ranks (sightings, capture, input, diagnostics);
+  msp_siblings_report_gaps (sightings, capture, input, diagnostics);
   if (options->ranks == NULL)
     msp_check_capture (sightings, capture, input, diagnostics);
   give_role (sightings, capture, role);

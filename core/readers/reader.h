@@ -36,8 +36,18 @@ typedef enum {
   MSP_TOPIC_OP_TOTALS = 1 << 10,
   MSP_TOPIC_MARKERS = 1 << 11,
   MSP_TOPIC_SYSTEM_COUNTERS = 1 << 12,
-  MSP_TOPIC_TASK_COUNTERS = 1 << 13, /* kernels known only by stream, task id and name */
+  MSP_TOPIC_TASK_COUNTERS = 1 << 13,  /* kernels known only by stream, task id and name */
+  MSP_TOPIC_AICPU_COUNTERS = 1 << 20, /* the same, from another file */
+  MSP_TOPIC_ITERATIONS = 1 << 21,     /* rows of `steps` that the device timed */
+  MSP_TOPIC_SYSTEM_TABLES = 1 << 22,  /* series for the resources that no timeline samples */
 } MspTopic;
+
+/* A fragment is used only if none of a better standing has its topics. */
+typedef enum {
+  MSP_STANDING_ORIGINAL,
+  MSP_STANDING_COPY,   /* the same data saved again, or a part of it in a file of its own */
+  MSP_STANDING_DIGEST, /* a table that msprof derives from the timeline */
+} MspStanding;
 
 /* Where a rank comes from, least trusted first. */
 typedef enum {
@@ -51,6 +61,7 @@ typedef struct {
   MspDraft *draft;
   const MspFormat *format; /* NULL for metadata, which goes with any format */
   MspTopic topics;
+  MspStanding standing;
   gint32 device;  /* null: it holds for every device of the folder */
   gint64 process; /* tells apart the processes of one file or folder; else null */
   gint32 rank;
@@ -77,7 +88,8 @@ typedef struct {
   const MspLimits *limits;
   MspDiagnostics *diagnostics; /* of this file alone */
   GPtrArray *fragments;
-  const char *log_path; /* where a parked database's write-ahead log lies, else NULL */
+  const char *log_path;   /* where a parked database's write-ahead log lies, else NULL */
+  const char *sheet_name; /* where the stream is a sheet of a workbook, else NULL */
 } MspReading;
 
 typedef struct {

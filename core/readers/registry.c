@@ -5,7 +5,9 @@
 #include "core/readers/database-reader.h"
 #include "core/readers/kineto/kineto.h"
 #include "core/readers/mindspore/mindspore.h"
+#include "core/readers/msmonitor/msmonitor.h"
 #include "core/readers/nsight/nsight.h"
+#include "core/readers/workbook.h"
 
 enum {
   HEAD_BYTES = 32 << 10
@@ -23,7 +25,10 @@ static const MspReader *const readers[] = {
   &msp_mindspore_step_trace_reader,
   &msp_mindspore_clock_reader,
   &msp_mindspore_host_memory_reader,
+  &msp_workbook_reader,
+  &msp_monitor_lines_reader,
   &msp_ascend_trace_reader,
+  &msp_ascend_marker_table_reader,
   &msp_ascend_kernel_table_reader,
   &msp_ascend_step_table_reader,
   &msp_ascend_communication_reader,
@@ -34,6 +39,11 @@ static const MspReader *const readers[] = {
   &msp_ascend_static_memory_reader,
   &msp_ascend_op_totals_reader,
   &msp_ascend_l2_cache_reader,
+  &msp_ascend_task_table_reader,
+  &msp_ascend_iteration_table_reader,
+  &msp_ascend_aicpu_table_reader,
+  &msp_ascend_system_table_reader,
+  &msp_ascend_run_settings_reader,
   &msp_ascend_profiler_info_reader,
   &msp_ascend_profiler_metadata_reader,
   &msp_ascend_device_info_reader,
@@ -44,8 +54,7 @@ static const char *const ignored_names[] = {
   "operator_details.csv|api_statistic*.csv",
   MSP_MINDSPORE_IGNORED_NAMES,
   /* The profiler's bookkeeping. */
-  "*.done|*.complete|*.log|*.log.*|README.txt|prof_rule*.json|sample.json|incompatible_features."
-  "json",
+  "*.done|*.complete|*.log|*.log.*|README.txt|prof_rule*.json|incompatible_features.json",
   /* Results of an earlier analysis, and SQLite's scratch files. */
   "cluster_analysis.db*|*-shm|*.db-journal",
   /* What desktops leave in folders and archives. */
@@ -61,12 +70,16 @@ find_by_name (const char *name)
   return NULL;
 }
 
-static const MspReader *
-find_by_content (MspSlice head)
+const MspReader *
+msp_registry_find_by_content (MspSlice head)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (readers); i++)
-    if (readers[i]->sniff != NULL && readers[i]->sniff (head))
-      return readers[i];
+    {
+      const MspReader *reader = readers[i];
+
+      if (reader != NULL && reader->sniff != NULL && reader->sniff (head))
+        return reader;
+    }
   return NULL;
 }
 
@@ -80,22 +93,25 @@ msp_registry_wants (const char *path, MspTableSet tables)
     if (msp_name_matches (name, ignored_names[i]))
       return FALSE;
 
-  if (msp_database_is_working_file (path))
+  if (msp_layout_is_raw (path) || msp_database_is_working_file (path))
     return FALSE;
 
   const MspReader *reader = find_by_name (name);
   return reader == NULL || reader->tables == 0 || (reader->tables & tables) != 0;
 }
 
-static gboolean
-fill_head (MspReading *reading, GBufferedInputStream *stream, GError **error)
+GInputStream *
+msp_registry_open (MspReading *reading, GInputStream *source, GError **error)
 {
+  GInputStream *stream = g_buffered_input_stream_new_sized (source, HEAD_BYTES);
+  GBufferedInputStream *buffered = G_BUFFERED_INPUT_STREAM (stream);
   gssize added = 1;
 
-  while (added > 0 && g_buffered_input_stream_get_available (stream) < HEAD_BYTES)
-    added = g_buffered_input_stream_fill (stream, -1, NULL, error);
-  reading->head.data = g_buffered_input_stream_peek_buffer (stream, &reading->head.length);
-  return added >= 0;
+  while (added > 0 && g_buffered_input_stream_get_available (buffered) < HEAD_BYTES)
+    added = g_buffered_input_stream_fill (buffered, -1, NULL, error);
+  reading->stream = stream;
+  reading->head.data = g_buffered_input_stream_peek_buffer (buffered, &reading->head.length);
+  return stream;
 }
 
 /* The name decides, unless the content is plainly another reader's. */
@@ -105,8 +121,16 @@ choose_reader (const MspReader *named, MspSlice head)
   if (named != NULL && (named->sniff == NULL || named->sniff (head)))
     return named;
 
-  const MspReader *sniffed = find_by_content (head);
+  const MspReader *sniffed = msp_registry_find_by_content (head);
   return sniffed != NULL ? sniffed : named;
+}
+
+/* There an unknown name is a copy or a part of the profile's own data, not another profile. */
+static gboolean
+lies_in_export (const MspPlace *place)
+{
+  return (place->is_msprof || place->marks_framework)
+         && msp_layout_rank_in_name (place->name) == MSP_NULL_I32;
 }
 
 static void
@@ -123,6 +147,11 @@ finish_fragments (MspReading *reading, gboolean is_renamed)
       if (fragment->device == MSP_NULL_I32)
         fragment->device = reading->place->device;
       fragment->is_renamed |= is_renamed;
+      if (fragment->is_renamed && lies_in_export (reading->place))
+        {
+          fragment->is_renamed = FALSE;
+          fragment->standing = MAX (fragment->standing, MSP_STANDING_COPY);
+        }
     }
   for (guint i = 0; i < reading->fragments->len; i++)
     ((MspFragment *)reading->fragments->pdata[i])->damage_count =
@@ -132,13 +161,11 @@ finish_fragments (MspReading *reading, gboolean is_renamed)
 gboolean
 msp_registry_read (MspReading *reading, GError **error)
 {
-  g_autoptr (GInputStream) stream =
-      g_buffered_input_stream_new_sized (reading->entry->stream, HEAD_BYTES);
   g_autoptr (GError) failure = NULL;
+  g_autoptr (GInputStream) stream = msp_registry_open (reading, reading->entry->stream, &failure);
   const MspReader *named = find_by_name (reading->place->name);
 
-  reading->stream = stream;
-  if (!fill_head (reading, G_BUFFERED_INPUT_STREAM (stream), &failure))
+  if (failure != NULL)
     {
       if (g_error_matches (failure, MSP_ERROR, MSP_ERROR_LIMIT))
         {

@@ -20,6 +20,7 @@ report_lib = static_library(
     'grid.c',
     'html.c',
     'json.c',
+    'kernel-tables.c',
     'markdown.c',
     'output.c',
     'report.c',

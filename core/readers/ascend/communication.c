@@ -153,6 +153,8 @@ add_links (const Entry *entry, const MspJsonNode *record)
 static void
 read_entry (Entry entry, MspSlice key)
 {
+  g_assert (entry.draft != NULL);
+
   g_autofree char *name = msp_slice_dup (key);
   char *mark = strrchr (name, '@');
   const MspJsonNode *record = msp_json_take (entry.json);

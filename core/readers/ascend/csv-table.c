@@ -2,6 +2,8 @@
 
 #include "core/parse/number.h"
 
+#include <math.h>
+
 static gboolean
 bind_columns (MspCsvTable *self, const MspCsvLayout *layout)
 {
@@ -37,15 +39,19 @@ msp_csv_table_read (MspReading *reading, const MspCsvLayout *layout,
                     void (*add_row) (MspCsvTable *table), gpointer data, GError **error)
 {
   g_autoptr (MspCsv) csv = msp_csv_new (reading->stream, layout->header_names, reading->limits);
-  MspCsvTable self = { .reading = reading, .csv = csv, .data = data };
+  MspCsvTable self = {
+    .reading = reading, .csv = csv, .n_columns = layout->n_columns, .data = data
+  };
   int device_column = msp_csv_find_column (csv, "Device_id");
   gboolean is_bound = bind_columns (&self, layout);
 
   while (is_bound && msp_csv_next (csv))
     {
       gint32 device = parse_device (msp_csv_cell (csv, device_column));
+      MspFragment *fragment = msp_ascend_text_fragment (reading, layout->topics, device);
 
-      self.draft = msp_ascend_text_fragment (reading, layout->topics, device)->draft;
+      fragment->standing = layout->standing;
+      self.draft = fragment->draft;
       add_row (&self);
     }
 
@@ -78,4 +84,23 @@ msp_bytes_in (MspCsvTable *self, guint column)
   const char *unit = strrchr (msp_csv_column_name (self->csv, (guint)position), '(');
   gboolean is_in_kib = unit != NULL && g_ascii_toupper (unit[1]) == 'K';
   return msp_ascend_bytes (msp_csv_real (self->csv, position), is_in_kib ? 1 << 10 : 1 << 20);
+}
+
+gboolean
+msp_csv_table_binds (const MspCsvTable *self, int position)
+{
+  for (guint i = 0; i < self->n_columns; i++)
+    if (self->columns[i] == position)
+      return TRUE;
+  return FALSE;
+}
+
+double
+msp_measure_at (MspCsvTable *self, int position)
+{
+  MspSlice cell = msp_csv_cell (self->csv, position);
+  gboolean looks_numeric =
+      cell.length > 0 && (g_ascii_isdigit (cell.data[0]) || cell.data[0] == '-');
+
+  return looks_numeric ? msp_csv_real (self->csv, position) : NAN;
 }

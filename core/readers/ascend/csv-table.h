@@ -11,6 +11,7 @@ typedef struct {
   guint n_columns;
   guint n_required; /* the first ones */
   MspTopic topics;
+  MspStanding standing;
 } MspCsvLayout;
 
 #define MSP_CSV_MAX_BOUND_COLUMNS 32
@@ -20,6 +21,7 @@ typedef struct {
   MspCsv *csv;
   MspDraft *draft; /* of the current row's device */
   int columns[MSP_CSV_MAX_BOUND_COLUMNS];
+  guint n_columns;
   gpointer data;
   gint64 rounded_stamp_count;
   guint64 first_rounded_line;
@@ -28,6 +30,10 @@ typedef struct {
 /* Calls @add_row for each row. A table that lacks a required column is reported, not read. */
 gboolean msp_csv_table_read (MspReading *reading, const MspCsvLayout *layout,
                              void (*add_row) (MspCsvTable *table), gpointer data, GError **error);
+
+/* These take a position in the file. A cell that does not look like a number is NaN. */
+gboolean msp_csv_table_binds (const MspCsvTable *self, int position);
+double msp_measure_at (MspCsvTable *self, int position);
 
 /* These take a position in the layout's column names. */
 static inline MspSlice
@@ -39,7 +45,12 @@ msp_cell_at (MspCsvTable *self, guint column)
 static inline MspTextId
 msp_text_in (MspCsvTable *self, guint column)
 {
-  return msp_ascend_text (self->draft, msp_cell_at (self, column));
+  MspSlice cell = msp_cell_at (self, column);
+
+  /* Writers, ours too, put an apostrophe before what a spreadsheet would take for a formula. */
+  if (cell.length > 1 && cell.data[0] == '\'' && strchr ("=+-@", cell.data[1]) != NULL)
+    cell = (MspSlice){ cell.data + 1, cell.length - 1 };
+  return msp_ascend_text (self->draft, cell);
 }
 
 static inline gint64

@@ -1,5 +1,6 @@
 /* kernel_details.csv, which msprof calls op_summary: compute kernels and communication. */
 #include "core/readers/ascend/csv-table.h"
+#include "core/readers/kernel-join.h"
 
 #include <math.h>
 
@@ -70,16 +71,8 @@ typedef struct {
   const MspDraft *counters_draft;
   gint64 uneven_row_count;
   guint64 first_uneven_line;
+  gboolean lacks_starts;
 } KernelTable;
-
-static gboolean
-is_bound (const MspCsvTable *table, int position)
-{
-  for (guint i = 0; i < N_COLUMNS; i++)
-    if (table->columns[i] == position)
-      return TRUE;
-  return FALSE;
-}
 
 /* The counters follow the metrics that were asked for, so any unknown numeric column is one. */
 static void
@@ -92,18 +85,13 @@ find_counter_columns (MspCsvTable *table, KernelTable *self)
       const char *name = msp_csv_column_name (table->csv, i);
       CounterColumn counter = { (int)i, MSP_NULL_TEXT };
 
-      if (*name == '\0' || is_bound (table, counter.position)
-          || msp_name_matches (name, "Model Name|Infer ID|Block Dim|Mix Block Dim"))
+      if (*name == '\0' || msp_csv_table_binds (table, counter.position)
+          || msp_name_matches (
+              name, "Model Name|Infer ID|Block Dim|Mix Block Dim|Task Start Time|Unnamed: *"))
         continue;
       counter.name = msp_draft_intern (table->draft, name);
       g_array_append_val (self->counters, counter);
     }
-}
-
-static gboolean
-looks_numeric (MspSlice cell)
-{
-  return cell.length > 0 && (g_ascii_isdigit (cell.data[0]) || cell.data[0] == '-');
 }
 
 static void
@@ -115,9 +103,7 @@ add_counters (MspCsvTable *table, KernelTable *self)
   for (guint i = 0; i < self->counters->len; i++)
     {
       const CounterColumn *column = &g_array_index (self->counters, CounterColumn, i);
-      double value = looks_numeric (msp_csv_cell (table->csv, column->position))
-                         ? msp_csv_real (table->csv, column->position)
-                         : NAN;
+      double value = msp_measure_at (table, column->position);
 
       if (!isnan (value))
         *msp_draft_add_to_kernel_counters (table->draft) =
@@ -158,6 +144,7 @@ add_kernel (MspCsvTable *table)
   KernelTable *self = table->data;
   MspKernelRow *kernel = msp_draft_add_to_kernels (table->draft);
 
+  self->lacks_starts = table->columns[START] < 0;
   kernel->kind = is_communication (table) ? MSP_KERNEL_COMMUNICATION : MSP_KERNEL_COMPUTE;
   kernel->name = msp_text_in (table, NAME);
   kernel->start_ns = msp_stamp_in (table, START);
@@ -181,6 +168,28 @@ add_kernel (MspCsvTable *table)
     add_counters (table, self);
 }
 
+/* A few times may be round by chance, except in a workbook, where rounding is to be expected. */
+static void
+report_coarse_starts (MspReading *reading)
+{
+  gint32 least_count = reading->sheet_name != NULL ? 1 : 16;
+  gint64 least_grain_ns = reading->sheet_name != NULL ? 2 : 10000;
+
+  for (guint i = 0; i < reading->fragments->len; i++)
+    {
+      const MspDraft *draft = ((const MspFragment *)reading->fragments->pdata[i])->draft;
+      gint64 grain_ns = msp_kernel_start_grain_ns (draft);
+
+      if (draft->kernels.count < least_count || grain_ns < least_grain_ns)
+        continue;
+      msp_diagnostics_add (reading->diagnostics,
+                           grain_ns < 1000 ? MSP_DIAGNOSTIC_WARNING : MSP_DIAGNOSTIC_DAMAGE,
+                           "table.times-coarse", reading->entry->path,
+                           MSP_FIELDS ({ "grain_ns", msp_int (MAX (grain_ns, 250)) }));
+      return;
+    }
+}
+
 static gboolean
 read_kernel_table (MspReading *reading, GError **error)
 {
@@ -188,6 +197,10 @@ read_kernel_table (MspReading *reading, GError **error)
   KernelTable self = { .counters = counters };
   gboolean is_read = msp_csv_table_read (reading, &layout, add_kernel, &self, error);
 
+  report_coarse_starts (reading);
+  if (self.lacks_starts)
+    msp_diagnostics_add (reading->diagnostics, MSP_DIAGNOSTIC_WARNING, "table.no-start-times",
+                         reading->entry->path, NULL, 0);
   if (self.uneven_row_count > 0)
     msp_reading_note_damage (reading, "table.uneven-rows",
                              MSP_FIELDS ({ "count", msp_int (self.uneven_row_count) },

@@ -170,6 +170,33 @@ read_device_info (MspReading *reading, G_GNUC_UNUSED GError **error)
   return TRUE;
 }
 
+/* msprof spells the level `level0` or `l0`. */
+static gboolean
+read_run_settings (MspReading *reading, G_GNUC_UNUSED GError **error)
+{
+  if (reading->place->device == MSP_NULL_I32)
+    return TRUE;
+
+  g_autoptr (JsonNode) root = msp_small_json_read (reading);
+  g_autofree char *written = msp_small_json_text (msp_small_json_at (root, "prof_level"));
+
+  if (written != NULL && msp_name_matches (written, "l*0|l*1|l*2"))
+    {
+      g_autofree char *level = g_strconcat ("Level", written + strlen (written) - 1, NULL);
+      MspFragment *fragment = metadata_fragment (reading);
+
+      /* A framework's word goes before that of the msprof run within it. */
+      fragment->is_fallback = TRUE;
+      msp_draft_set_metadata (fragment->draft, "level", level);
+    }
+  return TRUE;
+}
+
+const MspReader msp_ascend_run_settings_reader = {
+  .file_names = "sample.json",
+  .read = read_run_settings,
+};
+
 const MspReader msp_ascend_profiler_info_reader = {
   .file_names = "profiler_info.json|profiler_info_*.json",
   .read = read_profiler_info,

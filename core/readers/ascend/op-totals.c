@@ -47,7 +47,6 @@ sniff_op_totals (MspSlice head)
 
 const MspReader msp_ascend_op_totals_reader = {
   .file_names = "op_statistic*.csv",
-  .tables = MSP_TABLE_BIT (MSP_TABLE_OP_TOTALS),
   .sniff = sniff_op_totals,
   .read = read_op_totals,
 };

@@ -21,6 +21,10 @@ msp_ascend_task_kind (MspSlice name, MspSlice task_type)
   };
   static const char *const copy_types[] = { "SDMA_SQE", "PCIE_DMA_SQE", "MEMCPY_ASYNC", NULL };
 
+  /* The runtime sets the AI CPU up with tasks that no operator launched, and so have no name. */
+  if ((msp_slice_is (task_type, "KERNEL_AICPU") || msp_slice_is (task_type, "AI_CPU"))
+      && (msp_slice_equal (name, task_type) || msp_slice_is (name, "N/A")))
+    return 0;
   if (is_one_of (task_type, compute_types))
     return MSP_KERNEL_COMPUTE;
   if (msp_slice_is (name, "MEMCPY_ASYNC") || is_one_of (task_type, copy_types))

@@ -146,19 +146,24 @@ gather_operations (MspTrace *self, GArray *uses)
     }
 }
 
-/* The nearest lane of operations above @lane in its process. */
+/* The nearest lane of operations above @lane in its process. In 2023 a process had one, below. */
 static gint32
 find_owner (const MspTrace *self, const GArray *uses, const MspTraceLane *lane)
 {
   const MspTraceLane *lanes = (const void *)self->lanes->data;
   gint32 owner = MSP_NO_ROW;
+  gint32 below = MSP_NO_ROW;
 
   for (gint32 i = 0; i < (gint32)self->lanes->len; i++)
-    if (g_array_index (uses, LaneUse, i).operations != NULL && lanes[i].pid == lane->pid
-        && lanes[i].sort_index <= lane->sort_index
-        && (owner == MSP_NO_ROW || lanes[i].sort_index > lanes[owner].sort_index))
-      owner = i;
-  return owner;
+    {
+      if (g_array_index (uses, LaneUse, i).operations == NULL || lanes[i].pid != lane->pid)
+        continue;
+      if (lanes[i].sort_index > lane->sort_index)
+        below = g_str_has_prefix (name_of_lane (self, i), "Group") ? below : i;
+      else if (owner == MSP_NO_ROW || lanes[i].sort_index > lanes[owner].sort_index)
+        owner = i;
+    }
+  return owner != MSP_NO_ROW ? owner : below;
 }
 
 static void

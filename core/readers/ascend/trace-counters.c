@@ -18,6 +18,7 @@ find_or_add_series (MspTrace *self, const MspTraceEvent *event, MspTextId name, 
           (MspCounterSeriesRow){ .name = name, .measure = measure_id };
       g_array_append_val (self->series_processes, process);
       msp_row_map_set (self->series_by_key, key, series);
+      msp_trace_note_owner (self, msp_trace_process (self, event));
     }
   return series;
 }

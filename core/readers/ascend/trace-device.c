@@ -1,4 +1,5 @@
 /* The tasks of the device's streams. */
+#include "core/model/sort.h"
 #include "core/readers/ascend/task-kinds.h"
 #include "core/readers/ascend/trace.h"
 
@@ -38,4 +39,26 @@ msp_trace_add_device_task (MspTrace *self, const MspTraceEvent *event)
   task->stream = msp_ascend_small_id (msp_parse_integer (event->tid));
   MSP_JSON_FOREACH (arg, event->args)
     take_arg (self, event, arg, task);
+}
+
+/* Older chips type a plane's copies as they do any other, so only stream and time give them away.
+ * The kernels are in start order. */
+void
+msp_trace_drop_plane_repeats (MspDraft *draft)
+{
+  g_autofree gint32 *targets = msp_draft_row_numbers (draft, MSP_TABLE_KERNELS);
+  const MspKernelRow *rows = draft->kernels.rows;
+
+  for (gint32 i = 0; i < draft->collective_tasks.count; i++)
+    {
+      const MspCollectiveTaskRow *task = &draft->collective_tasks.rows[i];
+
+      if (task->start_ns == MSP_NULL_I64 || task->stream == MSP_NULL_I32)
+        continue;
+      for (gint32 row = msp_draft_seek (draft, MSP_TABLE_KERNELS, task->start_ns);
+           row < draft->kernels.count && rows[row].start_ns == task->start_ns; row++)
+        if (rows[row].stream == task->stream && rows[row].kind != MSP_KERNEL_COMPUTE)
+          targets[row] = MSP_NO_ROW;
+    }
+  msp_draft_merge_rows (draft, MSP_TABLE_KERNELS, targets);
 }

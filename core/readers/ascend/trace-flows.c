@@ -29,6 +29,8 @@ msp_trace_add_flow (MspTrace *self, const MspTraceEvent *event)
     kind = MSP_FLOW_LAUNCH_TO_DEVICE;
   else if (msp_slice_is (event->category, "fwdbwd"))
     kind = MSP_FLOW_FORWARD_TO_BACKWARD;
+  else if (msp_slice_is (event->category, "MsTx"))
+    kind = MSP_FLOW_MARKER_TO_DEVICE;
   else if (!msp_slice_is (event->category, "async_npu"))
     return;
 
@@ -100,6 +102,24 @@ find_kernel (MspDraft *draft, const FlowPoint *point)
   return collective;
 }
 
+/* The task at the end of a marker's flow is its device side, and no work. */
+static void
+link_marker (MspDraft *draft, const FlowPoint *start, const MspKernelRow *task)
+{
+  for (gint32 i = msp_draft_seek (draft, MSP_TABLE_MARKERS, start->time_ns);
+       i < draft->markers.count && draft->markers.rows[i].start_ns == start->time_ns; i++)
+    {
+      MspMarkerRow *marker = &draft->markers.rows[i];
+
+      if (marker->thread != start->thread || marker->device_start_ns != MSP_NULL_I64)
+        continue;
+      marker->device_start_ns = task->start_ns;
+      marker->device_dur_ns = task->dur_ns;
+      marker->stream = task->stream;
+      return;
+    }
+}
+
 static void
 link_flow (MspDraft *draft, MspFlowKind kind, const FlowPoint *start, const FlowPoint *end)
 {
@@ -113,15 +133,18 @@ link_flow (MspDraft *draft, MspFlowKind kind, const FlowPoint *start, const Flow
     }
 
   MspKernelRow *kernel = find_kernel (draft, end);
-  if (kernel != NULL)
+  if (kernel != NULL && kind == MSP_FLOW_MARKER_TO_DEVICE)
+    link_marker (draft, start, kernel);
+  else if (kernel != NULL)
     link_kernel (draft, kind, start, kernel);
 }
 
 void
-msp_trace_link_flows (MspTrace *self)
+msp_trace_link_flows (const MspTrace *self, MspDraft *draft)
 {
-  msp_draft_sort (self->draft, MSP_TABLE_HOST_EVENTS);
-  msp_draft_sort (self->draft, MSP_TABLE_KERNELS);
+  msp_draft_sort (draft, MSP_TABLE_HOST_EVENTS);
+  msp_draft_sort (draft, MSP_TABLE_KERNELS);
+  msp_draft_sort (draft, MSP_TABLE_MARKERS);
 
   for (MspFlowKind kind = 0; kind < MSP_N_FLOW_KINDS; kind++)
     {
@@ -136,7 +159,7 @@ msp_trace_link_flows (MspTrace *self)
           gint32 start = msp_row_map_get (starts_by_id, end->id);
 
           if (start != MSP_NO_ROW)
-            link_flow (self->draft, kind, &starts[start], end);
+            link_flow (draft, kind, &starts[start], end);
         }
     }
 }

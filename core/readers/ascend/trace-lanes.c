@@ -74,7 +74,8 @@ name_process (MspTrace *self, const MspTraceEvent *event)
       process->name = msp_ascend_text (self->draft, name);
       process->kind = kind_of_process (name);
     }
-  else if (msp_slice_has_prefix (labels, "NPU "))
+  process->is_npu |= msp_slice_has_prefix (labels, "NPU");
+  if (msp_slice_has_prefix (labels, "NPU "))
     process->device = msp_ascend_small_id (msp_parse_integer (
         (MspSlice){ labels.data + strlen ("NPU "), labels.length - strlen ("NPU ") }));
 }
@@ -117,4 +118,15 @@ msp_trace_find_device (const MspTrace *self)
         return (gint32)(process->pid & PID_DEVICE_MASK);
     }
   return MSP_NULL_I32;
+}
+
+gint32
+msp_trace_device_of_process (const MspTraceProcess *process)
+{
+  gboolean is_on_device = process->is_npu || process->kind == MSP_PROCESS_HARDWARE
+                          || process->kind == MSP_PROCESS_COMMUNICATION;
+
+  if (process->device != MSP_NULL_I32 || !is_on_device)
+    return process->device;
+  return (gint32)(process->pid & PID_DEVICE_MASK);
 }

@@ -31,6 +31,8 @@ trace_new (MspReading *reading, MspDraft *draft)
       self.flow_starts[kind] = msp_trace_flow_points_new ();
       self.flow_ends[kind] = msp_trace_flow_points_new ();
     }
+  for (gsize i = 0; i < MSP_N_OWNED_TABLES; i++)
+    self.owners[i] = g_array_new (FALSE, FALSE, sizeof (gint32));
   return self;
 }
 
@@ -48,6 +50,8 @@ trace_clear (MspTrace *self)
       g_array_unref (self->flow_starts[kind]);
       g_array_unref (self->flow_ends[kind]);
     }
+  for (gsize i = 0; i < MSP_N_OWNED_TABLES; i++)
+    g_array_unref (self->owners[i]);
   g_hash_table_unref (self->processes_by_pid);
   g_hash_table_unref (self->lanes_by_id);
   g_hash_table_unref (self->series_by_key);
@@ -110,6 +114,17 @@ settle_undecided (MspTrace *self)
 }
 
 static void
+add_host_slice (MspTrace *self, const MspTraceEvent *event, const MspTraceProcess *process)
+{
+  if (msp_trace_add_marker (self, event))
+    return;
+  if (process->kind == MSP_PROCESS_UNNAMED)
+    put_off (self, event, process->pid);
+  else if (host_kind_of (process->kind) != 0)
+    msp_trace_add_host_event (self->draft, event, host_kind_of (process->kind));
+}
+
+static void
 add_slice (MspTrace *self, const MspTraceEvent *event)
 {
   if (event->category.length > 0 && msp_trace_add_framework_event (self, event))
@@ -119,16 +134,18 @@ add_slice (MspTrace *self, const MspTraceEvent *event)
   MspProcessKind kind =
       process->kind != MSP_PROCESS_UNNAMED ? process->kind : guess_process (event);
 
-  if (kind == MSP_PROCESS_CANN)
-    msp_trace_add_runtime_call (self, event);
+  if (event->category.length > 0 && msp_trace_add_iteration (self, event))
+    kind = MSP_PROCESS_OTHER;
   else if (kind == MSP_PROCESS_HARDWARE)
     msp_trace_add_device_task (self, event);
   else if (kind == MSP_PROCESS_COMMUNICATION)
     msp_trace_add_communication (self, event);
-  else if (kind == MSP_PROCESS_UNNAMED)
-    put_off (self, event, process->pid);
-  else if (host_kind_of (kind) != 0)
-    msp_trace_add_host_event (self->draft, event, host_kind_of (kind));
+  else if (kind != MSP_PROCESS_CANN)
+    add_host_slice (self, event, process);
+  else if (!msp_trace_add_marker (self, event))
+    msp_trace_add_runtime_call (self, event);
+  if (kind != MSP_PROCESS_CANN)
+    msp_trace_note_owner (self, process);
 }
 
 static void
@@ -138,6 +155,8 @@ add_event (MspTrace *self, const MspTraceEvent *event)
     add_slice (self, event);
   else if (event->phase == 's' || event->phase == 'f')
     msp_trace_add_flow (self, event);
+  else if (event->phase == 'i' || event->phase == 'I')
+    msp_trace_add_marker (self, event);
   else if (event->phase == 'M')
     msp_trace_add_naming (self, event);
   else if (event->phase == 'C' && msp_reading_needs (self->reading, MSP_TABLE_SYSTEM_COUNTERS))
@@ -170,7 +189,43 @@ topics_of (const MspDraft *draft)
     topics |= MSP_TOPIC_HOST_TIMELINE;
   if (draft->system_counters.count > 0)
     topics |= MSP_TOPIC_SYSTEM_COUNTERS;
+  if (draft->markers.count > 0)
+    topics |= MSP_TOPIC_MARKERS;
+  if (draft->steps.count > 0)
+    topics |= MSP_TOPIC_ITERATIONS;
   return topics;
+}
+
+static void
+finish_fragment (const MspTrace *self, MspFragment *fragment, gint32 device)
+{
+  msp_trace_link_flows (self, fragment->draft);
+  msp_trace_drop_plane_repeats (fragment->draft);
+  fragment->topics = topics_of (fragment->draft);
+  fragment->device = device;
+}
+
+/* Each device gets the host's events too. */
+static void
+finish_devices (const MspTrace *self, MspFragment *whole)
+{
+  g_autoptr (GArray) devices = msp_trace_list_devices (self);
+
+  if (devices->len < 2)
+    {
+      finish_fragment (self, whole, msp_trace_find_device (self));
+      return;
+    }
+  for (guint i = 0; i < devices->len; i++)
+    {
+      gint32 device = g_array_index (devices, gint32, i);
+      MspFragment *part = msp_reading_add_fragment (self->reading, whole->format, 0, device);
+
+      msp_draft_free (part->draft);
+      part->draft = msp_trace_copy_device (self, device);
+      finish_fragment (self, part, device);
+    }
+  g_ptr_array_remove (self->reading->fragments, whole);
 }
 
 static gboolean
@@ -190,9 +245,7 @@ read_trace (MspReading *reading, GError **error)
   settle_undecided (&self);
   msp_trace_name_series (&self);
   msp_trace_link_communication (&self);
-  msp_trace_link_flows (&self);
-  fragment->topics = topics_of (fragment->draft);
-  fragment->device = msp_trace_find_device (&self);
+  finish_devices (&self, fragment);
   return msp_json_finish (json, reading->diagnostics, reading->entry->path, error);
 }
 

@@ -21,7 +21,8 @@ typedef struct {
   gint64 pid;
   MspProcessKind kind;
   MspTextId name;
-  gint32 device;
+  gint32 device;   /* from its label */
+  gboolean is_npu; /* also where the label has no number */
 } MspTraceProcess;
 
 /* A thread of the communication process: a group's operations, or one of its planes. */
@@ -36,8 +37,11 @@ typedef enum {
   MSP_FLOW_OP_TO_DEVICE,
   MSP_FLOW_LAUNCH_TO_DEVICE,
   MSP_FLOW_FORWARD_TO_BACKWARD,
+  MSP_FLOW_MARKER_TO_DEVICE,
   MSP_N_FLOW_KINDS,
 } MspFlowKind;
+
+#define MSP_N_OWNED_TABLES 5
 
 typedef struct {
   MspReading *reading;
@@ -59,6 +63,8 @@ typedef struct {
   MspRowMap *series_by_key;
   GArray *series_processes; /* the process of each row of `counter_series` */
   GArray *undecided;        /* slices of processes whose name was not yet known */
+
+  GArray *owners[MSP_N_OWNED_TABLES]; /* the process of each row that is a device's */
 } MspTrace;
 
 /* trace-lanes.c */
@@ -66,6 +72,17 @@ MspTraceProcess *msp_trace_process (MspTrace *self, const MspTraceEvent *event);
 gint32 msp_trace_lane (MspTrace *self, const MspTraceEvent *event);
 void msp_trace_add_naming (MspTrace *self, const MspTraceEvent *event);
 gint32 msp_trace_find_device (const MspTrace *self);
+/* In a timeline of several devices; null for a process of the host. */
+gint32 msp_trace_device_of_process (const MspTraceProcess *process);
+
+/* trace-split.c; noting gives the rows added since the last call to @process. */
+void msp_trace_note_owner (MspTrace *self, const MspTraceProcess *process);
+GArray *msp_trace_list_devices (const MspTrace *self);
+MspDraft *msp_trace_copy_device (const MspTrace *self, gint32 device);
+
+/* trace-markers.c; FALSE if the event is of another kind. */
+gboolean msp_trace_add_marker (MspTrace *self, const MspTraceEvent *event);
+gboolean msp_trace_add_iteration (MspTrace *self, const MspTraceEvent *event);
 
 /* trace-host.c; FALSE if the category is none of a framework's. */
 gboolean msp_trace_add_framework_event (MspTrace *self, const MspTraceEvent *event);
@@ -73,6 +90,7 @@ void msp_trace_add_runtime_call (MspTrace *self, const MspTraceEvent *event);
 
 /* trace-device.c */
 void msp_trace_add_device_task (MspTrace *self, const MspTraceEvent *event);
+void msp_trace_drop_plane_repeats (MspDraft *draft);
 
 /* trace-communication.c */
 void msp_trace_add_communication (MspTrace *self, const MspTraceEvent *event);
@@ -85,4 +103,4 @@ void msp_trace_name_series (MspTrace *self);
 /* trace-flows.c */
 GArray *msp_trace_flow_points_new (void);
 void msp_trace_add_flow (MspTrace *self, const MspTraceEvent *event);
-void msp_trace_link_flows (MspTrace *self);
+void msp_trace_link_flows (const MspTrace *self, MspDraft *draft);

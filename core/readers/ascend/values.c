@@ -55,3 +55,14 @@ msp_ascend_bytes (double size, double unit_bytes)
 {
   return fabs (size * unit_bytes) < 1e18 ? llround (size * unit_bytes) : MSP_NULL_I64;
 }
+
+void
+msp_ascend_add_iteration (MspDraft *draft, gint32 id, gint64 start_ns, gint64 dur_ns)
+{
+  MspStepRow *step = msp_draft_add_to_steps (draft);
+
+  step->step = id;
+  step->basis = MSP_STEP_BASIS_DEVICE;
+  step->start_ns = start_ns;
+  step->dur_ns = dur_ns;
+}

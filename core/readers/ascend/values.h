@@ -35,3 +35,19 @@ MspTextId msp_ascend_list (MspDraft *draft, MspSlice text, char separator);
 
 /* A size in @unit_bytes as bytes. */
 gint64 msp_ascend_bytes (double size, double unit_bytes);
+
+/* Null unless both times are known. */
+static inline gint64
+msp_ascend_elapsed_ns (gint64 start_ns, gint64 end_ns)
+{
+  return start_ns >= 0 && end_ns >= 0 ? end_ns - start_ns : MSP_NULL_I64;
+}
+
+/* From an mstx `event_type`. */
+static inline guint8
+msp_ascend_marker_kind (MspSlice type)
+{
+  return msp_slice_has_prefix (type, "mark") ? MSP_MARKER_INSTANT : MSP_MARKER_RANGE;
+}
+
+void msp_ascend_add_iteration (MspDraft *draft, gint32 id, gint64 start_ns, gint64 dur_ns);

@@ -1,0 +1,13 @@
+/* msMonitor's JSONL files and the workbook of its Python API. */
+#pragma once
+
+#include "core/readers/reader.h"
+
+extern const MspReader msp_monitor_lines_reader;
+
+/* Reads a worksheet, given as the reading's stream. FALSE from sniffing means another's sheet. */
+gboolean msp_monitor_sniff_sheet (MspSlice head);
+gboolean msp_monitor_read_sheet (MspReading *reading, const char *sheet_name, GError **error);
+
+/* Where the records of @device go; a null device takes the host's. */
+MspFragment *msp_monitor_fragment (MspReading *reading, gint32 device);
