@@ -22,9 +22,9 @@ static const char *const basic_modes[] = { "all", "communication_time", "communi
                                            NULL };
 
 /* Most of a profile's bytes. They tell what a late rank was doing, not who was late. */
-static const MspTableSet bulky_tables = MSP_TABLE_BIT (MSP_TABLE_HOST_EVENTS)
-                                        | MSP_TABLE_BIT (MSP_TABLE_KERNEL_COUNTERS)
-                                        | MSP_TABLE_BIT (MSP_TABLE_SYSTEM_COUNTERS);
+static const MspTableSet bulky_tables =
+    MSP_TABLE_BIT (MSP_TABLE_HOST_EVENTS) | MSP_TABLE_BIT (MSP_TABLE_KERNEL_COUNTERS)
+    | MSP_TABLE_BIT (MSP_TABLE_SYSTEM_COUNTERS) | MSP_TABLE_BIT (MSP_TABLE_COUNTER_SERIES);
 
 static void
 add_setting (MspOptions *options, char *setting)

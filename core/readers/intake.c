@@ -150,6 +150,7 @@ read_entry (const MspEntry *entry, const char *log_path, GPtrArray *gathered, gp
     .entry = entry,
     .place = &place,
     .tables = self->options->tables,
+    .skims_host = self->options->skims_host,
     .limits = &self->options->limits,
     .diagnostics = own,
     .fragments = fragments,

@@ -175,7 +175,7 @@ add_operation (MspDbCollectives *self, Operation *operation, MspDbPart *part)
   kernel->start_ns = cells[OP_START];
   kernel->dur_ns = msp_db_duration (cells[OP_START], cells[OP_END]);
   kernel->connection_id = msp_ascend_id (cells[OP_CONNECTION]);
-  kernel->op = msp_row_map_get (self->source->ops_by_connection, kernel->connection_id);
+  msp_db_link_kernel (self->source, kernel);
 
   collective->kernel = part->draft->kernels.count - 1;
   collective->comm_group = find_group (self, part, cells);

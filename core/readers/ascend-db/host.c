@@ -235,18 +235,47 @@ read_unmarked_steps (const Host *self)
     }
 }
 
+static void
+read_launch_times (const Host *self)
+{
+  g_auto (MspScan) scan = MSP_SCAN (self->source->database, "CANN_API", "connectionId", "startNs");
+  GArray *launches = self->source->launches;
+
+  while (msp_scan_next (&scan))
+    {
+      MspDbLaunch launch = { msp_ascend_id (msp_scan_integer (&scan, 0)),
+                             msp_scan_integer (&scan, 1) };
+
+      g_array_append_val (launches, launch);
+    }
+  msp_db_sort_launches (self->source);
+}
+
+/* Takes the steps from STEP_TIME, if it has any, and of the calls only when they were made. */
+static gboolean
+skim (const Host *self)
+{
+  read_unmarked_steps (self);
+  if (self->part->draft->host_events.count == 0)
+    return FALSE;
+  read_launch_times (self);
+  return TRUE;
+}
+
 void
 msp_db_read_host (MspDbSource *self)
 {
   MspDbPart *part = msp_db_timeline (self, MSP_NULL_I64);
   g_autoptr (MspNames) api_types = msp_db_read_enum (self, "ENUM_API_TYPE");
   g_autoptr (MspRowMap) events_by_link = msp_row_map_new ();
-  /* The events are always read, since they decide each kernel's step. */
+  /* The events are read even if no analyzer needs them, since they decide each kernel's step. */
   g_autoptr (MspRowMap) stacks = msp_reading_needs (self->reading, MSP_TABLE_HOST_EVENTS)
                                      ? msp_db_read_stacks (self, part)
                                      : msp_row_map_new ();
   Host host = { self, part, api_types, stacks, events_by_link };
 
+  if (self->reading->skims_host && skim (&host))
+    return;
   read_framework_calls (&host);
   read_connections (&host);
   read_unmarked_steps (&host);

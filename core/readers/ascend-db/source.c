@@ -51,6 +51,7 @@ msp_db_source_init (MspDbSource *self, MspReading *reading, MspDatabase *databas
     .strings = msp_names_read (database, "STRING_IDS", "id", "value"),
     .parts = g_ptr_array_new_with_free_func (part_free),
     .ops_by_connection = msp_row_map_new (),
+    .launches = g_array_new (FALSE, FALSE, sizeof (MspDbLaunch)),
   };
   self->devices = list_devices (database);
 }
@@ -60,6 +61,7 @@ msp_db_source_clear (MspDbSource *self)
 {
   g_ptr_array_unref (self->parts);
   g_array_unref (self->devices);
+  g_array_unref (self->launches);
   g_hash_table_unref (self->ops_by_connection);
   msp_names_free (self->strings);
 }
@@ -134,6 +136,41 @@ msp_db_text (MspDbPart *part, gint64 string_id, MspDbStyle style)
     part->texts[style][number] =
         restyle (part->draft, msp_names_at (part->strings, number), style) + 1;
   return part->texts[style][number] - 1;
+}
+
+static int
+compare_launches (gconstpointer left, gconstpointer right)
+{
+  gint64 a = ((const MspDbLaunch *)left)->connection_id;
+  gint64 b = ((const MspDbLaunch *)right)->connection_id;
+
+  return (a > b) - (a < b);
+}
+
+/* The connection is the table's key, so they usually come in order. */
+void
+msp_db_sort_launches (MspDbSource *self)
+{
+  const MspDbLaunch *launches = (const void *)self->launches->data;
+  guint sorted = 1;
+
+  while (sorted < self->launches->len
+         && launches[sorted - 1].connection_id <= launches[sorted].connection_id)
+    sorted++;
+  if (sorted < self->launches->len)
+    g_array_sort (self->launches, compare_launches);
+}
+
+void
+msp_db_link_kernel (const MspDbSource *self, MspKernelRow *kernel)
+{
+  MspDbLaunch wanted = { kernel->connection_id };
+  guint position = 0;
+
+  kernel->op = msp_row_map_get (self->ops_by_connection, kernel->connection_id);
+  if (kernel->connection_id != MSP_NULL_I64
+      && g_array_binary_search (self->launches, &wanted, compare_launches, &position))
+    kernel->launch_ns = g_array_index (self->launches, MspDbLaunch, position).start_ns;
 }
 
 MspNames *

@@ -28,6 +28,11 @@ typedef struct {
 } MspDbPart;
 
 typedef struct {
+  gint64 connection_id;
+  gint64 start_ns;
+} MspDbLaunch;
+
+typedef struct {
   MspReading *reading;
   MspDatabase *database;
   const MspFormat *format;
@@ -35,7 +40,8 @@ typedef struct {
   GPtrArray *parts;
   GArray *devices;              /* those that ran tasks; one null if there is none */
   MspRowMap *ops_by_connection; /* into the host events, which all timelines share */
-  gboolean has_typed_kernels;   /* Level 0 records no types */
+  GArray *launches; /* MspDbLaunch by connection; empty unless the host's events were skimmed */
+  gboolean has_typed_kernels; /* Level 0 records no types */
   gboolean has_untyped_kernels;
   gboolean has_runtime_layer; /* only Level 2 records the calls below AscendCL */
 } MspDbSource;
@@ -51,6 +57,11 @@ MspDbPart *msp_db_part (MspDbSource *self, MspTopic topics, gint64 device_id);
 MspDbPart *msp_db_timeline (MspDbSource *self, gint64 device_id);
 
 MspTextId msp_db_text (MspDbPart *part, gint64 string_id, MspDbStyle style);
+
+void msp_db_sort_launches (MspDbSource *self);
+
+/* Ties @kernel, by its connection, to the operator or else the time that launched it. */
+void msp_db_link_kernel (const MspDbSource *self, MspKernelRow *kernel);
 
 /* An enum table. Early schemas have none, and keep those words in the string table. */
 MspNames *msp_db_read_enum (const MspDbSource *self, const char *table);

@@ -45,7 +45,7 @@ msp_db_add_task (const MspDbSource *source, const MspDbTask *task)
   kernel->context_id = task->context_id;
   kernel->model_id = task->model_id;
   kernel->connection_id = task->connection_id;
-  kernel->op = msp_row_map_get (source->ops_by_connection, task->connection_id);
+  msp_db_link_kernel (source, kernel);
   return kernel;
 }
 
