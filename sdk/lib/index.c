@@ -84,3 +84,13 @@ msp_index_find_text (const MspIndex *index, const char *key)
 {
   return msp_index_find (index, key, strlen (key) + 1);
 }
+
+void
+msp_index_clear (MspRun *run, MspIndex *index)
+{
+  for (size_t i = 0; i < index->keys.count; i++)
+    msp_free (run, (void *)index->keys.items[i].bytes);
+  msp_free (run, index->keys.items);
+  msp_free (run, index->slots);
+  *index = (MspIndex){ 0 };
+}

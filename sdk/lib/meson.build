@@ -1,6 +1,7 @@
 sdk_lib = static_library(
   'msprof-sdk',
   files(
+    'align.c',
     'emit.c',
     'index.c',
     'intervals.c',
@@ -10,6 +11,7 @@ sdk_lib = static_library(
     'settings.c',
     'stats.c',
     'text.c',
+    'trees.c',
     'views.c',
   ),
   dependencies: [sdk_headers_dep, math_dep],

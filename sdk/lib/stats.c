@@ -44,3 +44,51 @@ msp_quantile (double *values, size_t count, double fraction)
   size_t above = MSP_MIN (below + 1, count - 1);
   return values[below] + (position - (double)below) * (values[above] - values[below]);
 }
+
+/* The continued fraction of the incomplete beta function, summed from its far end. */
+static double
+beta_fraction (double a, double b, double x)
+{
+  double tail = 1;
+
+  for (int m = 200; m >= 0; m--)
+    {
+      tail = 1 - (a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1)) / tail;
+      if (m > 0)
+        tail = 1 + m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m)) / tail;
+    }
+  return 1 / tail;
+}
+
+/* The probability that Student's t exceeds @limit in size. */
+static double
+student_risk (double limit, double degrees)
+{
+  double a = degrees / 2;
+  double b = 0.5;
+  double x = degrees / (degrees + limit * limit);
+  double front = exp (lgamma (a + b) - lgamma (a) - lgamma (b) + a * log (x) + b * log1p (-x));
+
+  return x < (a + 1) / (a + b + 2) ? front * beta_fraction (a, b, x) / a
+                                   : 1 - front * beta_fraction (b, a, 1 - x) / b;
+}
+
+double
+msp_student_limit (double risk, double degrees)
+{
+  double low = 1e-6;
+  double high = 1e12;
+
+  if (!(risk > 0 && risk < 1 && degrees > 0))
+    return NAN;
+  for (int i = 0; i < 40; i++)
+    {
+      double middle = sqrt (low * high);
+
+      if (student_risk (middle, degrees) > risk)
+        low = middle;
+      else
+        high = middle;
+    }
+  return high;
+}

@@ -8,15 +8,21 @@
 __attribute__ ((format (printf, 3, 0))) static void
 append_formatted (MspRun *run, MspBuffer *buffer, const char *format, va_list arguments)
 {
-  va_list measured;
+  size_t room = buffer->capacity - buffer->length;
+  va_list first_try;
 
-  va_copy (measured, arguments);
-  int written = vsnprintf (NULL, 0, format, measured);
-  va_end (measured);
+  va_copy (first_try, arguments);
+  int written =
+      vsnprintf (room > 0 ? buffer->text + buffer->length : NULL, room, format, first_try);
+  va_end (first_try);
 
   size_t length = (size_t)MSP_MAX (written, 0);
-  buffer->text = msp_reserve (run, buffer->text, buffer->length + length + 1, &buffer->capacity, 1);
-  vsnprintf (buffer->text + buffer->length, length + 1, format, arguments);
+  if (length >= room)
+    {
+      buffer->text =
+          msp_reserve (run, buffer->text, buffer->length + length + 1, &buffer->capacity, 1);
+      vsnprintf (buffer->text + buffer->length, length + 1, format, arguments);
+    }
   buffer->length += length;
 }
 

@@ -149,6 +149,16 @@ test_settings_are_found_by_path_and_kind (void)
   g_assert_false (msp_matches_any (NULL, "MatMul", msp_contains_nocase));
 }
 
+static void
+test_student_limits_are_those_of_the_tables (void)
+{
+  g_assert_cmpfloat_with_epsilon (msp_student_limit (0.05, 1), 12.706, 1e-3);
+  g_assert_cmpfloat_with_epsilon (msp_student_limit (0.05, 9), 2.262, 1e-3);
+  g_assert_cmpfloat_with_epsilon (msp_student_limit (0.001, 18), 3.922, 1e-3);
+  g_assert_cmpfloat_with_epsilon (msp_student_limit (0.5, 4), 0.741, 1e-3);
+  g_assert_cmpfloat_with_epsilon (msp_student_limit (0.05, 100000), 1.960, 1e-3);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -162,5 +172,7 @@ main (int argc, char **argv)
   g_test_add_func ("/text/pooled-text-is-found-whole", test_pooled_text_is_found_whole);
   g_test_add_func ("/settings/are-found-by-path-and-kind",
                    test_settings_are_found_by_path_and_kind);
+  g_test_add_func ("/stats/student-limits-are-those-of-the-tables",
+                   test_student_limits_are_those_of_the_tables);
   return g_test_run ();
 }

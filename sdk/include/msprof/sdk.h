@@ -2,6 +2,7 @@
 #ifndef MSPROF_SDK_H
 #define MSPROF_SDK_H
 
+#include <msprof/lib/align.h>
 #include <msprof/lib/emit.h>
 #include <msprof/lib/index.h>
 #include <msprof/lib/intervals.h>
@@ -11,6 +12,7 @@
 #include <msprof/lib/settings.h>
 #include <msprof/lib/stats.h>
 #include <msprof/lib/text.h>
+#include <msprof/lib/trees.h>
 #include <msprof/lib/views.h>
 #include <msprof/plugin.h>
 #include <msprof/schema.h>

@@ -32,6 +32,9 @@ size_t msp_index_find (const MspIndex *index, const void *key, size_t size_bytes
 size_t msp_index_add_text (MspRun *run, MspIndex *index, const char *key);
 size_t msp_index_find_text (const MspIndex *index, const char *key);
 
+/* Gives its memory back early and leaves it empty. */
+void msp_index_clear (MspRun *run, MspIndex *index);
+
 #ifdef __cplusplus
 }
 #endif

@@ -38,6 +38,9 @@ double msp_deviation (const double *values, size_t count);
 /* Interpolates linearly, for @fraction from 0 to 1. Sorts @values, which must hold no NaN. */
 double msp_quantile (double *values, size_t count, double fraction);
 
+/* The value that Student's t with @degrees of freedom exceeds in size with probability @risk. */
+double msp_student_limit (double risk, double degrees);
+
 #ifdef __cplusplus
 }
 #endif
