@@ -6,9 +6,11 @@
 const char *
 msp_temp_dir (void)
 {
-  if (g_getenv ("TMPDIR") == NULL && access ("/var/tmp", W_OK | X_OK) == 0)
-    return "/var/tmp";
-  return g_get_tmp_dir ();
+  const char *chosen = g_getenv ("TMPDIR");
+
+  if (chosen != NULL && *chosen != '\0')
+    return chosen;
+  return access ("/var/tmp", W_OK | X_OK) == 0 ? "/var/tmp" : g_get_tmp_dir ();
 }
 
 int

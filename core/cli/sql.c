@@ -141,6 +141,9 @@ run (MspInvocation *invocation, char **given, GError **error)
   for (guint i = 0; texts != NULL && texts[i] != NULL; i++)
     if (!run_statements (sql, texts[i], &tables, error))
       return FALSE;
+  /* A query may count the links from device work to the host without following them. */
+  if (tables & (MSP_TABLE_BIT (MSP_TABLE_KERNELS) | MSP_TABLE_BIT (MSP_TABLE_CONTROL_TASKS)))
+    tables |= MSP_TABLE_BIT (MSP_TABLE_HOST_EVENTS);
 
   g_autoptr (MspModel) model = msp_invocation_load (invocation, tables, error);
 

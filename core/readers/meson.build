@@ -6,6 +6,7 @@ readers_lib = static_library(
     'ascend-db/collectives.c',
     'ascend-db/host.c',
     'ascend-db/kernels.c',
+    'ascend-db/launch-times.c',
     'ascend-db/markers.c',
     'ascend-db/memory.c',
     'ascend-db/metadata.c',

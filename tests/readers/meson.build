@@ -1,6 +1,6 @@
 load_support_lib = static_library(
   'msp-load-support',
-  files('load-support.c'),
+  files('database-support.c', 'load-support.c'),
   dependencies: [readers_dep, support_dep],
 )
 load_support_dep = declare_dependency(
@@ -9,6 +9,9 @@ load_support_dep = declare_dependency(
 )
 
 foreach name : [
+  'ascend-db',
+  'ascend-db-files',
+  'ascend-db-real',
   'ascend-real',
   'ascend-text',
   'load',

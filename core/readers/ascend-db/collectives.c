@@ -175,7 +175,6 @@ add_operation (MspDbCollectives *self, Operation *operation, MspDbPart *part)
   kernel->start_ns = cells[OP_START];
   kernel->dur_ns = msp_db_duration (cells[OP_START], cells[OP_END]);
   kernel->connection_id = msp_ascend_id (cells[OP_CONNECTION]);
-  msp_db_link_kernel (self->source, kernel);
 
   collective->kernel = part->draft->kernels.count - 1;
   collective->comm_group = find_group (self, part, cells);
@@ -213,7 +212,7 @@ notify_text (MspDraft *draft, gint64 notify_id)
 
   if (notify_id == MSP_NULL_I64 || notify_id == -1)
     return MSP_NULL_TEXT;
-  /* printf would take a tenth of the whole load. */
+  /* Tasks come by the million, and printf is slow. */
   do
     *--first = (char)('0' + rest % 10);
   while ((rest /= 10) > 0);

@@ -235,50 +235,68 @@ read_unmarked_steps (const Host *self)
     }
 }
 
-static void
-read_launch_times (const Host *self)
-{
-  g_auto (MspScan) scan = MSP_SCAN (self->source->database, "CANN_API", "connectionId", "startNs");
-  GArray *launches = self->source->launches;
-
-  while (msp_scan_next (&scan))
-    {
-      MspDbLaunch launch = { msp_ascend_id (msp_scan_integer (&scan, 0)),
-                             msp_scan_integer (&scan, 1) };
-
-      g_array_append_val (launches, launch);
-    }
-  msp_db_sort_launches (self->source);
-}
-
-/* Takes the steps from STEP_TIME, if it has any, and of the calls only when they were made. */
+/* The steps, and what ties kernels to them. Leaves nothing behind if that will not do. */
 static gboolean
-skim (const Host *self)
+read_outline (const Host *self)
 {
-  read_unmarked_steps (self);
-  if (self->part->draft->host_events.count == 0)
+  const MspReading *reading = self->source->reading;
+  MspDraft *draft = self->part->draft;
+
+  if (msp_reading_needs (reading, MSP_TABLE_HOST_EVENTS)
+      || msp_reading_needs (reading, MSP_TABLE_ALLOCATIONS) || self->source->devices->len > 1)
     return FALSE;
-  read_launch_times (self);
-  return TRUE;
+
+  read_unmarked_steps (self);
+  if (draft->host_events.count > 0 && msp_db_read_launch_times (self->source, draft))
+    return TRUE;
+  draft->host_events.count = 0;
+  g_hash_table_remove_all (self->source->ops_by_connection);
+  return FALSE;
 }
 
-void
-msp_db_read_host (MspDbSource *self)
+static void
+read_events (MspDbSource *source, MspDbPart *part)
 {
-  MspDbPart *part = msp_db_timeline (self, MSP_NULL_I64);
-  g_autoptr (MspNames) api_types = msp_db_read_enum (self, "ENUM_API_TYPE");
+  g_autoptr (MspNames) api_types = msp_db_read_enum (source, "ENUM_API_TYPE");
   g_autoptr (MspRowMap) events_by_link = msp_row_map_new ();
-  /* The events are read even if no analyzer needs them, since they decide each kernel's step. */
-  g_autoptr (MspRowMap) stacks = msp_reading_needs (self->reading, MSP_TABLE_HOST_EVENTS)
-                                     ? msp_db_read_stacks (self, part)
+  g_autoptr (MspRowMap) stacks = msp_reading_needs (source->reading, MSP_TABLE_HOST_EVENTS)
+                                     ? msp_db_read_stacks (source, part)
                                      : msp_row_map_new ();
-  Host host = { self, part, api_types, stacks, events_by_link };
+  Host host = { source, part, api_types, stacks, events_by_link };
 
-  if (self->reading->skims_host && skim (&host))
+  if (read_outline (&host))
     return;
   read_framework_calls (&host);
   read_connections (&host);
   read_unmarked_steps (&host);
   read_cann_calls (&host);
   read_system_events (&host);
+}
+
+void
+msp_db_read_host (MspDbSource *self)
+{
+  g_autoptr (MspDraft) shared = msp_draft_new ();
+  g_autoptr (MspDbPart) shared_part = g_new0 (MspDbPart, 1);
+  gboolean is_shared = self->devices->len > 1;
+
+  shared_part->draft = shared;
+  shared_part->strings = self->strings;
+  read_events (self, is_shared ? shared_part : msp_db_timeline (self, MSP_NULL_I64));
+
+  for (guint i = 0; i < self->devices->len; i++)
+    {
+      MspDraft *draft = msp_db_timeline (self, g_array_index (self->devices, gint32, i))->draft;
+
+      /* Calls name no device, so each device's profile gets them all. */
+      if (is_shared)
+        {
+          g_autoptr (MspDraft) copy = msp_draft_copy (shared);
+
+          msp_draft_absorb (draft, copy);
+        }
+      for (gint32 row = 0; row < draft->kernels.count; row++)
+        draft->kernels.rows[row].op =
+            msp_row_map_get (self->ops_by_connection, draft->kernels.rows[row].connection_id);
+    }
 }

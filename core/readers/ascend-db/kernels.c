@@ -124,7 +124,7 @@ msp_db_kernels_claim (MspDbKernels *self, const MspDbTask *task)
     return FALSE;
 
   Description *description = &g_array_index (self->descriptions, Description, row);
-  MspKernelRow *kernel = msp_db_add_task (self->source, task);
+  MspKernelRow *kernel = msp_db_add_task (task);
   for (int i = 0; i < N_TEXTS; i++)
     G_STRUCT_MEMBER (MspTextId, kernel, text_columns[i].offset) =
         msp_db_text (task->part, description->string_ids[i], text_columns[i].style);
@@ -147,7 +147,7 @@ msp_db_kernels_claim (MspDbKernels *self, const MspDbTask *task)
 
 /* A counter under the name and in the unit of kernel_details.csv. */
 typedef struct {
-  const MspDbPart *part;
+  const MspDraft *draft;
   gint64 string_id;
   MspTextId name;
   double divisor;
@@ -156,7 +156,7 @@ typedef struct {
 static Counter
 translate_counter (const MspDbPart *part, gint64 string_id)
 {
-  Counter counter = { part, string_id, MSP_NULL_TEXT, 1 };
+  Counter counter = { part->draft, string_id, MSP_NULL_TEXT, 1 };
   MspSlice text = msp_names_get (part->strings, string_id);
   g_autoptr (GString) name = g_string_new (text.data);
 
@@ -218,7 +218,7 @@ read_counters (const MspDbKernels *self)
 
       if (run == NULL || isnan (value))
         continue;
-      if (counter->part != run->part || counter->string_id != string_id)
+      if (counter->draft != run->part->draft || counter->string_id != string_id)
         *counter = translate_counter (run->part, string_id);
       if (counter->name != MSP_NULL_TEXT)
         *msp_draft_add_to_kernel_counters (run->part->draft) =

@@ -87,27 +87,11 @@ find_ranks (MspDbSource *source)
                            rank_in_name (source->reading->place->name), MSP_RANK_FROM_PROFILER);
 }
 
-/* Launches name no device, so each device's profile gets all of the host's events. */
-static void
-share_host_events (MspDbSource *source)
-{
-  const MspDraft *first = msp_db_timeline (source, MSP_NULL_I64)->draft;
-
-  for (guint i = 1; i < source->devices->len; i++)
-    {
-      MspDbPart *part =
-          msp_db_part (source, MSP_DB_TIMELINE_TOPICS, g_array_index (source->devices, gint32, i));
-
-      msp_draft_free (part->draft);
-      part->draft = part->fragment->draft = msp_draft_copy (first);
-    }
-}
-
 static void
 describe_fragment (const MspDbSource *source, MspFragment *fragment)
 {
   /* Databases of several ranks are often gathered in one folder under their own names. */
-  fragment->is_renamed = TRUE;
+  fragment->is_renamed = !source->reading->place->is_msprof;
   fragment->is_standalone = source->format == &monitor_format;
   if (fragment->topics != MSP_DB_TIMELINE_TOPICS)
     return;
@@ -130,9 +114,8 @@ read_profiler_database (MspReading *reading, MspDatabase *database, G_GNUC_UNUSE
   if (msp_names_count (source.strings) == 0)
     msp_reading_note_damage (reading, "database.names-missing", NULL, 0);
 
-  msp_db_read_host (&source);
-  share_host_events (&source);
   msp_db_read_tasks (&source);
+  msp_db_read_host (&source);
   msp_db_read_memory (&source);
   msp_db_read_series (&source);
   find_ranks (&source);

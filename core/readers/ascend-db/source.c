@@ -5,8 +5,8 @@ enum {
   MAX_DEVICE_ID = 255
 };
 
-static void
-part_free (gpointer part)
+void
+msp_db_part_free (gpointer part)
 {
   for (int style = 0; style < MSP_DB_N_STYLES; style++)
     g_free (((MspDbPart *)part)->texts[style]);
@@ -49,9 +49,8 @@ msp_db_source_init (MspDbSource *self, MspReading *reading, MspDatabase *databas
     .reading = reading,
     .database = database,
     .strings = msp_names_read (database, "STRING_IDS", "id", "value"),
-    .parts = g_ptr_array_new_with_free_func (part_free),
+    .parts = g_ptr_array_new_with_free_func (msp_db_part_free),
     .ops_by_connection = msp_row_map_new (),
-    .launches = g_array_new (FALSE, FALSE, sizeof (MspDbLaunch)),
   };
   self->devices = list_devices (database);
 }
@@ -61,7 +60,6 @@ msp_db_source_clear (MspDbSource *self)
 {
   g_ptr_array_unref (self->parts);
   g_array_unref (self->devices);
-  g_array_unref (self->launches);
   g_hash_table_unref (self->ops_by_connection);
   msp_names_free (self->strings);
 }
@@ -99,11 +97,12 @@ msp_db_part (MspDbSource *self, MspTopic topics, gint64 device_id)
 MspDbPart *
 msp_db_timeline (MspDbSource *self, gint64 device_id)
 {
-  MspDbPart *part = find_part (self, MSP_DB_TIMELINE_TOPICS, device_of (device_id));
+  gint32 device = g_array_index (self->devices, gint32, 0);
 
-  return part != NULL
-             ? part
-             : msp_db_part (self, MSP_DB_TIMELINE_TOPICS, g_array_index (self->devices, gint32, 0));
+  for (guint i = 1; i < self->devices->len; i++)
+    if (g_array_index (self->devices, gint32, i) == device_id)
+      device = (gint32)device_id;
+  return msp_db_part (self, MSP_DB_TIMELINE_TOPICS, device);
 }
 
 static MspTextId
@@ -136,41 +135,6 @@ msp_db_text (MspDbPart *part, gint64 string_id, MspDbStyle style)
     part->texts[style][number] =
         restyle (part->draft, msp_names_at (part->strings, number), style) + 1;
   return part->texts[style][number] - 1;
-}
-
-static int
-compare_launches (gconstpointer left, gconstpointer right)
-{
-  gint64 a = ((const MspDbLaunch *)left)->connection_id;
-  gint64 b = ((const MspDbLaunch *)right)->connection_id;
-
-  return (a > b) - (a < b);
-}
-
-/* The connection is the table's key, so they usually come in order. */
-void
-msp_db_sort_launches (MspDbSource *self)
-{
-  const MspDbLaunch *launches = (const void *)self->launches->data;
-  guint sorted = 1;
-
-  while (sorted < self->launches->len
-         && launches[sorted - 1].connection_id <= launches[sorted].connection_id)
-    sorted++;
-  if (sorted < self->launches->len)
-    g_array_sort (self->launches, compare_launches);
-}
-
-void
-msp_db_link_kernel (const MspDbSource *self, MspKernelRow *kernel)
-{
-  MspDbLaunch wanted = { kernel->connection_id };
-  guint position = 0;
-
-  kernel->op = msp_row_map_get (self->ops_by_connection, kernel->connection_id);
-  if (kernel->connection_id != MSP_NULL_I64
-      && g_array_binary_search (self->launches, &wanted, compare_launches, &position))
-    kernel->launch_ns = g_array_index (self->launches, MspDbLaunch, position).start_ns;
 }
 
 MspNames *

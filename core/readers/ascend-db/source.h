@@ -28,11 +28,6 @@ typedef struct {
 } MspDbPart;
 
 typedef struct {
-  gint64 connection_id;
-  gint64 start_ns;
-} MspDbLaunch;
-
-typedef struct {
   MspReading *reading;
   MspDatabase *database;
   const MspFormat *format;
@@ -40,8 +35,7 @@ typedef struct {
   GPtrArray *parts;
   GArray *devices;              /* those that ran tasks; one null if there is none */
   MspRowMap *ops_by_connection; /* into the host events, which all timelines share */
-  GArray *launches; /* MspDbLaunch by connection; empty unless the host's events were skimmed */
-  gboolean has_typed_kernels; /* Level 0 records no types */
+  gboolean has_typed_kernels;   /* Level 0 records no types */
   gboolean has_untyped_kernels;
   gboolean has_runtime_layer; /* only Level 2 records the calls below AscendCL */
 } MspDbSource;
@@ -53,15 +47,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MspDbSource, msp_db_source_clear)
 /* The part with these topics for a `deviceId`, added if need be. */
 MspDbPart *msp_db_part (MspDbSource *self, MspTopic topics, gint64 device_id);
 
+void msp_db_part_free (gpointer part);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspDbPart, msp_db_part_free)
+
 /* The part with a device's tasks; that of the first device for any other id. */
 MspDbPart *msp_db_timeline (MspDbSource *self, gint64 device_id);
 
 MspTextId msp_db_text (MspDbPart *part, gint64 string_id, MspDbStyle style);
-
-void msp_db_sort_launches (MspDbSource *self);
-
-/* Ties @kernel, by its connection, to the operator or else the time that launched it. */
-void msp_db_link_kernel (const MspDbSource *self, MspKernelRow *kernel);
 
 /* An enum table. Early schemas have none, and keep those words in the string table. */
 MspNames *msp_db_read_enum (const MspDbSource *self, const char *table);
@@ -86,11 +78,14 @@ msp_db_thread (gint64 global_tid)
 }
 
 /* The stages of reading, in order. */
-void msp_db_read_host (MspDbSource *self);
 void msp_db_read_tasks (MspDbSource *self);
+void msp_db_read_host (MspDbSource *self);
 void msp_db_read_memory (MspDbSource *self);
 void msp_db_read_series (MspDbSource *self);
 void msp_db_read_metadata (MspDbSource *self);
+
+/* Instead of the host's events. FALSE if the kernels' steps cannot be told without those. */
+gboolean msp_db_read_launch_times (MspDbSource *self, MspDraft *draft);
 
 /* From a `callchainId` to the text of that stack in @part. */
 MspRowMap *msp_db_read_stacks (const MspDbSource *self, MspDbPart *part);

@@ -33,7 +33,7 @@ typedef struct {
 } Rest;
 
 MspKernelRow *
-msp_db_add_task (const MspDbSource *source, const MspDbTask *task)
+msp_db_add_task (const MspDbTask *task)
 {
   MspKernelRow *kernel = msp_draft_add_to_kernels (task->part->draft);
 
@@ -45,7 +45,6 @@ msp_db_add_task (const MspDbSource *source, const MspDbTask *task)
   kernel->context_id = task->context_id;
   kernel->model_id = task->model_id;
   kernel->connection_id = task->connection_id;
-  msp_db_link_kernel (source, kernel);
   return kernel;
 }
 
@@ -120,7 +119,7 @@ add_unclaimed (const Rest *self, const MspDbTask *task, gboolean is_list_whole)
   if ((is_wrapper && scheduler.length == 0) || msp_ascend_task_is_plane_work (type, type))
     return;
 
-  MspKernelRow *kernel = msp_db_add_task (self->source, task);
+  MspKernelRow *kernel = msp_db_add_task (task);
   kernel->name = scheduler.length > 0
                      ? msp_db_text (task->part, msp_parse_integer (scheduler), MSP_DB_NAME)
                      : kernel->task_type;

@@ -18,7 +18,7 @@ typedef struct {
 } MspDbTask;
 
 /* A row of `kernels` with all that TASK knows. */
-MspKernelRow *msp_db_add_task (const MspDbSource *source, const MspDbTask *task);
+MspKernelRow *msp_db_add_task (const MspDbTask *task);
 
 typedef struct MspDbKernels MspDbKernels;
 MspDbKernels *msp_db_kernels_read (MspDbSource *source);
