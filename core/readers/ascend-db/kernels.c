@@ -218,7 +218,8 @@ read_counters (const MspDbKernels *self)
 
       if (run == NULL || isnan (value))
         continue;
-      if (counter->draft != run->part->draft || counter->string_id != string_id)
+      if (counter->divisor == 0 || counter->draft != run->part->draft
+          || counter->string_id != string_id)
         *counter = translate_counter (run->part, string_id);
       if (counter->name != MSP_NULL_TEXT)
         *msp_draft_add_to_kernel_counters (run->part->draft) =
