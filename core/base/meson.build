@@ -37,6 +37,7 @@ base_lib = static_library(
     'locations.c',
     'string-pool.c',
     'temp-file.c',
+    'threads.c',
   ),
   c_args: location_args,
   include_directories: core_includes,

@@ -1,124 +1,65 @@
-/* Files in an archive. libarchive reads forwards only, so each thread opens a handle of its own
- * and makes one pass, stopping at the entries that it claims. A compressed tar cannot skip, so
- * one thread reads it all. */
-#include "core/bundle/walk.h"
-
-#include "core/base/error.h"
-#include "core/bundle/pull-stream.h"
-
-#include <archive.h>
-#include <archive_entry.h>
-#include <sys/stat.h>
-
-enum {
-  READ_BLOCK_BYTES = 64 << 10
-};
+/* Files in an archive. libarchive reads forwards only, so in a zip or tar that can be listed, each
+ * thread opens a handle of its own and makes one pass, stopping at the entries that it claims.
+ * Anything else is read through by one thread. */
+#include "core/bundle/cursor.h"
+#include "core/bundle/ending.h"
 
 typedef struct {
   MspWalk *walk;
-  const char *path;
-  struct archive *archive;
-  struct archive_entry *entry; /* the current file */
-  int status;
-  gboolean is_sequential;
-  gint64 counted_bytes; /* of the archive itself, towards the progress of a sequential one */
-} Cursor;
+  const MspItem *item;
+  MspFlow *flow; /* the archive's own bytes; NULL if it is read by seeking */
+  MspCursor *cursor;
+  gboolean is_listed;
+} Pass;
 
 static void
-cursor_clear (Cursor *self)
+report_archive (const Pass *pass, const GError *harm, guint64 offset, const char *last_name)
 {
-  archive_read_free (self->archive);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Cursor, cursor_clear)
+  const GError *upstream = pass->flow != NULL ? pass->flow->error : NULL;
 
-static Cursor
-cursor_open (const char *path, MspWalk *walk)
-{
-  Cursor self = { .walk = walk, .path = path, .archive = archive_read_new () };
-
-  archive_read_support_filter_gzip (self.archive);
-  archive_read_support_format_zip (self.archive);
-  archive_read_support_format_tar (self.archive);
-  self.status = archive_read_open_filename (self.archive, path, READ_BLOCK_BYTES);
-  self.is_sequential = archive_filter_count (self.archive) > 1;
-  return self;
+  if (upstream == NULL || !g_error_matches (harm, upstream->domain, upstream->code))
+    msp_walk_report (pass->walk, pass->item, harm, offset, last_name);
 }
 
-static const char *
-cursor_cause (const Cursor *self)
-{
-  const char *cause = archive_error_string (self->archive);
-
-  return cause != NULL ? cause : "the archive is damaged or cut short";
-}
-
-/* Moves to the next regular file. Links are never followed. */
+/* Returns whether it failed in a way that concerns the whole archive. */
 static gboolean
-cursor_next (Cursor *self)
+read_entry (const Pass *pass, const char *name, gboolean must_drain)
 {
-  while (self->status >= ARCHIVE_FAILED && self->status != ARCHIVE_EOF)
-    {
-      self->status = archive_read_next_header (self->archive, &self->entry);
-      if (self->status == ARCHIVE_RETRY)
-        self->status = ARCHIVE_FATAL;
-      if ((self->status == ARCHIVE_OK || self->status == ARCHIVE_WARN)
-          && archive_entry_filetype (self->entry) == AE_IFREG)
-        return TRUE;
-    }
-  return FALSE;
-}
+  g_auto (MspItem) item = msp_item_enter (pass->item, name);
+  g_auto (MspFlow) flow = { msp_cursor_pull, pass->cursor };
+  gboolean is_wanted = msp_walk_wants (pass->walk, item.path);
 
-static char *
-cursor_entry_path (const Cursor *self)
-{
-  const char *name = archive_entry_pathname (self->entry);
-  g_autofree char *inner = g_strdelimit (g_strdup (name != NULL ? name : "?"), "\\", '/');
-  g_autofree char *rooted = g_canonicalize_filename (inner, "/");
+  item.is_in_stream = !pass->is_listed;
 
-  return g_strconcat (self->path, rooted, NULL);
-}
+  g_autofree char *last_inside = is_wanted ? msp_unpack (pass->walk, &item, &flow) : NULL;
+  if (must_drain || last_inside != NULL)
+    msp_flow_drain (&flow);
+  if (flow.error == NULL)
+    return FALSE;
 
-static gssize
-pull_from_entry (gpointer data, void *buffer, gsize size_bytes, GError **error)
-{
-  Cursor *self = data;
-  gssize length = archive_read_data (self->archive, buffer, size_bytes);
-  gint64 position = archive_filter_bytes (self->archive, -1);
-
-  if (length < 0)
-    {
-      g_set_error_literal (error, MSP_ERROR, MSP_ERROR_INPUT, cursor_cause (self));
-      return -1;
-    }
-  msp_walk_advance (self->walk,
-                    (guint64)(self->is_sequential ? position - self->counted_bytes : length));
-  self->counted_bytes = position;
-  return length;
-}
-
-static void
-visit_current (Cursor *cursor, const char *path)
-{
-  if (!msp_walk_wants (cursor->walk, path))
-    return;
-
-  g_autoptr (GInputStream) stream = msp_pull_stream_new (pull_from_entry, cursor);
-  msp_walk_visit (cursor->walk, &(MspEntry){ .path = path, .stream = stream });
+  gboolean ends_archive = !pass->is_listed && msp_cursor_state (pass->cursor)->is_dead;
+  if (ends_archive || !g_error_matches (flow.error, MSP_HARM, MSP_HARM_CORRUPT))
+    report_archive (pass, flow.error, pass->is_listed ? 0 : msp_cursor_offset (pass->cursor),
+                    pass->is_listed ? "" : name + 1);
+  else if (is_wanted)
+    msp_walk_report (pass->walk, &item, flow.error, flow.position, last_inside);
+  return ends_archive;
 }
 
 /* A damaged entry can end a handle, and the entries after it are still good. */
 static gboolean
-seek_file (Cursor *cursor, guint *files_passed, guint wanted)
+seek_file (Pass *pass, MspPacking packing, guint *files_passed, guint wanted)
 {
   for (int attempt = 0; attempt < 2; attempt++)
     {
-      while (*files_passed <= wanted && cursor_next (cursor))
+      if (pass->cursor == NULL)
+        pass->cursor = msp_cursor_new (pass->walk, pass->item, packing, NULL);
+      while (*files_passed <= wanted && msp_cursor_next (pass->cursor))
         (*files_passed)++;
       if (*files_passed > wanted)
         return TRUE;
 
-      cursor_clear (cursor);
-      *cursor = cursor_open (cursor->path, cursor->walk);
+      g_clear_pointer (&pass->cursor, msp_cursor_free);
       *files_passed = 0;
     }
   return FALSE;
@@ -127,88 +68,84 @@ seek_file (Cursor *cursor, guint *files_passed, guint wanted)
 static void
 read_claimed_entries (MspSource *self, MspWalk *walk)
 {
-  guint claim = msp_source_claim (self);
+  Pass pass = { walk, &self->item, .is_listed = TRUE };
   guint files_passed = 0;
 
-  if (claim >= self->listing->len)
-    return;
-
-  g_auto (Cursor) cursor = cursor_open (self->path, walk);
-  for (; claim < self->listing->len && !msp_walk_has_failed (walk); claim = msp_source_claim (self))
+  for (guint claim = msp_source_claim (self);
+       claim < self->listing->len && !msp_walk_has_failed (walk); claim = msp_source_claim (self))
     {
-      const char *path = self->listing->pdata[claim];
+      const char *name = self->listing->pdata[claim];
+      g_autofree char *path = g_strconcat (self->item.path, name, NULL);
 
-      if (seek_file (&cursor, &files_passed, claim))
-        visit_current (&cursor, path);
-      else
-        msp_walk_note_unreadable (walk, path, "the archive changed while it was read");
-      msp_walk_retire (walk, path);
+      if (!g_hash_table_contains (self->passed_over, name) && msp_walk_wants (walk, path))
+        {
+          if (seek_file (&pass, self->packing, &files_passed, claim))
+            read_entry (&pass, name, FALSE);
+          else
+            msp_walk_report_unreadable (walk, path, "the archive changed while it was read");
+        }
+      if (self->is_announced)
+        msp_walk_retire (walk, path);
     }
-}
-
-static void
-read_all_entries (MspSource *self, MspWalk *walk)
-{
-  if (msp_source_claim (self) > 0)
-    return;
-
-  g_auto (Cursor) cursor = cursor_open (self->path, walk);
-  for (guint64 count = 1; !msp_walk_has_failed (walk) && cursor_next (&cursor); count++)
-    {
-      g_autofree char *path = cursor_entry_path (&cursor);
-      GError *error = NULL;
-
-      if (msp_walk_check_entry_count (walk, self->path, count, &error))
-        visit_current (&cursor, path);
-      else
-        msp_walk_fail (walk, error);
-    }
-  if (cursor.status < ARCHIVE_WARN)
-    msp_walk_note_unreadable (walk, self->path, cursor_cause (&cursor));
-}
-
-static GPtrArray *
-list_entries (Cursor *cursor, GError **error)
-{
-  g_autoptr (GPtrArray) listing = g_ptr_array_new_with_free_func (g_free);
-
-  while (cursor_next (cursor))
-    {
-      char *path = cursor_entry_path (cursor);
-
-      g_ptr_array_add (listing, path);
-      if (msp_walk_wants (cursor->walk, path))
-        cursor->walk->total_bytes += (guint64)MAX (archive_entry_size (cursor->entry), 0);
-      if (!msp_walk_check_entry_count (cursor->walk, cursor->path, listing->len, error))
-        return NULL;
-    }
-  if (cursor->status < ARCHIVE_WARN)
-    msp_walk_note_unreadable (cursor->walk, cursor->path, cursor_cause (cursor));
-  return g_steal_pointer (&listing);
+  g_clear_pointer (&pass.cursor, msp_cursor_free);
 }
 
 MspSource *
-msp_archive_source_new (const char *path, MspWalk *walk, GError **error)
+msp_archive_source_new (const MspItem *item, MspPacking packing, MspWalk *walk)
 {
-  g_auto (Cursor) cursor = cursor_open (path, walk);
-  GPtrArray *listing = NULL;
-  struct stat status;
-
-  if (cursor.status < ARCHIVE_WARN)
-    {
-      g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "%s: %s", path, cursor_cause (&cursor));
-      return NULL;
-    }
-  if (cursor.is_sequential)
-    walk->total_bytes += stat (path, &status) == 0 ? (guint64)status.st_size : 0;
-  else
-    listing = list_entries (&cursor, error);
-  if (!cursor.is_sequential && listing == NULL)
+  if ((packing != MSP_PACKING_ZIP && packing != MSP_PACKING_TAR) || item->descriptor < 0
+      || msp_ending_of (item->descriptor, packing) != MSP_ENDING_WHOLE
+      || !msp_walk_check_depth (walk, item))
     return NULL;
 
-  MspSource *self = g_new0 (MspSource, 1);
-  self->path = g_strdup (path);
-  self->listing = listing;
-  self->read = listing != NULL ? read_claimed_entries : read_all_entries;
+  g_autoptr (MspCursor) cursor = msp_cursor_new (walk, item, packing, NULL);
+  g_autoptr (GPtrArray) listing = g_ptr_array_new_with_free_func (g_free);
+  const MspCursorState *state = msp_cursor_state (cursor);
+
+  while (msp_cursor_next (cursor))
+    g_ptr_array_add (listing, msp_cursor_dup_name (cursor));
+  if (state->harm != NULL)
+    {
+      /* Read through, a zip's bad header would be skipped without a word. */
+      if (packing == MSP_PACKING_ZIP && listing->len > 0)
+        msp_walk_report (walk, item, state->harm, state->harm_offset,
+                         (char *)listing->pdata[listing->len - 1] + 1);
+      return NULL;
+    }
+  if (!msp_walk_count_entries (walk, item, listing->len))
+    return NULL;
+
+  MspSource *self = msp_source_new (item, read_claimed_entries);
+  self->packing = packing;
+  self->listing = g_steal_pointer (&listing);
+  msp_source_weed (self, walk, item->path);
+  msp_walk_report_links (walk, item, state->link_count);
   return self;
+}
+
+char *
+msp_archive_read_through (MspWalk *walk, const MspItem *item, MspPacking packing, MspFlow *flow)
+{
+  g_autoptr (MspCursor) cursor = msp_cursor_new (walk, item, packing, flow);
+  const MspCursorState *state = msp_cursor_state (cursor);
+  Pass pass = { walk, item, flow, cursor };
+  g_autofree char *name = g_strdup ("/");
+  g_autofree char *name_at_harm = NULL;
+  gboolean is_reported = FALSE;
+
+  while (!is_reported && msp_cursor_next (cursor) && msp_walk_count_entries (walk, item, 1))
+    {
+      if (state->harm != NULL && name_at_harm == NULL)
+        name_at_harm = g_strdup (name);
+      g_free (name);
+      name = msp_cursor_dup_name (cursor);
+
+      /* Left to libarchive, skipping would inflate past our limits. */
+      is_reported = read_entry (&pass, name, packing != MSP_PACKING_TAR);
+    }
+  if (state->harm != NULL)
+    report_archive (&pass, state->harm, state->harm_offset,
+                    (name_at_harm != NULL ? name_at_harm : name) + 1);
+  msp_walk_report_links (walk, item, state->link_count);
+  return g_strdup (name + 1);
 }

@@ -1,7 +1,7 @@
 #include "core/bundle/bundle.h"
 
 #include "core/base/error.h"
-#include "core/bundle/decoder.h"
+#include "core/base/threads.h"
 #include "core/bundle/walk.h"
 
 #include <errno.h>
@@ -9,29 +9,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-typedef struct {
-  MspWalk walk;
-  GPtrArray *sources;
-} Reading;
+#define STANDARD_INPUT "-"
+#define MAX_LISTED_INPUTS 64
 
 char *
 msp_bundle_display_path (const char *input)
 {
-  char *path = g_strdup (input);
+  char *path = g_strdup (g_str_equal (input, STANDARD_INPUT) ? "stdin" : input);
 
   for (gsize length = strlen (path); length > 1 && path[length - 1] == '/'; length--)
     path[length - 1] = '\0';
   return path;
-}
-
-static void
-source_free (gpointer data)
-{
-  MspSource *source = data;
-
-  g_clear_pointer (&source->listing, g_ptr_array_unref);
-  g_free (source->path);
-  g_free (source);
 }
 
 static MspSource *
@@ -41,129 +29,140 @@ refuse (const char *path, const char *cause, GError **error)
   return NULL;
 }
 
+static void
+read_standard_input (MspSource *self, MspWalk *walk)
+{
+  if (msp_source_claim (self) == 0)
+    msp_unpack_descriptor (walk, &self->item, STDIN_FILENO);
+}
+
+static void
+read_pipe (MspSource *self, MspWalk *walk)
+{
+  if (msp_source_claim (self) > 0)
+    return;
+
+  int descriptor = open (self->item.path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
+    {
+      msp_walk_report_unreadable (walk, self->item.path, g_strerror (errno));
+      return;
+    }
+  msp_unpack_descriptor (walk, &self->item, descriptor);
+  close (descriptor);
+}
+
 static gssize
-pull_from_descriptor (gpointer data, void *buffer, gsize size_bytes, G_GNUC_UNUSED GError **error)
+pull_for_sniffing (gpointer data, void *buffer, gsize size_bytes, G_GNUC_UNUSED GError **error)
 {
   return read (*(int *)data, buffer, size_bytes);
 }
 
-static gboolean
-holds_archive (int descriptor, const char *path)
+/* NULL unless it is an archive whose files can be announced. */
+static MspSource *
+list_archive (MspItem *item, MspWalk *walk)
 {
-  g_auto (MspFlow) flow = { pull_from_descriptor, &descriptor };
-  MspPacking packing = msp_sniff_packing (&flow, path);
+  item->descriptor = open (item->path, O_RDONLY | O_CLOEXEC);
+  if (item->descriptor < 0)
+    return NULL;
 
-  if (packing != MSP_PACKING_GZIP)
-    return packing == MSP_PACKING_ZIP || packing == MSP_PACKING_TAR;
+  g_auto (MspFlow) flow = { pull_for_sniffing, &item->descriptor };
+  MspSource *source = msp_archive_source_new (item, msp_sniff_packing (&flow, item->path), walk);
 
-  g_autoptr (MspDecoder) decoder = msp_decoder_new (packing, &flow);
-  g_auto (MspFlow) decoded = { msp_decoder_pull, decoder };
-  return msp_sniff_packing (&decoded, path) == MSP_PACKING_TAR;
+  close (item->descriptor);
+  item->descriptor = -1;
+  return source;
 }
 
 static MspSource *
-open_source (const char *path, MspWalk *walk, GError **error)
+open_source (const char *input, MspItem *item, MspWalk *walk, GError **error)
 {
+  gboolean is_standard = g_str_equal (input, STANDARD_INPUT);
   struct stat status;
 
-  if (stat (path, &status) != 0 || access (path, R_OK) != 0)
-    return refuse (path, g_strerror (errno), error);
+  if (is_standard && isatty (STDIN_FILENO))
+    return refuse (item->path, "it is a terminal; pipe an archive or a file into it", error);
+  if (!is_standard && (stat (item->path, &status) != 0 || access (item->path, R_OK) != 0))
+    return refuse (item->path, g_strerror (errno), error);
+  if (is_standard || S_ISFIFO (status.st_mode))
+    {
+      walk->is_total_unknown = TRUE;
+      return msp_source_new (item, is_standard ? read_standard_input : read_pipe);
+    }
   if (S_ISDIR (status.st_mode))
-    return msp_folder_source_new (path, walk, error);
+    return msp_folder_source_new (item, walk, error);
   if (!S_ISREG (status.st_mode))
-    return refuse (path, "not a file or folder", error);
+    return refuse (item->path, "not a file, folder or pipe", error);
   if (status.st_size == 0)
-    return refuse (path, "the file is empty", error);
+    return refuse (item->path, "the file is empty", error);
 
-  int descriptor = open (path, O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0)
-    return refuse (path, g_strerror (errno), error);
-
-  gboolean is_archive = holds_archive (descriptor, path);
-  close (descriptor);
-  if (is_archive)
-    return msp_archive_source_new (path, walk, error);
-  return msp_folder_source_new (path, walk, error);
-}
-
-static gboolean
-open_sources (Reading *reading, const char *const *inputs, GError **error)
-{
-  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr (GPtrArray) listed = g_ptr_array_new ();
-
-  for (gsize i = 0; inputs[i] != NULL; i++)
-    {
-      g_autofree char *path = msp_bundle_display_path (inputs[i]);
-
-      if (!g_hash_table_add (seen, g_canonicalize_filename (path, NULL)))
-        continue;
-
-      MspSource *source = open_source (path, &reading->walk, error);
-      if (source == NULL)
-        return FALSE;
-      g_ptr_array_add (reading->sources, source);
-      if (source->listing != NULL)
-        g_ptr_array_extend (listed, source->listing, NULL, NULL);
-    }
-  reading->walk.visitor->announce (listed, reading->walk.data);
-  return TRUE;
-}
-
-static gpointer
-read_sources (gpointer data)
-{
-  Reading *reading = data;
-
-  for (guint i = 0; i < reading->sources->len && !msp_walk_has_failed (&reading->walk); i++)
-    {
-      MspSource *source = reading->sources->pdata[i];
-
-      source->read (source, &reading->walk);
-    }
-  return NULL;
+  /* A listed archive stays open, and a shell's `*` can name more than a process may hold. */
+  MspSource *source = walk->sources.length < MAX_LISTED_INPUTS ? list_archive (item, walk) : NULL;
+  if (source == NULL)
+    return msp_folder_source_new (item, walk, error);
+  walk->total_bytes += (guint64)status.st_size;
+  return source;
 }
 
 static void
-read_on_threads (Reading *reading, guint jobs)
+gather_paths (MspSource *source, GPtrArray *paths)
 {
-  g_autoptr (GPtrArray) threads = g_ptr_array_new ();
-  guint64 shares = 0;
+  const char *prefix = source->packing != MSP_PACKING_NONE ? source->item.path : "";
 
-  for (guint i = 0; i < reading->sources->len; i++)
+  source->is_announced = source->listing != NULL;
+  for (guint i = 0; source->is_announced && i < source->listing->len; i++)
     {
-      const MspSource *source = reading->sources->pdata[i];
+      g_autofree char *path = g_strconcat (prefix, source->listing->pdata[i], NULL);
 
-      shares += source->listing != NULL ? source->listing->len : 1;
+      g_ptr_array_add (paths, msp_path_without_compression (path));
     }
+}
 
-  /* A thread that cannot be had only leaves more to the others. */
-  for (guint i = 1; i < MIN (jobs, shares); i++)
+static void
+open_sources (MspWalk *walk, const char *const *inputs, guint64 *entry_counts)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+
+  for (gsize i = 0; inputs[i] != NULL && !msp_walk_has_failed (walk); i++)
     {
-      GThread *thread = g_thread_try_new ("read", read_sources, reading, NULL);
+      g_autofree char *path = msp_bundle_display_path (inputs[i]);
+      g_auto (MspItem) item = msp_item_new (path, &entry_counts[i]);
+      GError *error = NULL;
 
-      if (thread != NULL)
-        g_ptr_array_add (threads, thread);
+      item.is_input = TRUE;
+      if (!g_hash_table_add (seen, g_canonicalize_filename (inputs[i], NULL)))
+        continue;
+
+      g_autoptr (MspSource) source = open_source (inputs[i], &item, walk, &error);
+      if (source == NULL)
+        {
+          msp_walk_fail (walk, error);
+          return;
+        }
+      gather_paths (source, paths);
+      msp_walk_offer (walk, source);
     }
-  read_sources (reading);
-  for (guint i = 0; i < threads->len; i++)
-    g_thread_join (threads->pdata[i]);
+  walk->visitor->announce (paths, walk->data);
 }
 
 gboolean
 msp_bundle_walk (const char *const *inputs, const MspBundleOptions *options,
                  const MspBundleVisitor *visitor, gpointer data, GError **error)
 {
-  g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (source_free);
-  Reading reading = { { .options = options, .visitor = visitor, .data = data }, sources };
+  g_autofree guint64 *entry_counts = g_new0 (guint64, g_strv_length ((char **)inputs));
+  g_autoptr (GHashTable) reported = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  MspWalk walk = { options, visitor, data, .reported = reported };
 
-  g_mutex_init (&reading.walk.lock);
-  if (open_sources (&reading, inputs, &reading.walk.error))
-    read_on_threads (&reading, options->jobs);
-  g_mutex_clear (&reading.walk.lock);
+  g_mutex_init (&walk.lock);
+  g_cond_init (&walk.has_changed);
+  open_sources (&walk, inputs, entry_counts);
+  msp_run_on_threads (msp_walk_work, &walk, options->jobs);
+  g_cond_clear (&walk.has_changed);
+  g_mutex_clear (&walk.lock);
 
-  if (reading.walk.error == NULL)
+  if (walk.error == NULL)
     return TRUE;
-  g_propagate_error (error, reading.walk.error);
+  g_propagate_error (error, walk.error);
   return FALSE;
 }

@@ -180,6 +180,12 @@ msp_decoder_free (MspDecoder *self)
   g_free (self);
 }
 
+guint64
+msp_decoder_offset (const MspDecoder *self)
+{
+  return self->source->position - self->gzip.avail_in - self->xz.avail_in;
+}
+
 gssize
 msp_decoder_pull (gpointer decoder, void *buffer, gsize size_bytes, GError **error)
 {

@@ -2,7 +2,6 @@
 #include "core/bundle/walk.h"
 
 #include "core/base/error.h"
-#include "core/bundle/pull-stream.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,38 +9,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-typedef struct {
-  MspWalk *walk;
-  int descriptor;
-} OpenFile;
-
-static gssize
-pull_from_file (gpointer data, void *buffer, gsize size_bytes, GError **error)
-{
-  OpenFile *file = data;
-  gssize length = TEMP_FAILURE_RETRY (read (file->descriptor, buffer, size_bytes));
-
-  if (length < 0)
-    g_set_error_literal (error, MSP_ERROR, MSP_ERROR_INPUT, g_strerror (errno));
-  else
-    msp_walk_advance (file->walk, (guint64)length);
-  return length;
-}
-
 static void
-visit_file (MspWalk *walk, const char *path)
+read_file (const MspSource *self, MspWalk *walk, const char *path)
 {
-  OpenFile file = { walk, open (path, O_RDONLY | O_CLOEXEC) };
+  g_auto (MspItem) item = msp_item_new (path, self->item.entry_count);
 
-  if (file.descriptor < 0)
+  item.is_input = g_str_equal (path, self->item.path);
+  item.is_named = TRUE;
+  item.descriptor = open (path, O_RDONLY | O_CLOEXEC);
+  if (item.descriptor < 0)
     {
-      msp_walk_note_unreadable (walk, path, g_strerror (errno));
+      msp_walk_report_unreadable (walk, path, g_strerror (errno));
       return;
     }
-
-  g_autoptr (GInputStream) stream = msp_pull_stream_new (pull_from_file, &file);
-  msp_walk_visit (walk, &(MspEntry){ .path = path, .local_path = path, .stream = stream });
-  close (file.descriptor);
+  msp_unpack_descriptor (walk, &item, item.descriptor);
+  close (item.descriptor);
 }
 
 static void
@@ -52,8 +34,8 @@ read_folder (MspSource *self, MspWalk *walk)
     {
       const char *path = self->listing->pdata[i];
 
-      if (msp_walk_wants (walk, path))
-        visit_file (walk, path);
+      if (!g_hash_table_contains (self->passed_over, path) && msp_walk_wants (walk, path))
+        read_file (self, walk, path);
       msp_walk_retire (walk, path);
     }
 }
@@ -68,9 +50,9 @@ static void
 list_node (MspWalk *walk, const FTSENT *node, GPtrArray *listing)
 {
   if (node->fts_info == FTS_DNR || node->fts_info == FTS_ERR || node->fts_info == FTS_NS)
-    msp_walk_note_unreadable (walk, node->fts_path, g_strerror (node->fts_errno));
+    msp_walk_report_unreadable (walk, node->fts_path, g_strerror (node->fts_errno));
   if (node->fts_info == FTS_SLNONE && msp_walk_wants (walk, node->fts_path))
-    msp_walk_note_unreadable (walk, node->fts_path, g_strerror (ENOENT));
+    msp_walk_report_unreadable (walk, node->fts_path, g_strerror (ENOENT));
   if (node->fts_info != FTS_F)
     return;
 
@@ -80,38 +62,27 @@ list_node (MspWalk *walk, const FTSENT *node, GPtrArray *listing)
 }
 
 /* Links are followed, since people gather ranks with them; fts stops at loops. */
-static GPtrArray *
-list_files (const char *path, MspWalk *walk, GError **error)
+MspSource *
+msp_folder_source_new (const MspItem *item, MspWalk *walk, GError **error)
 {
-  g_autoptr (GPtrArray) listing = g_ptr_array_new_with_free_func (g_free);
-  char *roots[] = { (char *)path, NULL };
+  char *roots[] = { item->path, NULL };
   FTS *tree = fts_open (roots, FTS_LOGICAL | FTS_NOCHDIR, compare_names);
-  gboolean is_within_limit = TRUE;
 
   if (tree == NULL)
     {
-      g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "%s: %s", path, g_strerror (errno));
+      g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "%s: %s", item->path, g_strerror (errno));
       return NULL;
     }
-  for (const FTSENT *node = fts_read (tree); node != NULL && is_within_limit;
-       node = fts_read (tree))
+
+  MspSource *self = msp_source_new (item, read_folder);
+  self->listing = g_ptr_array_new_with_free_func (g_free);
+  for (const FTSENT *node = fts_read (tree); node != NULL; node = fts_read (tree))
     {
-      list_node (walk, node, listing);
-      is_within_limit = msp_walk_check_entry_count (walk, path, listing->len, error);
+      if (!msp_walk_count_entries (walk, item, node->fts_info == FTS_F && node->fts_level > 0))
+        break;
+      list_node (walk, node, self->listing);
     }
   fts_close (tree);
-  return is_within_limit ? g_steal_pointer (&listing) : NULL;
-}
-
-MspSource *
-msp_folder_source_new (const char *path, MspWalk *walk, GError **error)
-{
-  GPtrArray *listing = list_files (path, walk, error);
-
-  if (listing == NULL)
-    return NULL;
-
-  MspSource *self = g_new0 (MspSource, 1);
-  *self = (MspSource){ .path = g_strdup (path), .listing = listing, .read = read_folder };
+  msp_source_weed (self, walk, "");
   return self;
 }

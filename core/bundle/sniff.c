@@ -3,7 +3,9 @@
 #include <string.h>
 
 enum {
-  ZIP_FIRST_NAME_OFFSET = 30
+  ZIP_FIRST_NAME_OFFSET = 30,
+  RAR4_FLAGS_OFFSET = 10,
+  RAR5_HEADER_SIZE_OFFSET = 12,
 };
 
 typedef struct {
@@ -30,7 +32,6 @@ static const Signature signatures[] = {
   { MSP_PACKING_FOREIGN, 0, "\x89LZO" },
   { MSP_PACKING_FOREIGN, 0, "LZIP\x01" },
   { MSP_PACKING_FOREIGN, 0, "MSCF" },
-  { MSP_PACKING_FOREIGN, 0, "07070" }, /* cpio */
 };
 
 static gboolean
@@ -61,15 +62,48 @@ is_named_as_volume (const char *path)
                                   G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
+/* Skips one of RAR 5's numbers, whose bytes have their top bit set until the last. */
+static gsize
+skip_rar_number (const MspFlow *flow, gsize at)
+{
+  while (at < flow->head_length && (flow->head[at] & 0x80) != 0)
+    at++;
+  return at + 1;
+}
+
+static gboolean
+has_low_bit (const MspFlow *flow, gsize at)
+{
+  return at < flow->head_length && (flow->head[at] & 1) != 0;
+}
+
+/* In both versions that is the lowest of the main header's flags. */
+static gboolean
+is_rar_volume (const MspFlow *flow)
+{
+  if (!has_bytes (flow, 0, "Rar!\x1a\x07\x01"))
+    return has_low_bit (flow, RAR4_FLAGS_OFFSET);
+
+  gsize type_at = skip_rar_number (flow, RAR5_HEADER_SIZE_OFFSET);
+  gboolean has_extra_size = has_low_bit (flow, type_at + 1);
+  gsize at = skip_rar_number (flow, type_at + 1);
+
+  return has_bytes (flow, type_at, "\x01")
+         && has_low_bit (flow, has_extra_size ? skip_rar_number (flow, at) : at);
+}
+
 MspPacking
 msp_sniff_packing (MspFlow *flow, const char *path)
 {
+  MspPacking packing = MSP_PACKING_NONE;
+
   msp_flow_peek (flow);
-  for (gsize i = 0; i < G_N_ELEMENTS (signatures); i++)
+  for (gsize i = 0; i < G_N_ELEMENTS (signatures) && packing == MSP_PACKING_NONE; i++)
     if (has_bytes (flow, signatures[i].offset, signatures[i].bytes))
-      return signatures[i].packing == MSP_PACKING_ZIP && is_workbook (flow) ? MSP_PACKING_NONE
-                                                                            : signatures[i].packing;
-  return is_named_as_volume (path) ? MSP_PACKING_SPLIT : MSP_PACKING_NONE;
+      packing = signatures[i].packing;
+  if (is_named_as_volume (path) || (packing == MSP_PACKING_RAR && is_rar_volume (flow)))
+    return MSP_PACKING_SPLIT;
+  return packing == MSP_PACKING_ZIP && is_workbook (flow) ? MSP_PACKING_NONE : packing;
 }
 
 static char *

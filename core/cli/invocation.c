@@ -127,7 +127,10 @@ msp_invocation_new (const MspOptions *options, GError **error)
   self->stage_start_us = g_get_monotonic_time ();
   self->diagnostics = msp_diagnostics_new ();
   self->load = msp_load_options_default ();
-  if (!parse_load_options (options, &self->load, error))
+  self->load.passphrase = msp_passphrase_get;
+  self->load.passphrase_data = &self->passphrase;
+  if (!parse_load_options (options, &self->load, error)
+      || !msp_passphrase_read (&self->passphrase, options->passphrase_file, error))
     return NULL;
   if (options->inputs[0] == NULL)
     {
@@ -153,6 +156,7 @@ msp_invocation_free (MspInvocation *self)
   g_clear_pointer (&self->config, msp_config_free);
   g_clear_pointer (&self->catalogue, msp_catalogue_free);
   msp_diagnostics_free (self->diagnostics);
+  g_free (self->passphrase.text);
   g_free (self);
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/base/config.h"
 #include "core/cli/options.h"
+#include "core/cli/passphrase.h"
 #include "core/readers/load.h"
 #include "core/report/report.h"
 
@@ -13,6 +14,7 @@ typedef struct {
   MspConfig *config;
   MspDiagnostics *diagnostics;
   MspLoadOptions load;
+  MspPassphrase passphrase;
   gint64 stage_start_us;
 } MspInvocation;
 

@@ -7,6 +7,7 @@ cli_lib = static_library(
     'inspect.c',
     'invocation.c',
     'options.c',
+    'passphrase.c',
     'peer-flags.c',
     'pipeline.c',
     'progress.c',

@@ -23,9 +23,10 @@
 void
 msp_options_clear (MspOptions *self)
 {
-  char *values[] = { self->language, self->config_file, self->jobs,    self->baseline,
-                     self->ranks,    self->steps,       self->capture, self->memory_budget,
-                     self->plugins,  self->fail_on,     self->formats, self->output_dir };
+  char *values[] = { self->language,       self->config_file, self->jobs,    self->baseline,
+                     self->ranks,          self->steps,       self->capture, self->memory_budget,
+                     self->plugins,        self->fail_on,     self->formats, self->output_dir,
+                     self->passphrase_file };
   char **lists[] = { self->inputs, self->limits, self->plugin_paths, self->settings,
                      self->offered_settings };
 
@@ -59,6 +60,7 @@ list_entries (MspOptions *self, MspOptionGroups wanted, Questions *questions)
     VALUE ("capture", 0, &self->capture, "N"),
     FLAG ("strict", 0, &self->is_strict),
     VALUE ("memory-budget", 0, &self->memory_budget, "SIZE"),
+    VALUE ("passphrase-file", 0, &self->passphrase_file, "FILE"),
     VALUES ("limit", &self->limits, "NAME=VALUE"),
   };
   const GOptionEntry output[] = {

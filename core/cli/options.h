@@ -23,6 +23,7 @@ typedef struct {
   char *steps;
   char *capture;
   char *memory_budget;
+  char *passphrase_file;
   char **limits;
   gboolean is_strict;
 

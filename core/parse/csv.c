@@ -138,7 +138,7 @@ read_row (MspCsv *self)
       msp_csv_row_split (row, window->next, window->end, window->at_end, self->dialect);
       if (row->length > self->limits.string_bytes)
         {
-          msp_window_refuse (window, "a row", "string_bytes", self->limits.string_bytes);
+          msp_window_refuse (window, "a row", "string-bytes", self->limits.string_bytes);
           return FALSE;
         }
     }

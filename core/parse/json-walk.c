@@ -141,9 +141,9 @@ static void
 refuse (MspJson *self, MspJsonOutcome outcome)
 {
   if (outcome == MSP_JSON_TOO_DEEP)
-    msp_window_refuse (&self->window, "JSON nesting", "json_depth", self->limits.json_depth);
+    msp_window_refuse (&self->window, "JSON nesting", "json-depth", self->limits.json_depth);
   else
-    msp_window_refuse (&self->window, "a JSON value", "string_bytes", self->limits.string_bytes);
+    msp_window_refuse (&self->window, "a JSON value", "string-bytes", self->limits.string_bytes);
 }
 
 /* Extends the window until it holds the whole value, or is past @max_bytes. */

@@ -1,6 +1,7 @@
 #include "core/parse/window.h"
 
 #include "core/base/error.h"
+#include "core/base/input-limits.h"
 
 #include <string.h>
 
@@ -194,7 +195,7 @@ msp_window_refuse (MspWindow *self, const char *what, const char *limit_name, gu
 {
   g_clear_error (&self->error);
   g_set_error (&self->error, MSP_ERROR, MSP_ERROR_LIMIT,
-               "%s at byte %" G_GUINT64_FORMAT " passes the limit %s (%" G_GUINT64_FORMAT ")", what,
+               "%s at byte %" G_GUINT64_FORMAT " passes " MSP_LIMIT_FORMAT, what,
                msp_window_offset (self, self->next), limit_name, limit);
   self->at_end = TRUE;
   self->is_refused = TRUE;

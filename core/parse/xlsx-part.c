@@ -48,8 +48,8 @@ msp_xml_attribute (const MspXmlElement *element, const char *name)
 gboolean
 msp_xlsx_refuse (const char *limit_name, guint64 limit, GError **error)
 {
-  g_set_error (error, MSP_ERROR, MSP_ERROR_LIMIT,
-               "the workbook passes the limit %s (%" G_GUINT64_FORMAT ")", limit_name, limit);
+  g_set_error (error, MSP_ERROR, MSP_ERROR_LIMIT, "the workbook passes " MSP_LIMIT_FORMAT,
+               limit_name, limit);
   return FALSE;
 }
 
@@ -63,7 +63,7 @@ on_start (G_GNUC_UNUSED GMarkupParseContext *markup, const char *name, const cha
   self->bytes_since_tag = 0;
   if (++self->depth > self->limits.json_depth)
     {
-      msp_xlsx_refuse ("json_depth", self->limits.json_depth, error);
+      msp_xlsx_refuse ("json-depth", self->limits.json_depth, error);
       return;
     }
   if (g_str_equal (element.name, "c") || g_str_equal (element.name, "si"))
@@ -122,7 +122,7 @@ on_text (G_GNUC_UNUSED GMarkupParseContext *markup, const char *text, gsize leng
       at += character != 0 ? strlen ("_x000D_") : 1;
     }
   if (self->text->len > self->limits.string_bytes)
-    msp_xlsx_refuse ("string_bytes", self->limits.string_bytes, error);
+    msp_xlsx_refuse ("string-bytes", self->limits.string_bytes, error);
 }
 
 MspXlsxPart *
@@ -200,10 +200,10 @@ msp_xlsx_part_charge (MspXlsxPart *self, gsize length, GError **error)
 {
   self->made_bytes += length;
   if (self->made_bytes > self->limits.unpacked_bytes)
-    return msp_xlsx_refuse ("unpacked_bytes", self->limits.unpacked_bytes, error);
+    return msp_xlsx_refuse ("unpacked-bytes", self->limits.unpacked_bytes, error);
   if (self->made_bytes > FREE_EXPANSION_BYTES
       && self->made_bytes / g_bytes_get_size (self->file) > self->limits.expansion_ratio)
-    return msp_xlsx_refuse ("expansion_ratio", self->limits.expansion_ratio, error);
+    return msp_xlsx_refuse ("expansion-ratio", self->limits.expansion_ratio, error);
   return TRUE;
 }
 
@@ -238,7 +238,7 @@ msp_xlsx_part_advance (MspXlsxPart *self, GError **error)
 
   /* GMarkup collects a text or a tag whole before it calls back. */
   if (self->bytes_since_tag > self->limits.string_bytes + PIECE_BYTES)
-    return msp_xlsx_refuse ("string_bytes", self->limits.string_bytes, error);
+    return msp_xlsx_refuse ("string-bytes", self->limits.string_bytes, error);
   self->bytes_since_tag += (guint64)length;
   mark_bytes = is_first && length > 3 && memcmp (piece, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
   return msp_xlsx_part_charge (self, (gsize)length, error)

@@ -155,7 +155,7 @@ end_cell (MspSheetStream *self, GString *stored, GError **error)
 
   /* A few bytes of a sheet can repeat a long shared string any number of times. */
   if (self->text->len > MAX (self->limits.string_bytes, MSP_DEFAULT_LIMITS.string_bytes))
-    msp_xlsx_refuse ("string_bytes", self->limits.string_bytes, error);
+    msp_xlsx_refuse ("string-bytes", self->limits.string_bytes, error);
   else
     msp_xlsx_part_charge (self->part, self->text->len - length_before, error);
 }

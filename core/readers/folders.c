@@ -1,8 +1,13 @@
 #include "core/readers/folders.h"
 
+#include "core/readers/shelf.h"
+
 struct MspFolders {
   GMutex lock;
   GHashTable *by_root;
+  MspDiagnostics *diagnostics;
+  MspShelf *shelf;
+  guint64 room_bytes; /* what is left of the budget */
 };
 
 void
@@ -11,17 +16,21 @@ msp_folder_free (gpointer folder)
   MspFolder *self = folder;
 
   g_ptr_array_unref (self->fragments);
+  g_hash_table_unref (self->paths);
   g_free (self->root);
   g_free (self);
 }
 
 MspFolders *
-msp_folders_new (void)
+msp_folders_new (guint64 budget_bytes, MspDiagnostics *diagnostics)
 {
   MspFolders *self = g_new0 (MspFolders, 1);
 
   g_mutex_init (&self->lock);
   self->by_root = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, msp_folder_free);
+  self->diagnostics = diagnostics;
+  self->shelf = msp_shelf_new ();
+  self->room_bytes = budget_bytes;
   return self;
 }
 
@@ -29,6 +38,7 @@ void
 msp_folders_free (MspFolders *self)
 {
   g_hash_table_unref (self->by_root);
+  msp_shelf_free (self->shelf);
   g_mutex_clear (&self->lock);
   g_free (self);
 }
@@ -54,6 +64,7 @@ find_or_add_folder (MspFolders *self, const MspPlace *place)
       folder = g_new0 (MspFolder, 1);
       folder->root = g_strdup (place->root);
       folder->fragments = g_ptr_array_new_with_free_func (msp_fragment_free);
+      folder->paths = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
       g_hash_table_insert (self->by_root, folder->root, folder);
     }
   folder->is_framework |= place->marks_framework;
@@ -84,11 +95,58 @@ move_fragments (GPtrArray *to, GPtrArray *from)
     g_ptr_array_add (to, fragments[i]);
 }
 
-void
-msp_folders_add (MspFolders *self, const MspPlace *place, GPtrArray *fragments)
+/* The plain file beats its packed copy, whichever comes first. Of one name, the later wins. */
+static gboolean
+admit (MspFolders *self, MspFolder *folder, const MspEntry *entry)
 {
+  const char *rival = g_hash_table_lookup (folder->paths, entry->unpacked_path);
+
+  if (rival != NULL)
+    {
+      gboolean wins = strcmp (entry->path, rival) <= 0;
+
+      msp_diagnostics_add (self->diagnostics, MSP_DIAGNOSTIC_WARNING, "bundle.duplicate-name",
+                           wins ? rival : entry->path, NULL, 0);
+      if (!wins)
+        return FALSE;
+      for (guint i = folder->fragments->len; i-- > 0;)
+        if (g_str_equal (((const MspFragment *)folder->fragments->pdata[i])->path, rival))
+          g_ptr_array_remove_index (folder->fragments, i);
+    }
+  g_hash_table_insert (folder->paths, g_strdup (entry->unpacked_path), g_strdup (entry->path));
+  return TRUE;
+}
+
+/* An announced folder is sealed soon, and an unannounced one only when all has been read. */
+static gboolean
+may_stay_in_memory (MspFolders *self, const MspPlace *place, const GPtrArray *fragments)
+{
+  guint64 size_bytes = 0;
+
+  for (guint i = 0; i < fragments->len; i++)
+    size_bytes += msp_fragment_size_bytes (fragments->pdata[i]);
+
   g_mutex_lock (&self->lock);
-  move_fragments (find_or_add_folder (self, place)->fragments, fragments);
+  gboolean is_announced = find_or_add_folder (self, place)->pending_count > 0;
+  gboolean fits = size_bytes <= self->room_bytes;
+  if (!is_announced && fits)
+    self->room_bytes -= size_bytes;
+  g_mutex_unlock (&self->lock);
+  return is_announced || fits;
+}
+
+void
+msp_folders_add (MspFolders *self, const MspEntry *entry, const MspPlace *place,
+                 GPtrArray *fragments)
+{
+  if (!may_stay_in_memory (self, place, fragments))
+    for (guint i = 0; i < fragments->len; i++)
+      msp_shelf_put (self->shelf, fragments->pdata[i]);
+
+  g_mutex_lock (&self->lock);
+  MspFolder *folder = find_or_add_folder (self, place);
+  if (fragments->len > 0 && admit (self, folder, entry))
+    move_fragments (folder->fragments, fragments);
   g_mutex_unlock (&self->lock);
 }
 
@@ -124,4 +182,29 @@ msp_folders_take_rest (MspFolders *self)
     }
   g_hash_table_steal_all (self->by_root);
   return rest;
+}
+
+gboolean
+msp_folders_restore (MspFolders *self, MspFolder *folder, GError **error)
+{
+  for (guint i = 0; i < folder->fragments->len; i++)
+    if (!msp_shelf_restore (self->shelf, folder->fragments->pdata[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+MspNesting
+msp_folders_nesting (const char *stem)
+{
+  g_autofree char *inner_path = g_strconcat (stem, "/file", NULL);
+  g_auto (MspPlace) inner = msp_place_of (inner_path);
+  g_auto (MspPlace) own = msp_place_of (stem);
+
+  if (inner.marks_framework || inner.is_msprof)
+    return MSP_NESTING_REPLACES;
+  if (own.marks_framework || own.is_msprof
+      || msp_name_matches (own.name, "trace_view|kernel_details|communication"))
+    return MSP_NESTING_MINGLES;
+  return msp_name_matches (own.name, "*.json|*.csv|*.db") ? MSP_NESTING_REPLACES
+                                                          : MSP_NESTING_APART;
 }

@@ -1,13 +1,18 @@
 #include "core/readers/intake.h"
 
 #include "core/base/error.h"
+#include "core/base/threads.h"
 #include "core/bundle/bundle.h"
 #include "core/model/resolve.h"
 #include "core/readers/assemble.h"
 #include "core/readers/census.h"
+#include "core/readers/damage.h"
 #include "core/readers/database-reader.h"
 #include "core/readers/folders.h"
 #include "core/readers/registry.h"
+
+/* Fragments that wait for the end of an archive get a quarter of the budget, and at most this. */
+#define MAX_WAITING_BYTES ((guint64)128 << 20)
 
 typedef struct {
   const char *const *inputs;
@@ -20,6 +25,8 @@ typedef struct {
   GMutex lock;
   GArray *sightings;
   gboolean *is_fruitful; /* for each input, whether a file of it held data */
+  GPtrArray *unsealed;   /* the folders that came unannounced */
+  GError *seal_error;
 } Intake;
 
 static gboolean
@@ -97,7 +104,8 @@ static gboolean read_entry (const MspEntry *entry, const char *log_path, GPtrArr
 static gboolean
 seal_folder (Intake *self, MspFolder *folder, GError **error)
 {
-  if (!msp_database_unpark (folder->fragments, read_entry, self, error))
+  if (!msp_folders_restore (self->folders, folder, error)
+      || !msp_database_unpark (folder->fragments, read_entry, self, error))
     return FALSE;
   if (holds_data (folder->fragments))
     return msp_assemble (folder->root, folder->fragments, self->diagnostics, seal_profile, self,
@@ -127,13 +135,7 @@ mark_fruitful_inputs (Intake *self, const char *path)
 {
   g_mutex_lock (&self->lock);
   for (gsize i = 0; self->inputs[i] != NULL; i++)
-    if (!self->is_fruitful[i])
-      {
-        g_autofree char *prefix = msp_bundle_display_path (self->inputs[i]);
-
-        self->is_fruitful[i] = g_str_has_prefix (path, prefix)
-                               && (path[strlen (prefix)] == '/' || path[strlen (prefix)] == '\0');
-      }
+    self->is_fruitful[i] = self->is_fruitful[i] || msp_input_holds (self->inputs[i], path);
   g_mutex_unlock (&self->lock);
 }
 
@@ -158,16 +160,16 @@ read_entry (const MspEntry *entry, const char *log_path, GPtrArray *gathered, gp
   };
   gboolean is_read = msp_registry_read (&reading, error);
 
+  msp_damage_settle (&reading, self->diagnostics);
   if (holds_data (fragments))
     {
       mark_fruitful_inputs (self, entry->path);
       msp_census_add (self->census, entry->path, TRUE);
     }
-  msp_diagnostics_take (self->diagnostics, own);
   if (gathered != NULL)
     g_ptr_array_extend_and_steal (gathered, g_steal_pointer (&fragments));
   else
-    msp_folders_add (self->folders, &place, fragments);
+    msp_folders_add (self->folders, entry, &place, fragments);
   return is_read;
 }
 
@@ -195,19 +197,47 @@ show_progress (guint64 done_bytes, guint64 total_bytes, gpointer data)
     options->progress (done_bytes, total_bytes, options->progress_data);
 }
 
+/* Takes @error over, and gives no more work once there is one. */
+static MspFolder *
+next_unsealed (Intake *self, GError *error)
+{
+  MspFolder *folder = NULL;
+
+  g_mutex_lock (&self->lock);
+  if (self->seal_error == NULL)
+    self->seal_error = g_steal_pointer (&error);
+  if (self->seal_error == NULL && self->unsealed->len > 0)
+    folder = g_ptr_array_steal_index_fast (self->unsealed, self->unsealed->len - 1);
+  g_mutex_unlock (&self->lock);
+  g_clear_error (&error);
+  return folder;
+}
+
+static gpointer
+seal_some (gpointer data)
+{
+  for (MspFolder *folder = next_unsealed (data, NULL); folder != NULL;)
+    {
+      GError *error = NULL;
+
+      seal_folder (data, folder, &error);
+      msp_folder_free (folder);
+      folder = next_unsealed (data, error);
+    }
+  return NULL;
+}
+
 static gboolean
 seal_unannounced (Intake *self, GError **error)
 {
   g_autoptr (GPtrArray) rest = msp_folders_take_rest (self->folders);
 
-  while (rest->len > 0)
-    {
-      g_autoptr (MspFolder) folder = g_ptr_array_steal_index_fast (rest, rest->len - 1);
-
-      if (!seal_folder (self, folder, error))
-        return FALSE;
-    }
-  return TRUE;
+  self->unsealed = rest;
+  msp_run_on_threads (seal_some, self, MIN (self->options->jobs, rest->len));
+  if (self->seal_error == NULL)
+    return TRUE;
+  g_propagate_error (error, self->seal_error);
+  return FALSE;
 }
 
 /* Among several inputs, as a shell's `*` gives, one without a profile is only a warning. */
@@ -218,6 +248,8 @@ check_yield (const Intake *self, GError **error)
 
   for (gsize i = 0; self->inputs[i] != NULL; i++)
     has_any |= self->is_fruitful[i];
+  if (!has_any && msp_damage_explain (self->diagnostics, self->inputs, error))
+    return FALSE;
   if (!has_any || self->sightings->len == 0)
     {
       g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "%s%s: %s", self->inputs[0],
@@ -238,13 +270,15 @@ GArray *
 msp_intake (const char *const *inputs, const MspLoadOptions *options, MspModel *model,
             MspDiagnostics *diagnostics, GError **error)
 {
-  static const MspBundleVisitor visitor = { announce_files, wants_file, read_file, retire_file,
-                                            show_progress };
-  g_autoptr (MspFolders) folders = msp_folders_new ();
+  static const MspBundleVisitor visitor = { announce_files, wants_file,    read_file,
+                                            retire_file,    show_progress, msp_folders_nesting };
+  g_autoptr (MspFolders) folders =
+      msp_folders_new (MIN (options->memory_budget_bytes / 4, MAX_WAITING_BYTES), diagnostics);
   g_autoptr (MspCensus) census = msp_census_new ();
   g_autoptr (GArray) sightings = g_array_new (FALSE, FALSE, sizeof (MspSighting));
   g_autofree gboolean *is_fruitful = g_new0 (gboolean, g_strv_length ((char **)inputs));
-  MspBundleOptions bundle_options = { options->jobs, options->limits, diagnostics };
+  MspBundleOptions bundle_options = { options->jobs, options->limits, diagnostics,
+                                      options->passphrase, options->passphrase_data };
   Intake self = { inputs,
                   options,
                   model,

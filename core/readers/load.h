@@ -4,6 +4,7 @@
 #include "core/base/diagnostics.h"
 #include "core/base/id-set.h"
 #include "core/base/input-limits.h"
+#include "core/bundle/bundle.h"
 #include "core/model/model.h"
 
 /* Called from any reading thread, one at a time. @total_bytes is 0 while it is unknown. */
@@ -24,6 +25,8 @@ typedef struct {
   int capture;           /* captures count from 0, oldest first */
   MspProgressFunc progress;
   gpointer progress_data;
+  MspPassphraseFunc passphrase; /* may be NULL */
+  gpointer passphrase_data;
 } MspLoadOptions;
 
 /* Everything, on all processors, with the default limits. */

@@ -139,7 +139,8 @@ test_failures_and_limits (void)
   assert_reads (input, 5, &MSP_DEFAULT_LIMITS, damage,
                 "2:a=1000; !csv.cut-short*1@3 !stream.failed@26");
   assert_reads (input, 5, &(MspLimits){ .string_bytes = 6 }, NULL,
-                "2:a=1000; !!f: a row at byte 18 passes the limit string_bytes (6)");
+                "2:a=1000; !!f: a row at byte 18 passes --limit string-bytes=6; raise that if you "
+                "trust the file");
 }
 
 static void

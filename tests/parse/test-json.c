@@ -126,11 +126,14 @@ test_limits (void)
 
   assert_reads (msp_slice ("[[[1]],\"0123456789\"]"), 1, &limits, NULL, "[[[1]],<0123456789>]");
   assert_reads (msp_slice ("[[[[1]]]]"), 1, &limits, NULL,
-                "[~] !!f: JSON nesting at byte 1 passes the limit json_depth (3)");
+                "[~] !!f: JSON nesting at byte 1 passes --limit json-depth=3; raise that if you "
+                "trust the file");
   assert_reads (msp_slice ("[[[[1]]]]"), 9, &limits, NULL,
-                "[[[[]]]] !!f: JSON nesting at byte 3 passes the limit json_depth (3)");
+                "[[[[]]]] !!f: JSON nesting at byte 3 passes --limit json-depth=3; raise that if "
+                "you trust the file");
   assert_reads (msp_slice ("[1,\"0123456789a\"]"), 1, &limits, NULL,
-                "[1,~] !!f: a JSON value at byte 3 passes the limit string_bytes (12)");
+                "[1,~] !!f: a JSON value at byte 3 passes --limit string-bytes=12; raise that if "
+                "you trust the file");
 }
 
 /* `{"big":[record,...],"last":7}`, several windows long. */

@@ -125,11 +125,13 @@ test_limits (void)
   g_autofree char *rows = g_strconcat ("<row><c t='str'><v>", filler, "</v></c></row>", NULL);
   MspLimits limits = MSP_DEFAULT_LIMITS;
 
-  assert_reads (rows, &limits, " !!* expansion_ratio (500)");
+  assert_reads (rows, &limits,
+                " !!* --limit expansion-ratio=500; raise that if you trust the file");
   limits.string_bytes = 1000;
-  assert_reads (rows, &limits, " !!* string_bytes (1000)");
+  assert_reads (rows, &limits, " !!* --limit string-bytes=1000; raise that if you trust the file");
   limits.unpacked_bytes = 2000;
-  assert_reads (rows, &limits, " !!* unpacked_bytes (2000)");
+  assert_reads (rows, &limits,
+                " !!* --limit unpacked-bytes=2000; raise that if you trust the file");
 }
 
 static void

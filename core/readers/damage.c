@@ -1,0 +1,104 @@
+#include "core/readers/damage.h"
+
+#include "core/base/catalogue.h"
+#include "core/base/error.h"
+#include "core/base/locations.h"
+#include "core/bundle/bundle.h"
+
+#define ECHOES "stream.failed|bundle.unreadable|file.empty|*.cut-short"
+
+void
+msp_damage_settle (MspReading *reading, MspDiagnostics *all)
+{
+  MspFlow *flow = reading->entry->flow;
+
+  /* A reader may stop before the checksum. */
+  if (flow != NULL && reading->entry->local_path == NULL && reading->fragments->len > 0)
+    msp_flow_drain (flow);
+  if (flow == NULL || flow->error == NULL)
+    {
+      msp_diagnostics_take (all, reading->diagnostics);
+      return;
+    }
+
+  /* Garbled bytes can still parse, and nothing shows where they begin. */
+  if (!g_error_matches (flow->error, MSP_HARM, MSP_HARM_CUT)
+      && !g_error_matches (flow->error, MSP_HARM, MSP_HARM_UNREADABLE))
+    {
+      g_ptr_array_set_size (reading->fragments, 0);
+      return;
+    }
+
+  const GPtrArray *own = msp_diagnostics_list (reading->diagnostics);
+  for (guint i = 0; i < own->len; i++)
+    {
+      const MspDiagnostic *item = own->pdata[i];
+
+      if (!msp_name_matches (item->code, ECHOES))
+        msp_diagnostics_add (all, item->level, item->code, item->file, item->fields,
+                             item->n_fields);
+    }
+  for (guint i = 0; i < reading->fragments->len; i++)
+    {
+      MspFragment *fragment = reading->fragments->pdata[i];
+
+      fragment->damage_count = MAX (fragment->damage_count, 1);
+    }
+}
+
+gboolean
+msp_input_holds (const char *input, const char *path)
+{
+  g_autofree char *prefix = msp_bundle_display_path (input);
+
+  return g_str_has_prefix (path, prefix)
+         && (path[strlen (prefix)] == '/' || path[strlen (prefix)] == '\0');
+}
+
+static gboolean
+is_among (const char *const *inputs, const char *path)
+{
+  for (; path != NULL && *inputs != NULL; inputs++)
+    if (msp_input_holds (*inputs, path))
+      return TRUE;
+  return FALSE;
+}
+
+/* A container's damage is the cause of that of its files. */
+static const MspDiagnostic *
+find_cause (MspDiagnostics *diagnostics, const char *const *inputs)
+{
+  const GPtrArray *all = msp_diagnostics_list (diagnostics);
+  const MspDiagnostic *first = NULL;
+
+  for (guint i = 0; i < all->len; i++)
+    {
+      const MspDiagnostic *item = all->pdata[i];
+
+      if (item->level != MSP_DIAGNOSTIC_DAMAGE || !is_among (inputs, item->file))
+        continue;
+      if (g_str_has_prefix (item->code, "bundle."))
+        return item;
+      first = first != NULL ? first : item;
+    }
+  return first;
+}
+
+gboolean
+msp_damage_explain (MspDiagnostics *diagnostics, const char *const *inputs, GError **error)
+{
+  const MspDiagnostic *cause = find_cause (diagnostics, inputs);
+
+  if (cause == NULL)
+    return FALSE;
+
+  /* Errors are in English, whatever the report's language. */
+  g_autoptr (MspCatalogue) english = msp_catalogue_load (msp_locations_config_dirs (), "en", NULL);
+  g_autofree char *id = g_strconcat ("diagnostic.", cause->code, NULL);
+  g_autofree char *text =
+      english != NULL ? msp_catalogue_format (english, id, cause->fields, cause->n_fields) : NULL;
+
+  g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "%s: %s No usable profile data is left.",
+               cause->file, text != NULL ? text : cause->code);
+  return TRUE;
+}

@@ -1,0 +1,16 @@
+/* Where the damage that the bundle finds meets what the readers made of it. */
+#pragma once
+
+#include "core/readers/reader.h"
+
+/* Ends the reading of a file, and moves its diagnostics to @all. If its container failed, the walk
+ * says so once: the reader's echoes are dropped, and so is data that cannot be trusted. */
+void msp_damage_settle (MspReading *reading, MspDiagnostics *all);
+
+/* Sets @error to the damage that best explains why nothing could be loaded. FALSE if there is
+ * none. */
+gboolean msp_damage_explain (MspDiagnostics *diagnostics, const char *const *inputs,
+                             GError **error);
+
+/* Whether @path is @input or lies inside it. */
+gboolean msp_input_holds (const char *input, const char *path);
