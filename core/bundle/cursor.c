@@ -11,6 +11,7 @@ enum {
   BLOCK_BYTES = 64 << 10,
   HEADER_BLOCK_BYTES = 4 << 10,
   TAR_RECORD_BYTES = 512,
+  RAR5_END_SIZE_AND_TYPE = 0x0305, /* two bytes of flags follow */
 };
 
 struct MspCursor {
@@ -20,6 +21,7 @@ struct MspCursor {
   MspFlow *flow;
   gint64 file_offset;
   gint64 file_bytes;
+  guint32 last_bytes;
   gboolean is_starved; /* libarchive has asked for more than there is */
   gboolean has_offered_passphrase;
   gboolean lacks_passphrase;
@@ -32,6 +34,7 @@ struct MspCursor {
   gsize piece_length;
   gint64 piece_offset; /* past the entry's position if a sparse file has a hole here */
   gint64 entry_offset;
+  GError *failure; /* of the current file, held back until its last piece is handed out */
 
   char block[BLOCK_BYTES];
 };
@@ -52,6 +55,8 @@ feed (struct archive *archive, void *data, const void **block)
       archive_set_error (archive, errno, "%s", g_strerror (errno));
       return -1;
     }
+  for (gssize i = MAX (length - (gssize)sizeof self->last_bytes, 0); i < length; i++)
+    self->last_bytes = self->last_bytes << 8 | (guint8)self->block[i];
   self->is_starved = length == 0;
   self->file_offset += length;
   if (self->flow == NULL && self->item->is_on_disk && self->is_in_data)
@@ -124,9 +129,7 @@ explain (const MspCursor *self)
   g_autofree char *cause = g_strchomp (g_strdup (said != NULL ? said : "bad data"));
   GError *error = NULL;
 
-  if (mentions (cause, "encrypt") || mentions (cause, "passphrase")
-      || (self->packing != MSP_PACKING_ZIP
-          && archive_read_has_encrypted_entries (self->archive) > 0))
+  if (mentions (cause, "encrypt") || mentions (cause, "passphrase"))
     return explain_encryption (self);
   if (self->flow != NULL && self->is_starved)
     return msp_flow_pass_error (self->flow, &error)
@@ -135,9 +138,11 @@ explain (const MspCursor *self)
   if (mentions (cause, "support"))
     return g_error_new (MSP_HARM, MSP_HARM_UNSUPPORTED, "libarchive says '%s'", cause);
 
-  /* The older zip cipher lets one wrong passphrase in 256 through. */
+  /* The older zip cipher lets one wrong passphrase in 256 through, and older versions of
+   * libarchive take the encrypted files of a RAR 5 for plain ones. */
+  const char *doubt = self->packing == MSP_PACKING_RAR ? ", or it is encrypted" : "";
   return g_error_new (MSP_HARM, MSP_HARM_CORRUPT, "%s%s", cause,
-                      self->has_offered_passphrase ? ", or the passphrase is wrong" : "");
+                      self->has_offered_passphrase ? ", or the passphrase is wrong" : doubt);
 }
 
 static void
@@ -202,6 +207,7 @@ msp_cursor_free (MspCursor *self)
 {
   archive_read_free (self->archive);
   g_clear_error (&self->state.harm);
+  g_clear_error (&self->failure);
   g_free (self);
 }
 
@@ -225,13 +231,16 @@ enter_utf8_locale (void)
   return uselocale (g_once (&once, open_utf8_locale, NULL));
 }
 
-/* libarchive takes a tar that stops between two files for a whole one. */
+/* libarchive takes a tar or rar that stops between two files for a whole one. It looks past the end
+ * of a whole RAR 5, but not of a RAR 4. */
 static gboolean
 lacks_end_mark (const MspCursor *self)
 {
-  return self->packing == MSP_PACKING_TAR
-         && archive_filter_bytes (self->archive, 0) - archive_read_header_position (self->archive)
-                < TAR_RECORD_BYTES;
+  gint64 left_bytes = self->file_offset - archive_read_header_position (self->archive);
+
+  if (self->packing == MSP_PACKING_RAR)
+    return self->is_starved && self->last_bytes >> 16 != RAR5_END_SIZE_AND_TYPE;
+  return self->packing == MSP_PACKING_TAR && left_bytes < TAR_RECORD_BYTES;
 }
 
 static gboolean
@@ -254,6 +263,7 @@ read_header (MspCursor *self)
 gboolean
 msp_cursor_next (MspCursor *self)
 {
+  g_clear_error (&self->failure);
   self->is_in_data = FALSE;
   self->piece_length = 0;
   self->piece_offset = self->entry_offset = 0;
@@ -293,26 +303,36 @@ msp_cursor_dup_name (const MspCursor *self)
   return g_canonicalize_filename (name + strspn (name, "/"), "/");
 }
 
-/* FALSE at the end, good or bad. */
-static gboolean
-read_piece (MspCursor *self, GError **error)
+/* Leaves the piece empty at the end, good or bad. */
+static void
+read_piece (MspCursor *self)
 {
   la_int64_t offset = self->entry_offset;
   int status = ARCHIVE_OK;
 
+  if (self->packing != MSP_PACKING_ZIP && archive_entry_is_data_encrypted (self->entry))
+    {
+      self->failure = explain_encryption (self);
+      return;
+    }
   /* The block that held the header also holds the start of the data. */
   if (!self->is_in_data && self->flow == NULL && self->item->is_on_disk)
     msp_walk_advance (self->walk, self->item,
                       (guint64)CLAMP (archive_entry_size (self->entry), 0, HEADER_BLOCK_BYTES));
   self->is_in_data = TRUE;
+  self->piece = NULL;
   while (status == ARCHIVE_OK && self->piece_length == 0)
     status = archive_read_data_block (self->archive, (const void **)&self->piece,
                                       &self->piece_length, &offset);
   self->piece_offset = self->packing == MSP_PACKING_TAR ? offset : self->entry_offset;
   self->state.is_dead = status == ARCHIVE_FATAL;
-  if (status < ARCHIVE_OK)
-    g_propagate_error (error, explain (self));
-  return status == ARCHIVE_OK || (status == ARCHIVE_EOF && self->piece_length > 0);
+  if (status >= ARCHIVE_OK)
+    return;
+
+  /* A zip's last piece is whole even if the cut took the sizes that follow it. */
+  self->failure = explain (self);
+  if (self->packing != MSP_PACKING_ZIP || !self->is_starved || self->piece == NULL)
+    self->piece_length = 0;
 }
 
 /* Not archive_read_data (), which drops what it has gathered when it meets damage. */
@@ -321,8 +341,15 @@ msp_cursor_pull (gpointer cursor, void *buffer, gsize size_bytes, GError **error
 {
   MspCursor *self = cursor;
 
-  if (self->piece_length == 0 && !read_piece (self, error))
-    return *error != NULL ? -1 : 0;
+  if (self->piece_length == 0 && self->failure == NULL)
+    read_piece (self);
+  if (self->piece_length == 0 && self->failure == NULL)
+    return 0;
+  if (self->piece_length == 0)
+    {
+      g_propagate_error (error, g_steal_pointer (&self->failure));
+      return -1;
+    }
 
   gboolean is_hole = self->piece_offset > self->entry_offset;
   gsize length = MIN (size_bytes, is_hole ? (gsize)(self->piece_offset - self->entry_offset)

@@ -3,7 +3,7 @@
 #include "core/base/error.h"
 
 /* A small file counts as this large, since a few kilobytes of honest text can pack very well. */
-#define LEAST_PACKED_BYTES ((guint64)256 << 10)
+#define LEAST_PACKED_BYTES ((guint64)512 << 10)
 
 void
 msp_walk_fail (MspWalk *self, GError *error)
