@@ -64,30 +64,27 @@ is_among (const char *const *inputs, const char *path)
   return FALSE;
 }
 
-/* A container's damage is the cause of that of its files. */
 static const MspDiagnostic *
-find_cause (MspDiagnostics *diagnostics, const char *const *inputs)
+find_cause (MspDiagnostics *diagnostics, const char *const *inputs, const char *codes)
 {
   const GPtrArray *all = msp_diagnostics_list (diagnostics);
-  const MspDiagnostic *first = NULL;
 
   for (guint i = 0; i < all->len; i++)
     {
       const MspDiagnostic *item = all->pdata[i];
 
-      if (item->level != MSP_DIAGNOSTIC_DAMAGE || !is_among (inputs, item->file))
-        continue;
-      if (g_str_has_prefix (item->code, "bundle."))
+      if (item->level == MSP_DIAGNOSTIC_DAMAGE && msp_name_matches (item->code, codes)
+          && is_among (inputs, item->file))
         return item;
-      first = first != NULL ? first : item;
     }
-  return first;
+  return NULL;
 }
 
 gboolean
-msp_damage_explain (MspDiagnostics *diagnostics, const char *const *inputs, GError **error)
+msp_damage_explain (MspDiagnostics *diagnostics, const char *const *inputs, const char *codes,
+                    GError **error)
 {
-  const MspDiagnostic *cause = find_cause (diagnostics, inputs);
+  const MspDiagnostic *cause = find_cause (diagnostics, inputs, codes);
 
   if (cause == NULL)
     return FALSE;

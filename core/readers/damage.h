@@ -7,10 +7,10 @@
  * says so once: the reader's echoes are dropped, and so is data that cannot be trusted. */
 void msp_damage_settle (MspReading *reading, MspDiagnostics *all);
 
-/* Sets @error to the damage that best explains why nothing could be loaded. FALSE if there is
- * none. */
+/* Sets @error to the first damage in @inputs whose code matches the pattern @codes, as the reason
+ * why nothing could be loaded. FALSE if there is none. */
 gboolean msp_damage_explain (MspDiagnostics *diagnostics, const char *const *inputs,
-                             GError **error);
+                             const char *codes, GError **error);
 
 /* Whether @path is @input or lies inside it. */
 gboolean msp_input_holds (const char *input, const char *path);

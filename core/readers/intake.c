@@ -248,7 +248,10 @@ check_yield (const Intake *self, GError **error)
 
   for (gsize i = 0; self->inputs[i] != NULL; i++)
     has_any |= self->is_fruitful[i];
-  if (!has_any && msp_damage_explain (self->diagnostics, self->inputs, error))
+  /* A cut archive can look like a profile that was never exported, so its damage comes first. */
+  if ((!has_any && msp_damage_explain (self->diagnostics, self->inputs, "bundle.*", error))
+      || !msp_census_report (self->census, self->diagnostics, error)
+      || (!has_any && msp_damage_explain (self->diagnostics, self->inputs, "*", error)))
     return FALSE;
   if (!has_any || self->sightings->len == 0)
     {
@@ -290,9 +293,7 @@ msp_intake (const char *const *inputs, const MspLoadOptions *options, MspModel *
 
   g_mutex_init (&self.lock);
   gboolean is_done = msp_bundle_walk (inputs, &bundle_options, &visitor, &self, error)
-                     && seal_unannounced (&self, error)
-                     && msp_census_report (census, diagnostics, error)
-                     && check_yield (&self, error);
+                     && seal_unannounced (&self, error) && check_yield (&self, error);
   g_mutex_clear (&self.lock);
   return is_done ? g_steal_pointer (&sightings) : NULL;
 }
