@@ -14,7 +14,12 @@ foreach name : [
   'ascend-db-real',
   'ascend-real',
   'ascend-text',
+  'gpu-real',
+  'kineto',
   'load',
+  'mindspore',
+  'nsight',
+  'one-run',
 ]
   test(
     name,

@@ -80,12 +80,12 @@ describe_device (const MspKinetoTrace *self, MspFragment *fragment)
   JsonNode *properties = find_properties (self, fragment->device);
   MspDraft *draft = fragment->draft;
 
-  msp_small_json_to_metadata (draft, "device.name", msp_small_json_at (properties, "name"));
+  msp_small_json_to_metadata (draft, "chip", msp_small_json_at (properties, "name"));
   msp_small_json_to_metadata (draft, "device.memory_bytes",
                               msp_small_json_at (properties, "totalGlobalMem"));
   msp_small_json_to_metadata (draft, "device.sm_count", msp_small_json_at (properties, "numSms"));
 
-  const char *chip = msp_draft_get_metadata (draft, "device.name");
+  const char *chip = msp_draft_get_metadata (draft, "chip");
   if (self->has_hip_calls || msp_small_json_at (self->header, "roctracer_version") != NULL
       || (chip != NULL && g_str_has_prefix (chip, "AMD")))
     fragment->platform = "rocm";

@@ -243,9 +243,21 @@ read_trace (MspReading *reading, GError **error)
   return TRUE;
 }
 
+/* The scanner passes over what is not JSON, and would find a trace within an archive. */
+static gboolean
+starts_as_text (MspSlice head)
+{
+  static const char padding[4] = { 0 }; /* longer than UTF-16 has */
+
+  return memmem (head.data, MIN (head.length, 512), padding, sizeof padding) == NULL;
+}
+
 static gboolean
 sniff_trace (MspSlice head)
 {
+  if (!starts_as_text (head))
+    return FALSE;
+
   g_autoptr (GInputStream) stream =
       g_memory_input_stream_new_from_data (head.data, (gssize)head.length, NULL);
   g_autoptr (MspJson) json = msp_json_new (stream, &MSP_DEFAULT_LIMITS);

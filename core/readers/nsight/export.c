@@ -105,7 +105,7 @@ add_facts (MspDatabase *database, MspDraft *draft)
 static void
 describe_device (MspDatabase *database, MspFragment *fragment)
 {
-  static const char *const names[] = { "device.name", "device.memory_bytes", "device.sm_count" };
+  static const char *const names[] = { "chip", "device.memory_bytes", "device.sm_count" };
   g_auto (MspScan) scan =
       MSP_SCAN (database, "TARGET_INFO_GPU", "name", "totalMemory", "smCount", "id");
 
