@@ -67,8 +67,9 @@ text_of (const MspNsightExport *self, const MspScan *scan)
 {
   MspSlice text = msp_scan_text (scan, NVTX_TEXT);
 
-  return text.data != NULL ? text
-                           : msp_names_get (self->strings, msp_scan_integer (scan, NVTX_TEXT_ID));
+  if (text.data == NULL)
+    text = msp_names_get (self->strings, msp_scan_integer (scan, NVTX_TEXT_ID));
+  return text.data != NULL ? text : msp_slice ("");
 }
 
 /* Each process numbers its own domains. */
@@ -85,7 +86,7 @@ add_event (MspNsightExport *self, MspNsightProcess *process, const MspScan *scan
   MspDraft *draft = process->events.draft;
   gint64 type = msp_scan_integer (scan, NVTX_TYPE);
   MspSlice name = text_of (self, scan);
-  const char *details = name.data != NULL ? find_details (name.data) : NULL;
+  const char *details = find_details (name.data);
   gint32 domain = msp_row_map_get (domains, domain_key (process, scan));
 
   if (details != NULL)
