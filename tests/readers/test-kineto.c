@@ -237,7 +237,8 @@ test_gaps_are_reported (void)
   static const char *const cases[][2] = {
     { "gpu.no-kernels", EVENTS (LAUNCH (1, 1)) },
     { "gpu.no-kernels", "'deviceProperties':[{'id':0}],'traceEvents':[" OP ("a", 1, 1, "") "{'ph':{" },
-    { "gpu.untimed-work", EVENTS (KERNEL ("k", 1, null, 1)) },
+    { "gpu.untimed-events", EVENTS (KERNEL ("k", 1, null, 1)) },
+    { "gpu.untimed-events", EVENTS (NOTE ("ProfilerStep#1", null, 5, "") KERNEL ("k", 1, 1, 1)) },
     { "kineto.unknown-events", EVENTS (OP ("a", 1, 1, "") SLICE ("npu_kernel", "k", 0, 0, 1, 1, "")) },
     { "model.impossible-time", EVENTS (OP ("a", 1, -1, "") KERNEL ("k", 1, 1, 1)) },
     { "model.impossible-time", EVENTS (KERNEL ("k", 1, 1, 1)) ",'baseTimeNanoseconds':9223372036854775807" },

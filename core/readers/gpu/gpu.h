@@ -22,6 +22,9 @@ MspKernelRow *msp_gpu_process_add_task (MspGpuProcess *self, gint64 device, MspT
 gboolean msp_gpu_process_split (MspGpuProcess *self, MspReading *reading, const MspFormat *format,
                                 GError **error);
 
+/* Reports the kernels and host events of @draft that lack a start or a duration. */
+void msp_gpu_report_untimed (MspReading *reading, const MspDraft *draft);
+
 /* Collective libraries, and some runtimes' copies, show as kernels and differ only in name. */
 guint8 msp_gpu_kernel_kind (MspSlice name);
 

@@ -2,6 +2,7 @@
 #include "core/readers/gpu/gpu.h"
 
 #include "core/base/error.h"
+#include "core/model/resolve.h"
 
 /* Each device gets a copy of the host's events, so their number must have a bound. */
 enum {
@@ -121,4 +122,19 @@ msp_gpu_process_split (MspGpuProcess *self, MspReading *reading, const MspFormat
       add_fragment (reading, format, g_array_index (devices, gint32, i), draft);
     }
   return TRUE;
+}
+
+void
+msp_gpu_report_untimed (MspReading *reading, const MspDraft *draft)
+{
+  gint64 count = 0;
+
+  for (gint32 i = 0; i < draft->kernels.count; i++)
+    count += !msp_span_is_known (draft->kernels.rows[i].start_ns, draft->kernels.rows[i].dur_ns);
+  for (gint32 i = 0; i < draft->host_events.count; i++)
+    count +=
+        !msp_span_is_known (draft->host_events.rows[i].start_ns, draft->host_events.rows[i].dur_ns);
+  if (count > 0)
+    msp_reading_note_damage (reading, "gpu.untimed-events",
+                             MSP_FIELDS ({ "count", msp_int (count) }));
 }

@@ -49,8 +49,6 @@ add_task (MspKinetoTrace *self, const MspTraceEvent *event, guint8 kind)
       task->size_bytes = msp_parse_integer (arg->text);
   if (kind == MSP_KERNEL_COPY)
     task->direction = msp_draft_intern (draft, msp_gpu_copy_direction (event->name));
-  self->untimed_count +=
-      kind != 0 && (task->start_ns == MSP_NULL_I64 || task->dur_ns == MSP_NULL_I64);
   return task;
 }
 

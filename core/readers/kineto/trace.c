@@ -202,9 +202,7 @@ report_gaps (MspKinetoTrace *self)
 {
   const MspDraft *draft = self->process.draft;
 
-  if (self->untimed_count > 0)
-    msp_reading_note_damage (self->reading, "gpu.untimed-work",
-                             MSP_FIELDS ({ "count", msp_int (self->untimed_count) }));
+  msp_gpu_report_untimed (self->reading, draft);
   if (self->unknown_count > 0)
     msp_reading_note_damage (self->reading, "kineto.unknown-events",
                              MSP_FIELDS ({ "count", msp_int (self->unknown_count) },

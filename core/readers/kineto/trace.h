@@ -34,7 +34,6 @@ typedef struct {
   gboolean has_stacks;
   gboolean has_hip_calls;
   gboolean uses_device; /* whether or not its kernels were recorded */
-  gint64 untimed_count; /* device work without a start or a duration */
   gint64 unknown_count;
   char *first_unknown_name;
 } MspKinetoTrace;

@@ -195,6 +195,7 @@ read_timeline (MspReading *reading, GError **error)
   Timeline self = { fragment, fragment->draft, g_strcmp0 (fragment->platform, "cuda") == 0 };
 
   read_events (&self, json);
+  msp_gpu_report_untimed (reading, self.draft);
   if (self.is_gpu)
     {
       fragment->platform = "cuda";

@@ -134,6 +134,7 @@ add_profiles (MspNsightExport *self, MspNsightProcess *process, GError **error)
   guint first = fragments->len;
   gboolean uses_device = process->has_launches || process->events.draft->kernels.count > 0;
 
+  msp_gpu_report_untimed (self->reading, process->events.draft);
   add_facts (self->database, process->events.draft);
   if (!msp_gpu_process_split (&process->events, self->reading, &nsight_format, error))
     return FALSE;
