@@ -130,6 +130,21 @@ test_lost_descriptions_leave_the_work (void)
 }
 
 static void
+test_lost_names_tell_no_level (void)
+{
+  g_autoptr (GString) bytes = sound_database ();
+
+  /* The second page is STRING_IDS. */
+  memset (bytes->str + PAGE_BYTES, 0, PAGE_BYTES);
+
+  g_autoptr (MspLoaded) loaded = try_bytes (bytes);
+  g_assert_cmpint (count_kernels (loaded), ==, KERNEL_COUNT);
+  assert_damaged_table (loaded, "STRING_IDS");
+  g_assert_false (msp_loaded_says (loaded, "database.names-missing"));
+  g_assert_null (msp_block_metadata (msp_model_block (loaded->model, 0), "level"));
+}
+
+static void
 test_unreadable_files_are_named (void)
 {
   g_autoptr (GString) header = g_string_truncate (sound_database (), 60);
@@ -288,6 +303,7 @@ main (int argc, char **argv)
   g_test_add_func ("/database/rows-after-damage-are-kept", test_rows_after_damage_are_kept);
   g_test_add_func ("/database/lost-descriptions-leave-the-work",
                    test_lost_descriptions_leave_the_work);
+  g_test_add_func ("/database/lost-names-tell-no-level", test_lost_names_tell_no_level);
   g_test_add_func ("/database/unreadable-files-are-named", test_unreadable_files_are_named);
   g_test_add_func ("/database/random-damage", test_random_damage);
   g_test_add_func ("/database/nothing-of-the-file-is-run", test_nothing_of_the_file_is_run);

@@ -139,15 +139,14 @@ msp_db_kernels_claim (MspDbKernels *self, const MspDbTask *task)
     kernel->kind = MSP_KERNEL_COMMUNICATION;
 
   self->source->has_typed_kernels |= kernel->type != MSP_NULL_TEXT;
-  self->source->has_untyped_kernels |=
-      kernel->type == MSP_NULL_TEXT && msp_names_count (self->source->strings) > 0;
+  self->source->has_untyped_kernels |= kernel->type == MSP_NULL_TEXT;
   note_run (self, description, task->part);
   return TRUE;
 }
 
 /* A counter under the name and in the unit of kernel_details.csv. */
 typedef struct {
-  const MspDraft *draft;
+  gint32 device;
   gint64 string_id;
   MspTextId name;
   double divisor;
@@ -156,7 +155,7 @@ typedef struct {
 static Counter
 translate_counter (const MspDbPart *part, gint64 string_id)
 {
-  Counter counter = { part->draft, string_id, MSP_NULL_TEXT, 1 };
+  Counter counter = { part->fragment->device, string_id, MSP_NULL_TEXT, 1 };
   MspSlice text = msp_names_get (part->strings, string_id);
   g_autoptr (GString) name = g_string_new (text.data);
 
@@ -218,7 +217,7 @@ read_counters (const MspDbKernels *self)
 
       if (run == NULL || isnan (value))
         continue;
-      if (counter->divisor == 0 || counter->draft != run->part->draft
+      if (counter->divisor == 0 || counter->device != run->part->fragment->device
           || counter->string_id != string_id)
         *counter = translate_counter (run->part, string_id);
       if (counter->name != MSP_NULL_TEXT)

@@ -111,7 +111,9 @@ read_profiler_database (MspReading *reading, MspDatabase *database, G_GNUC_UNUSE
 
   msp_db_source_init (&source, reading, database);
   source.format = find_format (&source);
-  if (msp_names_count (source.strings) == 0)
+  /* Damage is the better explanation, where there is any. */
+  if (msp_names_count (source.strings) == 0
+      && msp_diagnostics_count (reading->diagnostics, MSP_DIAGNOSTIC_DAMAGE) == 0)
     msp_reading_note_damage (reading, "database.names-missing", NULL, 0);
 
   msp_db_read_tasks (&source);
