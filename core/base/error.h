@@ -14,3 +14,10 @@ typedef enum {
 } MspError;
 
 GQuark msp_error_quark (void);
+
+/* Ends the message of an error that will end the program with ` [@code]`, unless it has a code
+ * already. The code's meaning is the catalogue's `error.<code>`. @error may be NULL. */
+void msp_error_add_code (GError **error, const char *code);
+
+/* The same with the code of its kind, for an error that was given none of its own. */
+void msp_error_ensure_code (GError **error);

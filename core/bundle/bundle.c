@@ -26,6 +26,8 @@ static MspSource *
 refuse (const char *path, const char *cause, GError **error)
 {
   g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "%s: %s", path, cause);
+  msp_error_add_code (error, g_file_test (path, G_FILE_TEST_EXISTS) ? "input.unreadable"
+                                                                    : "input.not-found");
   return NULL;
 }
 

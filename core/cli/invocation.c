@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/locations.h"
 #include "core/cli/progress.h"
+#include "core/host/host.h"
 #include "core/report/terminal.h"
 
 #include <string.h>
@@ -160,6 +161,36 @@ msp_invocation_free (MspInvocation *self)
   g_free (self);
 }
 
+static void
+warn_of_unloadable_plugins (const MspInvocation *self, const MspRegistry *registry)
+{
+  const GPtrArray *analyzers = msp_registry_analyzers (registry);
+
+  for (guint i = 0; i < analyzers->len; i++)
+    {
+      const MspAnalyzerInfo *info = analyzers->pdata[i];
+      g_autofree char *reason = msp_reason_to_text (&info->load_failure, self->catalogue);
+
+      if (reason != NULL)
+        msp_diagnostics_add (self->diagnostics, MSP_DIAGNOSTIC_WARNING, "plugin.not-loaded",
+                             info->path, MSP_FIELDS ({ "reason", msp_text (reason) }));
+    }
+}
+
+MspRegistry *
+msp_invocation_discover (const MspInvocation *self, GError **error)
+{
+  g_auto (GStrv) folders =
+      msp_plugin_search_path ((const char *const *)self->options->plugin_paths, error);
+  JsonObject *config = json_node_get_object (msp_config_root (self->config));
+  MspRegistry *registry =
+      folders != NULL ? msp_registry_discover ((const char *const *)folders, config, error) : NULL;
+
+  if (registry != NULL)
+    warn_of_unloadable_plugins (self, registry);
+  return registry;
+}
+
 void
 msp_invocation_print_remarks (const MspInvocation *self, const MspReport *report)
 {
@@ -209,6 +240,7 @@ msp_invocation_load (MspInvocation *self, MspTableSet tables, GError **error)
       msp_invocation_print_remarks (self, NULL);
       g_set_error_literal (error, MSP_ERROR, MSP_ERROR_INPUT,
                            "the input is damaged; without --strict, its sound part is analysed");
+      msp_error_add_code (error, "input.damaged");
       return NULL;
     }
   return g_steal_pointer (&model);

@@ -5,6 +5,7 @@
 #include "core/base/config.h"
 #include "core/cli/options.h"
 #include "core/cli/passphrase.h"
+#include "core/host/registry.h"
 #include "core/readers/load.h"
 #include "core/report/report.h"
 
@@ -22,6 +23,9 @@ typedef struct {
 MspInvocation *msp_invocation_new (const MspOptions *options, GError **error);
 void msp_invocation_free (MspInvocation *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspInvocation, msp_invocation_free)
+
+/* The installed analyzers. A plugin that cannot be loaded adds a warning. */
+MspRegistry *msp_invocation_discover (const MspInvocation *self, GError **error);
 
 /* Reads @tables of the inputs, showing progress. Under --strict, damage is MSP_ERROR_INPUT. */
 MspModel *msp_invocation_load (MspInvocation *self, MspTableSet tables, GError **error);

@@ -48,6 +48,7 @@ main (int argc, char **argv)
     msp_output_fail ("standard output", g_strerror (errno), &error);
   if (error == NULL)
     return (int)status;
+  msp_error_ensure_code (&error);
 
   g_autofree char *message = msp_text_neutralize (error->message);
 

@@ -77,24 +77,6 @@ plan_output (Plan *plan, const MspOptions *options, const MspPipelineDefaults *d
   return plan->output != NULL;
 }
 
-static void
-warn_of_unloadable_plugins (const Plan *plan)
-{
-  const GPtrArray *analyzers = msp_registry_analyzers (plan->registry);
-
-  for (guint i = 0; i < analyzers->len; i++)
-    {
-      const MspAnalyzerInfo *info = analyzers->pdata[i];
-      g_autofree char *reason =
-          msp_reason_to_text (&info->load_failure, plan->invocation->catalogue);
-
-      if (reason != NULL)
-        msp_diagnostics_add (plan->invocation->diagnostics, MSP_DIAGNOSTIC_WARNING,
-                             "plugin.not-loaded", info->path,
-                             MSP_FIELDS ({ "reason", msp_text (reason) }));
-    }
-}
-
 /* msprof-analyze spells with `_` what an analyzer may spell with `-`. */
 static const MspOption *
 find_option (const MspAnalyzerInfo *analyzer, const char *key)
@@ -168,18 +150,9 @@ plan_analyzers (Plan *plan, const MspOptions *options, GError **error)
   for (guint i = 0; names != NULL && names[i] != NULL; i++)
     g_strstrip (names[i]);
 
-  g_auto (GStrv) folders =
-      msp_plugin_search_path ((const char *const *)options->plugin_paths, error);
-
-  if (folders == NULL)
-    return FALSE;
   plan->config = json_node_get_object (msp_config_root (plan->invocation->config));
-  plan->registry = msp_registry_discover ((const char *const *)folders, plan->config, error);
-  if (plan->registry == NULL)
-    return FALSE;
-  warn_of_unloadable_plugins (plan);
-
-  if (!apply_settings (plan, options, error))
+  plan->registry = msp_invocation_discover (plan->invocation, error);
+  if (plan->registry == NULL || !apply_settings (plan, options, error))
     return FALSE;
   plan->selection =
       msp_selection_new (plan->registry, (const char *const *)names, plan->config, error);

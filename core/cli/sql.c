@@ -44,6 +44,7 @@ run_statements (MspSql *sql, const char *text, MspTableSet *tables, GError **err
       else
         msp_print_query (query, &cause);
     }
+  msp_error_add_code (&cause, "sql.failed");
   if (cause != NULL)
     g_propagate_prefixed_error (error, cause, "SQL: ");
   return cause == NULL;

@@ -152,6 +152,7 @@ take_analyzers (MspRegistry *self, PluginFile *file, GError **error)
           g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE,
                        "the analyzer '%s' is registered twice: by %s and by %s", analyzer->name,
                        earlier->path, analyzer->path);
+          msp_error_add_code (error, "plugin.duplicate");
           return FALSE;
         }
       g_ptr_array_add (self->analyzers, g_ptr_array_steal_index (file->analyzers, 0));
@@ -233,5 +234,6 @@ msp_registry_find (const MspRegistry *self, const char *name, GError **error)
     }
   g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE, "unknown plugin '%s'; known plugins: %s", name,
                known->len > 0 ? known->str : "(none)");
+  msp_error_add_code (error, "plugin.unknown");
   return NULL;
 }

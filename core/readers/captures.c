@@ -7,7 +7,6 @@
 /* Ranks of one run start recording within seconds of each other, and hosts' clocks rarely differ
  * by more than this. */
 #define SAME_RUN_GAP_NS (G_GINT64_CONSTANT (120) * 1000000000)
-#define LARGEST_WORLD_SIZE (1 << 22)
 
 typedef struct {
   GHashTable *seats; /* one for each rank, or each device of a host where ranks are unknown */
@@ -33,7 +32,7 @@ find_world_size (const MspDraft *draft)
 
   for (gint32 i = 0; i < draft->group_members.count; i++)
     size = MAX (size, (gint64)draft->group_members.rows[i].global_rank + 1);
-  return size > 0 && size <= LARGEST_WORLD_SIZE ? (gint32)size : MSP_NULL_I32;
+  return size > 0 && size <= MSP_LARGEST_WORLD_SIZE ? (gint32)size : MSP_NULL_I32;
 }
 
 MspSighting
@@ -197,7 +196,7 @@ report_absent_ranks (const GPtrArray *members, const char *input, MspDiagnostics
       const MspSighting *sighting = members->pdata[i];
       gint32 rank = sighting->profile->rank;
 
-      if (rank == MSP_NULL_I32 || rank >= LARGEST_WORLD_SIZE)
+      if (rank == MSP_NULL_I32 || rank >= MSP_LARGEST_WORLD_SIZE)
         return;
       g_hash_table_add (present, GINT_TO_POINTER (rank));
       world_size = MAX (world_size, MAX (sighting->world_size, rank + 1));

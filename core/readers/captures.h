@@ -6,6 +6,9 @@
 
 #include <msprof/plugin.h>
 
+/* A job that claims more ranks than this is not believed. */
+#define MSP_LARGEST_WORLD_SIZE (1 << 22)
+
 /* What is remembered of a profile once it is sealed. */
 typedef struct {
   MspProfile *profile; /* the model's own */

@@ -44,6 +44,7 @@ pick_capture (GArray *sightings, const char *input, const MspLoadOptions *option
     {
       g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE, "%s: no capture %d; its captures are 0 to %d",
                    input, capture, count - 1);
+      msp_error_add_code (error, "capture.unknown");
       return -1;
     }
   if (count > 1 && options->capture == MSP_NEWEST_CAPTURE)

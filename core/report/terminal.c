@@ -71,6 +71,13 @@ put_paragraph (const MspTerminal *self, const char *lead, const char *style, con
     }
 }
 
+void
+msp_terminal_write_paragraph (const MspTerminal *self, const char *lead, gboolean is_bold,
+                              const char *text)
+{
+  put_paragraph (self, lead, is_bold ? BOLD : PLAIN, text);
+}
+
 static void
 put_heading (const MspTerminal *self, const MspReport *report, const char *name)
 {

@@ -14,6 +14,10 @@ typedef struct {
 /* Follows the stream's own width, COLUMNS, NO_COLOR and TERM. */
 MspTerminal msp_terminal_detect (FILE *stream);
 
+/* Neutralises and wraps @text, with @lead before its first line and spaces before the others. */
+void msp_terminal_write_paragraph (const MspTerminal *self, const char *lead, gboolean is_bold,
+                                   const char *text);
+
 /* Leads with the top findings. @written names the report's files, and may be NULL. */
 void msp_terminal_write_summary (const MspTerminal *self, const MspReport *report,
                                  const char *written);
