@@ -40,7 +40,7 @@ run_statements (MspSql *sql, const char *text, MspTableSet *tables, GError **err
         break;
       msp_query_set_stop (query, was_interrupted, NULL);
       if (tables != NULL)
-        *tables |= msp_query_tables (query);
+        *tables |= msp_query_tables (query) | msp_query_linked_tables (query);
       else
         msp_print_query (query, &cause);
     }
@@ -142,9 +142,6 @@ run (MspInvocation *invocation, char **given, GError **error)
   for (guint i = 0; texts != NULL && texts[i] != NULL; i++)
     if (!run_statements (sql, texts[i], &tables, error))
       return FALSE;
-  /* A query may count the links from device work to the host without following them. */
-  if (tables & (MSP_TABLE_BIT (MSP_TABLE_KERNELS) | MSP_TABLE_BIT (MSP_TABLE_CONTROL_TASKS)))
-    tables |= MSP_TABLE_BIT (MSP_TABLE_HOST_EVENTS);
 
   g_autoptr (MspModel) model = msp_invocation_load (invocation, tables, error);
 

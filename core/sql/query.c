@@ -8,6 +8,7 @@ struct MspQuery {
   sqlite3 *db;
   sqlite3_stmt *statement;
   MspTableSet tables;
+  MspTableSet linked_tables;
   MspQueryStopFunc should_stop;
   gpointer stop_data;
 };
@@ -28,7 +29,7 @@ msp_sql_prepare (MspSql *self, const char **text, GError **error)
 {
   g_autoptr (MspQuery) query = g_new0 (MspQuery, 1);
 
-  self->planned_tables = 0;
+  self->planned_tables = self->linked_tables = 0;
   while (query->statement == NULL && **text != '\0')
     if (sqlite3_prepare_v2 (self->db, *text, -1, &query->statement, text) != SQLITE_OK)
       {
@@ -46,6 +47,7 @@ msp_sql_prepare (MspSql *self, const char **text, GError **error)
     }
   query->db = self->db;
   query->tables = self->planned_tables;
+  query->linked_tables = self->linked_tables;
   return g_steal_pointer (&query);
 }
 
@@ -60,6 +62,12 @@ MspTableSet
 msp_query_tables (const MspQuery *self)
 {
   return self->tables;
+}
+
+MspTableSet
+msp_query_linked_tables (const MspQuery *self)
+{
+  return self->linked_tables;
 }
 
 static int

@@ -30,6 +30,9 @@ gboolean msp_sql_is_complete (const char *text);
 /* The tables that it reads. */
 MspTableSet msp_query_tables (const MspQuery *self);
 
+/* The tables that its columns point into. Unless they are loaded too, those may read as null. */
+MspTableSet msp_query_linked_tables (const MspQuery *self);
+
 /* Copies the value of each `:name` in the query from @fields. One that is not there is an error. */
 gboolean msp_query_bind (MspQuery *self, const MspField *fields, guint32 n_fields, GError **error);
 

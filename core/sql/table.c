@@ -107,6 +107,14 @@ table_best_index (sqlite3_vtab *vtab, sqlite3_index_info *info)
   /* Noted here because the authorizer is not told of a table that only a USING clause reads. */
   if (self->id != MSP_SQL_PROFILES)
     self->sql->planned_tables |= MSP_TABLE_BIT (self->id);
+  for (guint column = 0; column < msp_sql_column_count (self->id); column++)
+    {
+      const MspColumnSchema *schema = msp_sql_column (self->id, column);
+
+      /* The last bit stands for all further columns. */
+      if (schema->type == MSP_TYPE_ROW && (info->colUsed >> MIN (column, 63) & 1))
+        self->sql->linked_tables |= MSP_TABLE_BIT (msp_table_find (schema->detail));
+    }
   return msp_filter_plan (self, info);
 }
 

@@ -25,6 +25,7 @@ struct MspSql {
   MspSqlRange profiles[MSP_N_SCHEMAS];
   GHashTable *indexes;        /* MspValueIndex by the address of a column's values */
   MspTableSet planned_tables; /* of the statement being prepared */
+  MspTableSet linked_tables;  /* likewise */
 };
 
 typedef struct {

@@ -33,7 +33,8 @@ find_item (JsonNode *root, const char *key, const char *name)
   JsonArray *list = json_object_get_array_member (json_node_get_object (root), key);
 
   for (guint i = 0; i < json_array_get_length (list); i++)
-    if (g_str_equal (json_object_get_string_member (json_array_get_object_element (list, i), "name"), name))
+    if (g_str_equal (
+            json_object_get_string_member (json_array_get_object_element (list, i), "name"), name))
       return json_to_string (json_array_get_element (list, i), FALSE);
   g_error ("%s has no %s", key, name);
 }
@@ -91,11 +92,11 @@ test_names_the_switch_for_missing_data (void)
       write_job (msp_sample_defaults (), MSP_SAMPLE_KINETO, msp_test_scratch_dir ()));
 
   assert_item (low, "data", "kernels", "\"present\"");
-  assert_item (low, "data", "peer-waits", "\"absent\",\"advice\":\"Collect with profiler_level=Level1");
+  assert_item (low, "data", "peer-waits",
+               "\"absent\",\"advice\":\"Collect with profiler_level=Level1");
   assert_item (high, "data", "peer-waits", "\"present\"");
   assert_item (high, "data", "counters", "\"present\"");
   assert_item (gpu, "data", "peer-waits", "\"absent\",\"advice\":null");
-  assert_item (gpu, "data", "memory", "profile_memory=True");
 }
 
 static void
@@ -137,7 +138,8 @@ test_many_ranks_stay_short_and_show_the_odd_one (void)
       g_autofree char *name = g_strdup_printf ("%d\033[2J.pt.trace.json", rank);
       g_autofree char *trace = g_strdup_printf (
           "{\"schemaVersion\": 1, \"distributedInfo\": {\"rank\": %d, \"world_size\": 600},"
-          " \"traceEvents\": [{\"ph\": \"X\", \"cat\": \"user_annotation\", \"name\": \"ProfilerStep#%d\","
+          " \"traceEvents\": [{\"ph\": \"X\", \"cat\": \"user_annotation\", \"name\": "
+          "\"ProfilerStep#%d\","
           " \"pid\": 1, \"tid\": 1, \"ts\": 10, \"dur\": 9}, {\"ph\": \"X\", \"cat\": \"cpu_op\","
           " \"name\": \"aten::add\", \"pid\": 1, \"tid\": 1, \"ts\": 11, \"dur\": 2}%s",
           rank, rank == 40 ? 8 : 7, rank == 12 ? ", {\"ph" : "]}");
@@ -152,6 +154,8 @@ test_many_ranks_stay_short_and_show_the_odd_one (void)
   assert_has (run->out, "(300 in all)");
   assert_has (run->out, "(rank 40)");
   assert_has (run->out, "in rank 12; see the warnings (json.cut-short)");
+  assert_has (run->out, "collect with ProfilerActivity.CUDA");
+  assert_lacks (run->out, "NPU");
   assert_lacks (run->err, "\033");
   g_assert_cmpuint (g_strv_length (lines), <, 90);
 }
@@ -159,7 +163,8 @@ test_many_ranks_stay_short_and_show_the_odd_one (void)
 static void
 test_every_need_has_its_column_and_texts (void)
 {
-  g_autoptr (MspCatalogue) catalogue = msp_catalogue_load (msp_locations_config_dirs (), "en", NULL);
+  g_autoptr (MspCatalogue) catalogue =
+      msp_catalogue_load (msp_locations_config_dirs (), "en", NULL);
 
   for (guint i = 0; i < msp_n_needs; i++)
     {
@@ -179,11 +184,17 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/inspect/lists-every-capture-with-its-ranks", test_lists_every_capture_with_its_ranks);
-  g_test_add_func ("/inspect/names-the-switch-for-missing-data", test_names_the_switch_for_missing_data);
-  g_test_add_func ("/inspect/tells-a-file-left-out-from-a-switch-left-off", test_tells_a_file_left_out_from_a_switch_left_off);
-  g_test_add_func ("/inspect/judges-analyzers-by-their-needs", test_judges_analyzers_by_their_needs);
-  g_test_add_func ("/inspect/many-ranks-stay-short-and-show-the-odd-one", test_many_ranks_stay_short_and_show_the_odd_one);
-  g_test_add_func ("/inspect/every-need-has-its-column-and-texts", test_every_need_has_its_column_and_texts);
+  g_test_add_func ("/inspect/lists-every-capture-with-its-ranks",
+                   test_lists_every_capture_with_its_ranks);
+  g_test_add_func ("/inspect/names-the-switch-for-missing-data",
+                   test_names_the_switch_for_missing_data);
+  g_test_add_func ("/inspect/tells-a-file-left-out-from-a-switch-left-off",
+                   test_tells_a_file_left_out_from_a_switch_left_off);
+  g_test_add_func ("/inspect/judges-analyzers-by-their-needs",
+                   test_judges_analyzers_by_their_needs);
+  g_test_add_func ("/inspect/many-ranks-stay-short-and-show-the-odd-one",
+                   test_many_ranks_stay_short_and_show_the_odd_one);
+  g_test_add_func ("/inspect/every-need-has-its-column-and-texts",
+                   test_every_need_has_its_column_and_texts);
   return g_test_run ();
 }

@@ -40,9 +40,12 @@ test_csv_keeps_texts_and_nulls (void)
 static void
 test_statements_come_from_standard_input (void)
 {
-  static const char script[] = "echo 'SELECT 1 AS a; -- x\nSELECT count(*) AS b\nFROM steps' | \"$@\"";
-  g_autoptr (MspTestRun) run = msp_test_run_command (
-      (const char *[]){ "sh", "-c", script, "sh", msp_test_program (), "sql", write_healthy_job (), NULL }, NULL);
+  static const char script[] =
+      "echo 'SELECT 1 AS a; -- x\nSELECT count(*) AS b\nFROM steps' | \"$@\"";
+  g_autoptr (MspTestRun) run =
+      msp_test_run_command ((const char *[]){ "sh", "-c", script, "sh", msp_test_program (), "sql",
+                                              write_healthy_job (), NULL },
+                            NULL);
 
   msp_test_assert_exit (run, 0);
   g_assert_cmpstr (run->out, ==, "a\n1\nb\n6\n");
@@ -112,7 +115,8 @@ check_tables_alone (const char *input)
 
   for (MspTableId table = 0; table < MSP_N_TABLES; table++)
     {
-      g_autofree char *query = g_strdup_printf ("SELECT * FROM %s;", msp_table_schema (table)->name);
+      g_autofree char *query =
+          g_strdup_printf ("SELECT * FROM %s;", msp_table_schema (table)->name);
       g_autoptr (MspTestRun) alone = RUN ("sql", input, "-e", query);
 
       msp_test_assert_exit (alone, 0);
@@ -192,7 +196,8 @@ test_fatal_errors_have_a_cause_and_a_code (void)
   assert_fatal (RUN ("inspect", job, "--ranks", "9"), 3, "ranks", "input.unusable");
   assert_fatal (RUN ("inspect", job, "--steps", "9"), 3, "steps", "input.unusable");
   assert_fatal (RUN ("inspect", job, "--limit", "entries=2"), 3, "entries", "limit.passed");
-  assert_fatal (RUN (job, "--plugins", "nope", "-o", msp_test_scratch_dir ()), 2, "nope", "plugin.unknown");
+  assert_fatal (RUN (job, "--plugins", "nope", "-o", msp_test_scratch_dir ()), 2, "nope",
+                "plugin.unknown");
   assert_fatal (RUN (job, "-o", absent), 2, absent, "usage.invalid");
   assert_fatal (RUN (job, "-o", below_file), 3, file, "output.failed");
 }
@@ -203,11 +208,16 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/sql-command/sums-match-the-simulation", test_sums_match_the_simulation);
   g_test_add_func ("/sql-command/csv-keeps-texts-and-nulls", test_csv_keeps_texts_and_nulls);
-  g_test_add_func ("/sql-command/statements-come-from-standard-input", test_statements_come_from_standard_input);
-  g_test_add_func ("/sql-command/prompt-aligns-and-outlives-an-error", test_prompt_aligns_and_outlives_an_error);
-  g_test_add_func ("/sql-command/files-of-other-tables-are-not-read", test_files_of_other_tables_are_not_read);
+  g_test_add_func ("/sql-command/statements-come-from-standard-input",
+                   test_statements_come_from_standard_input);
+  g_test_add_func ("/sql-command/prompt-aligns-and-outlives-an-error",
+                   test_prompt_aligns_and_outlives_an_error);
+  g_test_add_func ("/sql-command/files-of-other-tables-are-not-read",
+                   test_files_of_other_tables_are_not_read);
   g_test_add_func ("/sql-command/examples-of-the-manual-run", test_examples_of_the_manual_run);
-  g_test_add_func ("/sql-command/fatal-errors-have-a-cause-and-a-code", test_fatal_errors_have_a_cause_and_a_code);
-  g_test_add_func ("/sql-command/answer-does-not-depend-on-what-else-is-read", test_answer_does_not_depend_on_what_else_is_read);
+  g_test_add_func ("/sql-command/fatal-errors-have-a-cause-and-a-code",
+                   test_fatal_errors_have_a_cause_and_a_code);
+  g_test_add_func ("/sql-command/answer-does-not-depend-on-what-else-is-read",
+                   test_answer_does_not_depend_on_what_else_is_read);
   return g_test_run ();
 }

@@ -152,11 +152,13 @@ put_missing (const Page *page, const MspShortage *need, const char *lead)
   const MspSurvey *survey = page->survey;
   g_autofree char *who = msp_phrase_profiles (survey, need->lacking);
 
-  put_line (page, lead,
-            msp_phrase (survey, is_everywhere (survey, need) ? "missing" : "missing-in",
-      MSP_FIELDS ({ "data", msp_text (msp_phrase_word (survey, "data", need->name)) },
-                  { "enables", msp_text (msp_phrase_word (survey, "enables", need->name)) },
-                  { "who", msp_text (who) })));
+  put_line (
+      page, lead,
+      msp_phrase (
+          survey, is_everywhere (survey, need) ? "missing" : "missing-in",
+          MSP_FIELDS ({ "data", msp_text (msp_phrase_word (survey, "data", need->name)) },
+                      { "enables", msp_text (msp_phrase_word (survey, "enables", need->name)) },
+                      { "who", msp_text (who) })));
 }
 
 /* Each piece of advice once, after all that it would bring. Empties @missing. */

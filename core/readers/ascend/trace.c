@@ -159,7 +159,9 @@ add_event (MspTrace *self, const MspTraceEvent *event)
     msp_trace_add_marker (self, event);
   else if (event->phase == 'M')
     msp_trace_add_naming (self, event);
-  else if (event->phase == 'C' && msp_reading_needs (self->reading, MSP_TABLE_SYSTEM_COUNTERS))
+  else if (event->phase == 'C'
+           && (msp_reading_needs (self->reading, MSP_TABLE_SYSTEM_COUNTERS)
+               || msp_reading_needs (self->reading, MSP_TABLE_COUNTER_SERIES)))
     msp_trace_add_counter (self, event);
 }
 
