@@ -17,6 +17,8 @@ foreach name : [
   'gpu-real',
   'kineto',
   'load',
+  'msprof-folders',
+  'msprof-real',
   'mindspore',
   'nsight',
   'one-run',
@@ -28,3 +30,17 @@ foreach name : [
     kwargs: test_options,
   )
 endforeach
+
+test(
+  'ascend-forms',
+  executable('test-ascend-forms', 'test-ascend-forms.c', dependencies: [load_support_dep, xlsxwriter_dep]),
+  suite: 'readers',
+  kwargs: test_options,
+)
+test(
+  'export',
+  executable('test-export', 'test-export.c', dependencies: load_support_dep),
+  depends: msprof_host,
+  suite: 'readers',
+  kwargs: test_options,
+)

@@ -9,21 +9,22 @@
 static const struct {
   const char *file_names;
   const char *resource;
+  const char *own_column; /* tells a renamed file; NULL where two resources share all columns */
 } resources[] = {
-  { "hbm*", "HBM" },
+  { "hbm*", "HBM", "Read(MB/s)" },
   { "ddr*", "DDR" },
-  { "llc_read_write*", "LLC" },
-  { "npu_mem*", "NPU MEM" },
-  { "host_cpu_usage*", "CPU Usage" },
-  { "host_mem_usage*", "Memory Usage" },
-  { "host_disk_usage*", "Disk Usage" },
-  { "host_network_usage*", "Network Usage" },
+  { "llc_read_write*", "LLC", "Hit Rate(%)" },
+  { "npu_mem*", "NPU MEM", "hbm(KB)" },
+  { "host_cpu_usage*", "CPU Usage", "Total Cpu Numbers" },
+  { "host_mem_usage*", "Memory Usage", "Total Memory(KB)" },
+  { "host_disk_usage*", "Disk Usage", "Peak Disk Read(KB/s)" },
+  { "host_network_usage*", "Network Usage", "Netcard Speed(KB/s)" },
   { "os_runtime_statistic*", "OS Runtime API" },
-  { "nic*", "NIC" },
+  { "nic*", "NIC", "funcId" },
   { "roce*", "RoCE" },
   { "hccs*", "HCCS" },
   { "pcie*", "PCIe" },
-  { "dataset*", "Dataset" },
+  { "dataset*", "Dataset", "Avg. time (us)" },
 };
 
 static const char *const system_header[] = {
@@ -127,6 +128,21 @@ add_system_row (MspCsvTable *table)
     }
 }
 
+static const char *
+resource_by_content (MspSlice head)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (resources); i++)
+    if (resources[i].own_column != NULL && msp_slice_contains (head, resources[i].own_column))
+      return resources[i].resource;
+  return NULL;
+}
+
+static gboolean
+sniff_system_table (MspSlice head)
+{
+  return resource_by_content (head) != NULL && msp_csv_sniff (head, system_header);
+}
+
 static gboolean
 read_system_table (MspReading *reading, GError **error)
 {
@@ -134,7 +150,7 @@ read_system_table (MspReading *reading, GError **error)
                                        MSP_TOPIC_SYSTEM_TABLES };
   g_autoptr (GHashTable) series =
       g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
-  SystemTable self = { NULL, series };
+  SystemTable self = { resource_by_content (reading->head), series };
 
   for (gsize i = 0; i < G_N_ELEMENTS (resources); i++)
     if (msp_name_matches (reading->place->name, resources[i].file_names))
@@ -151,5 +167,6 @@ const MspReader msp_ascend_system_table_reader = {
                 "host_*_usage*.csv|os_runtime_statistic*.csv|nic.csv|nic_*.csv|roce.csv|roce_*.csv|"
                 "hccs.csv|hccs_*.csv|pcie.csv|pcie_*.csv|dataset.csv",
   .tables = MSP_TABLE_BIT (MSP_TABLE_SYSTEM_COUNTERS) | MSP_TABLE_BIT (MSP_TABLE_COUNTER_SERIES),
+  .sniff = sniff_system_table,
   .read = read_system_table,
 };
