@@ -234,7 +234,9 @@ has_vector_task (const Classifier *self)
 static const double *
 read_cube_time_us (MspRun *run, const MspProfile *profile)
 {
-  const double *time_us = msp_kernel_counter (run, profile, "mac_time(us)");
+  bool has_vector_cores = msp_kernel_counter (run, profile, "aiv_time(us)") != NULL;
+  const double *time_us =
+      has_vector_cores ? NULL : msp_kernel_counter (run, profile, "aic_mac_time(us)");
 
   return time_us != NULL ? time_us : msp_kernel_counter (run, profile, "aicore_time(us)");
 }

@@ -102,6 +102,22 @@ test_any_file_alone_is_known_by_content (void)
       g_assert_cmpint (msp_loaded_rows (loaded, 0, files[i].table), ==, 1);
     }
 }
+
+static void
+test_unfamiliar_processes_and_shares (void)
+{
+  const char *dir = msp_test_scratch_dir ();
+
+  put_json (dir, "trace_view.json",
+            "[" PROCESS ("9", "Task Scheduler", "NPU") ","
+            SLICE ("9", "2", "add", "100", "10", "'args':{'Task Type':'AI_CORE','Task Id':1}") ","
+            "{'ph':'C','name':'LLC 0','pid':8,'ts':'100','args':{'Hit Rate(%)':0.5}}]");
+
+  g_autoptr (MspLoaded) loaded = msp_test_load (dir);
+  const double *values = msp_block_values (msp_model_block (loaded->model, 0), MSP_TABLE_SYSTEM_COUNTERS, "value");
+  assert_compute (loaded, 0, 1, 10000);
+  g_assert_cmpfloat (values[0], ==, 50);
+}
 /* clang-format on */
 
 /* A cell that starts with `#` is stored as a number. */
@@ -203,6 +219,19 @@ test_table_merged_by_pandas (void)
 }
 
 static void
+test_gaps_in_a_kernel_table_are_said (void)
+{
+  g_autoptr (MspLoaded) gappy = load_table (KERNEL_HEADER "\na,A,AI_CORE,1,N/A\nb,B,AI_CORE,9,2\n");
+  g_autoptr (MspLoaded) timeless = load_table ("Name,Accelerator Core,Duration(us)\na,AI_CORE,2\n");
+  g_autofree char *path = msp_test_write_file (msp_test_scratch_dir (), "k.csv", KERNEL_HEADER "\n");
+  g_autoptr (MspLoaded) empty = msp_test_try_load (path, NULL);
+
+  g_assert_true (msp_loaded_says (gappy, "table.values-missing"));
+  g_assert_true (msp_loaded_says (timeless, "table.no-start-times"));
+  g_assert_true (msp_loaded_says (empty, "table.no-rows"));
+}
+
+static void
 test_old_counter_names (void)
 {
   g_autoptr (MspLoaded) loaded = load_table (
@@ -279,5 +308,7 @@ main (int argc, char **argv)
                    test_excerpt_with_fused_communication);
   g_test_add_func ("/ascend-forms/rank-that-lacks-what-others-have",
                    test_rank_that_lacks_what_others_have);
+  g_test_add_func ("/ascend-forms/unfamiliar-processes-and-shares", test_unfamiliar_processes_and_shares);
+  g_test_add_func ("/ascend-forms/gaps-in-a-kernel-table-are-said", test_gaps_in_a_kernel_table_are_said);
   return g_test_run ();
 }

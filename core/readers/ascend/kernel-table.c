@@ -71,6 +71,8 @@ typedef struct {
   const MspDraft *counters_draft;
   gint64 uneven_row_count;
   guint64 first_uneven_line;
+  gint64 gappy_row_count;
+  guint64 first_gappy_line;
   gboolean lacks_starts;
 } KernelTable;
 
@@ -156,6 +158,12 @@ add_kernel (MspCsvTable *table)
   kernel->task_id = msp_ascend_id (msp_integer_in (table, TASK));
   kernel->model_id = msp_ascend_id (msp_integer_in (table, MODEL));
 
+  if ((kernel->name == MSP_NULL_TEXT || kernel->dur_ns == MSP_NULL_I64
+       || (!self->lacks_starts && kernel->start_ns == MSP_NULL_I64
+           && table->rounded_stamp_count == 0))
+      && self->gappy_row_count++ == 0)
+    self->first_gappy_line = msp_csv_line (table->csv);
+
   /* The later cells of a row that lost or gained one lie under other columns' names. */
   if (msp_csv_cell_count (table->csv) != msp_csv_column_count (table->csv))
     {
@@ -197,10 +205,17 @@ read_kernel_table (MspReading *reading, GError **error)
   KernelTable self = { .counters = counters };
   gboolean is_read = msp_csv_table_read (reading, &layout, add_kernel, &self, error);
 
+  if (reading->fragments->len == 0
+      && msp_diagnostics_count (reading->diagnostics, MSP_DIAGNOSTIC_DAMAGE) == 0)
+    msp_reading_note_damage (reading, "table.no-rows", NULL, 0);
   report_coarse_starts (reading);
   if (self.lacks_starts)
     msp_diagnostics_add (reading->diagnostics, MSP_DIAGNOSTIC_WARNING, "table.no-start-times",
                          reading->entry->path, NULL, 0);
+  if (self.gappy_row_count > 0)
+    msp_reading_note_damage (reading, "table.values-missing",
+                             MSP_FIELDS ({ "count", msp_int (self.gappy_row_count) },
+                                         { "line", msp_int ((gint64)self.first_gappy_line) }));
   if (self.uneven_row_count > 0)
     msp_reading_note_damage (reading, "table.uneven-rows",
                              MSP_FIELDS ({ "count", msp_int (self.uneven_row_count) },

@@ -59,9 +59,28 @@ msp_trace_add_counter (MspTrace *self, const MspTraceEvent *event)
     }
 }
 
+/* Timelines write the cache's hit rate as a share under the name of a percentage. */
+static void
+scale_hit_rates (MspDraft *draft)
+{
+  MspTextId measure = msp_string_pool_find (draft->strings, "Hit Rate(%)");
+  MspSystemCounterRow *rows = draft->system_counters.rows;
+  const MspCounterSeriesRow *series = draft->counter_series.rows;
+
+  if (measure == MSP_NULL_TEXT)
+    return;
+  for (gint32 i = 0; i < draft->system_counters.count; i++)
+    if (series[rows[i].series].measure == measure && rows[i].value > 1)
+      return;
+  for (gint32 i = 0; i < draft->system_counters.count; i++)
+    if (series[rows[i].series].measure == measure)
+      rows[i].value *= 100;
+}
+
 void
 msp_trace_name_series (MspTrace *self)
 {
+  scale_hit_rates (self->draft);
   for (guint i = 0; i < self->series_processes->len; i++)
     {
       gint32 process = g_array_index (self->series_processes, gint32, i);

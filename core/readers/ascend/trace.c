@@ -74,6 +74,16 @@ guess_process (const MspTraceEvent *event)
   return MSP_PROCESS_UNNAMED;
 }
 
+/* The device's process has been renamed before, but its tasks have kept their arguments. */
+static MspProcessKind
+kind_of_slice (const MspTraceProcess *process, const MspTraceEvent *event)
+{
+  if (process->kind == MSP_PROCESS_OTHER && msp_json_member (event->args, "Task Type") != NULL
+      && msp_json_member (event->args, "Task Id") != NULL)
+    return MSP_PROCESS_HARDWARE;
+  return process->kind != MSP_PROCESS_UNNAMED ? process->kind : guess_process (event);
+}
+
 /* The kind of host event that a process's plain slices are, or 0. */
 static guint8
 host_kind_of (MspProcessKind process)
@@ -131,8 +141,7 @@ add_slice (MspTrace *self, const MspTraceEvent *event)
     return;
 
   const MspTraceProcess *process = msp_trace_process (self, event);
-  MspProcessKind kind =
-      process->kind != MSP_PROCESS_UNNAMED ? process->kind : guess_process (event);
+  MspProcessKind kind = kind_of_slice (process, event);
 
   if (event->category.length > 0 && msp_trace_add_iteration (self, event))
     kind = MSP_PROCESS_OTHER;
