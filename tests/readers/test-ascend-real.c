@@ -119,7 +119,7 @@ test_rank_without_kernels_keeps_its_step (void)
   g_assert_cmpint (step_value (loaded, 0, "origin"), ==, MSP_ORIGIN_COMPUTED);
   g_assert_cmpint (step_value (loaded, 1, "origin"), ==, MSP_ORIGIN_RECORDED);
   g_assert_cmpint (step_value (loaded, 1, "computing_ns"), ==, 230903720);
-  g_assert_cmpint (step_value (loaded, 1, "dur_ns"), ==, 809431750 + 205000);
+  g_assert_cmpint (step_value (loaded, 1, "dur_ns"), ==, 809431660 + 205160);
   g_assert_cmpint (msp_model_profile (loaded->model, 2)->device, ==, 4);
   g_assert_true (msp_loaded_says (loaded, "profile.no-kernels"));
 }

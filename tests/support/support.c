@@ -52,7 +52,7 @@ msp_test_write_file (const char *dir, const char *relative_path, const char *con
 
   g_assert_cmpint (g_mkdir_with_parents (parent, 0700), ==, 0);
   /* Without a flag, some versions of GLib do not truncate an existing file. */
-  g_remove (path);
+  remove (path);
   g_file_set_contents_full (path, contents, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error);
   g_assert_no_error (error);
   return path;
