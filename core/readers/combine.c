@@ -49,7 +49,10 @@ take_series (const MspCombining *self, GPtrArray *pending)
     for (guint i = 0; i < others->len; i++)
       msp_join_kernel_table (series.draft, others->pdata[i]);
   else if (others->len > 0)
-    msp_absorb_without_repeats (series.draft, others);
+    {
+      msp_absorb_without_repeats (series.draft, others);
+      msp_reconcile_collective_tasks (series.draft);
+    }
   return series;
 }
 

@@ -10,6 +10,8 @@
 #define TOLERATED_SHARE 0.02
 #define TOLERATED_NS 10000
 
+#define COLLECTIVE_LOOKBACK_ROWS 64
+
 static gboolean
 has_other_steps (const MspDraft *self)
 {
@@ -110,6 +112,39 @@ msp_reconcile_markers (MspDraft *self)
       msp_row_map_set (on_host, rows[i].connection_id, MSP_NO_ROW);
     }
   msp_draft_merge_rows (self, MSP_TABLE_MARKERS, targets);
+}
+
+/* MSP_NO_ROW unless exactly one is running. The collectives are in start order. */
+static gint32
+find_running_collective (const MspDraft *self, gint64 time_ns)
+{
+  const MspCollectiveRow *rows = self->collectives.rows;
+  gint32 end = msp_draft_seek (self, MSP_TABLE_COLLECTIVES, time_ns);
+  gint32 found = MSP_NO_ROW;
+
+  for (gint32 i = MAX (end - COLLECTIVE_LOOKBACK_ROWS, 0); i < end; i++)
+    if (rows[i].dur_ns >= 0
+        && (guint64)time_ns - (guint64)rows[i].start_ns <= (guint64)rows[i].dur_ns)
+      {
+        if (found != MSP_NO_ROW)
+          return MSP_NO_ROW;
+        found = i;
+      }
+  return found;
+}
+
+void
+msp_reconcile_collective_tasks (MspDraft *self)
+{
+  if (self->collective_tasks.count > 0)
+    msp_draft_sort (self, MSP_TABLE_COLLECTIVES);
+  for (gint32 i = 0; i < self->collective_tasks.count; i++)
+    {
+      MspCollectiveTaskRow *task = &self->collective_tasks.rows[i];
+
+      if (task->collective == MSP_NO_ROW && task->start_ns != MSP_NULL_I64)
+        task->collective = find_running_collective (self, task->start_ns);
+    }
 }
 
 void

@@ -10,6 +10,9 @@ void msp_reconcile_iterations (MspDraft *self, const char *source, MspDiagnostic
 /* Gives each marker that has only a device side to the host's marker with its connection id. */
 void msp_reconcile_markers (MspDraft *self);
 
+/* Gives the tasks at the start of a slice to the collective that began in the slice before. */
+void msp_reconcile_collective_tasks (MspDraft *self);
+
 /* Moves the series of @summaries into @self, less those of resources that it already has. */
 void msp_reconcile_series (MspDraft *self, MspDraft *summaries);
 

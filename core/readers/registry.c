@@ -52,11 +52,11 @@ static const MspReader *const readers[] = {
 static const char *const ignored_names[] = {
   /* Sums of what the timeline holds event by event. */
   "operator_details.csv|api_statistic*.csv",
-  MSP_MINDSPORE_IGNORED_NAMES,
+  (MSP_MINDSPORE_IGNORED_NAMES),
   /* The profiler's bookkeeping. */
   "*.done|*.complete|*.log|*.log.*|README.txt|prof_rule*.json|incompatible_features.json",
   /* Results of an earlier analysis, and SQLite's scratch files. */
-  "cluster_analysis.db*|*-shm|*.db-journal",
+  "cluster_analysis.db*|cluster_step_trace_time.csv|cluster_communication*.json|*-shm|*.db-journal",
   /* What desktops leave in folders and archives. */
   "._*|.DS_Store|Thumbs.db|desktop.ini|~$*",
 };

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* A rank without any kernels has a warning of its own. */
+#define HAS_KERNELS (1u << 30)
+
 static const struct {
   const char *file_name; /* where Ascend's text export keeps it */
   MspTableId table;
@@ -34,7 +35,7 @@ has_value (const MspDraft *draft, MspTableId table, const char *name)
 guint
 msp_siblings_contents_of (const MspDraft *draft)
 {
-  guint bits = 0;
+  guint bits = draft->kernels.count > 0 ? HAS_KERNELS : 0;
 
   for (guint i = 0; i < G_N_ELEMENTS (contents); i++)
     if (contents[i].column != NULL ? has_value (draft, contents[i].table, contents[i].column)
@@ -95,10 +96,11 @@ compare_ranks (gconstpointer left, gconstpointer right)
          - (*(const gint32 *)left < *(const gint32 *)right);
 }
 
-/* Spells the ranks that lack @bit; NULL if none does, or all do. */
+/* Spells the ranks that lack entry @content of the list above; NULL if none does, or all do. */
 static char *
-ranks_without (const GArray *sightings, gint32 capture, guint bit)
+ranks_without (const GArray *sightings, gint32 capture, guint content)
 {
+  guint bit = 1u << content;
   g_autoptr (GArray) lacking = g_array_new (FALSE, FALSE, sizeof (gint32));
   gboolean has_any = FALSE;
 
@@ -109,6 +111,9 @@ ranks_without (const GArray *sightings, gint32 capture, guint bit)
 
       if (profile->capture != capture || profile->rank == MSP_NULL_I32
           || !g_str_has_suffix (profile->format, "-text"))
+        continue;
+      /* A rank without any kernels has a warning of its own. */
+      if (contents[content].table == MSP_TABLE_KERNELS && (sighting->contents & HAS_KERNELS) == 0)
         continue;
       has_any |= (sighting->contents & bit) != 0;
       if ((sighting->contents & bit) == 0)
@@ -127,7 +132,7 @@ msp_siblings_report_gaps (const GArray *sightings, gint32 capture, const char *i
   char *lacking[G_N_ELEMENTS (contents)];
 
   for (guint i = 0; i < G_N_ELEMENTS (contents); i++)
-    lacking[i] = ranks_without (sightings, capture, 1u << i);
+    lacking[i] = ranks_without (sightings, capture, i);
 
   /* Files that the same ranks lack share a warning. */
   for (guint i = 0; i < G_N_ELEMENTS (contents); i++)

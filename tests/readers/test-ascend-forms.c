@@ -223,7 +223,8 @@ test_gaps_in_a_kernel_table_are_said (void)
 {
   g_autoptr (MspLoaded) gappy = load_table (KERNEL_HEADER "\na,A,AI_CORE,1,N/A\nb,B,AI_CORE,9,2\n");
   g_autoptr (MspLoaded) timeless = load_table ("Name,Accelerator Core,Duration(us)\na,AI_CORE,2\n");
-  g_autofree char *path = msp_test_write_file (msp_test_scratch_dir (), "k.csv", KERNEL_HEADER "\n");
+  g_autofree char *path =
+      msp_test_write_file (msp_test_scratch_dir (), "k.csv", KERNEL_HEADER "\n");
   g_autoptr (MspLoaded) empty = msp_test_try_load (path, NULL);
 
   g_assert_true (msp_loaded_says (gappy, "table.values-missing"));
@@ -270,6 +271,21 @@ test_excerpt_with_fused_communication (void)
 }
 
 static void
+test_earlier_results_are_no_profiles (void)
+{
+  const char *dir = msp_test_scratch_dir ();
+
+  put (dir, "rank0/kernel_details.csv", KERNEL_HEADER "\na,A,AI_CORE,1,5\n");
+  put (dir, "results/steps.csv",
+       "Step,Type,Index,Computing,Communication(Not Overlapped),Free\n1,rank,0,5,0,0\n");
+  put (dir, "results/types.csv", "Kernel Type,Core Type,Total Duration(us)\nA,AI_CORE,5\n");
+
+  g_autoptr (MspLoaded) loaded = msp_test_load (dir);
+  assert_quiet (loaded);
+  g_assert_cmpuint (msp_model_total_count (loaded->model), ==, 1);
+}
+
+static void
 test_rank_that_lacks_what_others_have (void)
 {
   const char *dir = msp_test_scratch_dir ();
@@ -308,7 +324,11 @@ main (int argc, char **argv)
                    test_excerpt_with_fused_communication);
   g_test_add_func ("/ascend-forms/rank-that-lacks-what-others-have",
                    test_rank_that_lacks_what_others_have);
-  g_test_add_func ("/ascend-forms/unfamiliar-processes-and-shares", test_unfamiliar_processes_and_shares);
-  g_test_add_func ("/ascend-forms/gaps-in-a-kernel-table-are-said", test_gaps_in_a_kernel_table_are_said);
+  g_test_add_func ("/ascend-forms/unfamiliar-processes-and-shares",
+                   test_unfamiliar_processes_and_shares);
+  g_test_add_func ("/ascend-forms/gaps-in-a-kernel-table-are-said",
+                   test_gaps_in_a_kernel_table_are_said);
+  g_test_add_func ("/ascend-forms/earlier-results-are-no-profiles",
+                   test_earlier_results_are_no_profiles);
   return g_test_run ();
 }

@@ -44,6 +44,20 @@ test_slices_join_and_a_second_export_counts_once (void)
 }
 
 static void
+test_collective_reaches_into_the_next_slice (void)
+{
+  const char *dir = msp_test_scratch_dir ();
+
+  put_json (dir, OUT "msprof_slice_0_1.json",
+            "[" SLICE ("8", "0", "hcom_allReduce__1_0_1", "100", "50", "'args':{}") "]");
+  put_json (dir, OUT "msprof_slice_1_1.json",
+            "[" ADD "," SLICE ("8", "1", "Notify_Wait", "120", "5", "'args':{'transport type':'LOCAL'}") "]");
+
+  g_autoptr (MspLoaded) loaded = msp_test_load (dir);
+  g_assert_cmpint (VALUE (loaded, COLLECTIVE_TASKS, "collective", 0), ==, 0);
+}
+
+static void
 assert_two_devices (const char *trace, gint32 second_device)
 {
   const char *dir = msp_test_scratch_dir ();
@@ -257,5 +271,7 @@ main (int argc, char **argv)
   g_test_add_func ("/msprof/raw-folder-alone-is-refused-with-its-command",
                    test_raw_folder_alone_is_refused_with_its_command);
   g_test_add_func ("/msprof/unusable-newest-run-is-named", test_unusable_newest_run_is_named);
+  g_test_add_func ("/msprof/collective-reaches-into-the-next-slice",
+                   test_collective_reaches_into_the_next_slice);
   return g_test_run ();
 }

@@ -39,10 +39,13 @@ read_op_totals (MspReading *reading, GError **error)
   return msp_csv_table_read (reading, &layout, add_total_row, NULL, error);
 }
 
+/* Comparisons of two runs have a `Core Type` too. */
 static gboolean
 sniff_op_totals (MspSlice head)
 {
-  return msp_csv_sniff (head, total_header);
+  static const char *const type_header[] = { "OP Type", NULL };
+
+  return msp_csv_sniff (head, total_header) && msp_csv_sniff (head, type_header);
 }
 
 const MspReader msp_ascend_op_totals_reader = {

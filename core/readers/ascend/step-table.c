@@ -55,10 +55,13 @@ read_step_table (MspReading *reading, GError **error)
   return msp_csv_table_read (reading, &layout, add_step_row, NULL, error);
 }
 
+/* A cluster analysis has the same columns, for each rank and stage under an `Index`. */
 static gboolean
 sniff_step_table (MspSlice head)
 {
-  return msp_csv_sniff (head, step_header);
+  static const char *const cluster_header[] = { "Index", NULL };
+
+  return msp_csv_sniff (head, step_header) && !msp_csv_sniff (head, cluster_header);
 }
 
 const MspReader msp_ascend_step_table_reader = {
