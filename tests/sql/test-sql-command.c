@@ -16,11 +16,10 @@ test_sums_match_the_simulation (void)
   g_autofree char *expected =
       g_strdup_printf ("n,ns\n%d,%" G_GINT64_FORMAT "\ncomputing_ns\n%" G_GINT64_FORMAT "\n",
                        truth->kernels, truth->computing_ns, truth->computing_ns);
-  g_autoptr (MspTestRun) run =
-      RUN ("sql", write_healthy_job (), "-e",
-           "SELECT count(*) AS n, union_ns(start_ns, dur_ns) AS ns FROM kernels"
-           " WHERE rank = 1 AND step = 2 AND kind = 'compute'",
-           "-e", "SELECT computing_ns FROM steps WHERE rank = 1 AND step = 2");
+  const char *query = "SELECT count(*) AS n, union_ns(start_ns, dur_ns) AS ns FROM kernels"
+                      " WHERE rank = 1 AND step = 2 AND kind = 'compute'";
+  g_autoptr (MspTestRun) run = RUN ("sql", write_healthy_job (), "-e", query, "-e",
+                                    "SELECT computing_ns FROM steps WHERE rank = 1 AND step = 2");
 
   msp_test_assert_exit (run, 0);
   g_assert_cmpstr (run->out, ==, expected);
@@ -29,10 +28,9 @@ test_sums_match_the_simulation (void)
 static void
 test_csv_keeps_texts_and_nulls (void)
 {
-  g_autoptr (MspTestRun) run =
-      RUN ("sql", write_healthy_job (), "-e",
-           "SELECT 'a,\"b\"' AS t, NULL AS n, '' AS e, '=1+1' AS f, 0.1 AS r, -5 AS i;"
-           "SELECT name FROM kernels WHERE 0");
+  const char *query = "SELECT 'a,\"b\"' AS t, NULL AS n, '' AS e, '=1+1' AS f, 0.1 AS r, -5 AS i;"
+                      "SELECT name FROM kernels WHERE 0";
+  g_autoptr (MspTestRun) run = RUN ("sql", write_healthy_job (), "-e", query);
 
   g_assert_cmpstr (run->out, ==, "t,n,e,f,r,i\n\"a,\"\"b\"\"\",,\"\",'=1+1,0.1,-5\nname\n");
 }

@@ -235,7 +235,7 @@ test_joins_do_not_scan (Fixture *self, G_GNUC_UNUSED gconstpointer data)
       g_autofree char *expected = run (self, scanned, &scanned_effort);
 
       g_assert_cmpstr (count, ==, expected);
-      g_assert_cmpuint (pushed_effort * 10, <, scanned_effort);
+      g_assert_cmpuint (pushed_effort, <, scanned_effort / 10);
     }
 }
 

@@ -4,31 +4,38 @@
 
 #include <string.h>
 
+#define LEVEL_1 "level=Level1|Level2 "
+#define CPU "config.activities=*CPU* "
+#define NPU "config.activities=*NPU* "
+#define METRICS "config.aic_metrics=*UTILIZATION|*MEMORY*|*RATIO|*Utilization|*Memory*|*Ratio "
+
 /* The first row of each table is the one that stands for the whole table. */
 const MspNeed msp_needs[] = {
   { "steps", MSP_TABLE_STEPS, "step" },
-  { "kernels", MSP_TABLE_KERNELS, "kind", "compute" },
-  { "kernel-shapes", MSP_TABLE_KERNELS, "input_shapes", NULL, "level" },
-  { "counters", MSP_TABLE_KERNEL_COUNTERS, "name", "ai*|*_ratio|*_bw*|*cycles" },
-  { "l2-cache", MSP_TABLE_KERNEL_COUNTERS, "name", "l2_*", "config.l2_cache" },
-  { "operators", MSP_TABLE_HOST_EVENTS, "kind", "op" },
-  { "operator-shapes", MSP_TABLE_HOST_EVENTS, "input_shapes", NULL, "config.record_shapes" },
-  { "runtime-calls", MSP_TABLE_HOST_EVENTS, "kind", "runtime" },
-  { "stacks", MSP_TABLE_HOST_EVENTS, "stack", NULL, "config.with_stack" },
-  { "modules", MSP_TABLE_HOST_EVENTS, "kind", "module", "config.with_modules" },
+  { "kernels", MSP_TABLE_KERNELS, "kind", "compute", NPU "level=Level0|Level1|Level2" },
+  { "kernel-shapes", MSP_TABLE_KERNELS, "input_shapes", NULL, NPU LEVEL_1 },
+  { "counters", MSP_TABLE_KERNEL_COUNTERS, "name", "ai*|*_ratio|*_bw*|*cycles",
+    NPU LEVEL_1 METRICS },
+  { "l2-cache", MSP_TABLE_KERNEL_COUNTERS, "name", "l2_*", NPU "config.l2_cache=true" },
+  { "operators", MSP_TABLE_HOST_EVENTS, "kind", "op", CPU },
+  { "operator-shapes", MSP_TABLE_HOST_EVENTS, "input_shapes", NULL,
+    CPU "config.record_shapes=true" },
+  { "runtime-calls", MSP_TABLE_HOST_EVENTS, "kind", "runtime", NPU LEVEL_1 },
+  { "stacks", MSP_TABLE_HOST_EVENTS, "stack", NULL, CPU "config.with_stack=true" },
+  { "modules", MSP_TABLE_HOST_EVENTS, "kind", "module", CPU "config.with_modules=true" },
   { "gc", MSP_TABLE_HOST_EVENTS, "kind", "gc" },
-  { "allocations", MSP_TABLE_ALLOCATIONS, "size_bytes", NULL, "config.profile_memory" },
-  { "memory", MSP_TABLE_MEMORY_SAMPLES, "component", NULL, "config.profile_memory" },
+  { "allocations", MSP_TABLE_ALLOCATIONS, "size_bytes", NULL, "config.profile_memory=true" },
+  { "memory", MSP_TABLE_MEMORY_SAMPLES, "component", NULL, "config.profile_memory=true" },
   { "collectives", MSP_TABLE_COLLECTIVES, "name" },
-  { "peer-waits", MSP_TABLE_PEER_WAITS, "dur_ns", NULL, "level", TRUE },
-  { "transfers", MSP_TABLE_TRANSFERS, "size_bytes", NULL, "level", TRUE },
-  { "links", MSP_TABLE_LINKS, "size_bytes", NULL, "level", TRUE },
+  { "peer-waits", MSP_TABLE_PEER_WAITS, "dur_ns", NULL, LEVEL_1, TRUE },
+  { "transfers", MSP_TABLE_TRANSFERS, "size_bytes", NULL, LEVEL_1, TRUE },
+  { "links", MSP_TABLE_LINKS, "size_bytes", NULL, LEVEL_1, TRUE },
   { "groups", MSP_TABLE_GROUP_MEMBERS, "membership", "recorded", NULL, TRUE },
   { "markers", MSP_TABLE_MARKERS, "name" },
-  { "host-system", MSP_TABLE_COUNTER_SERIES, "resource", "*Usage*", NULL },
-  { "network", MSP_TABLE_COUNTER_SERIES, "resource", "NIC*|RoCE*", "config.sys_io" },
+  { "host-system", MSP_TABLE_COUNTER_SERIES, "resource", "*Usage*" },
+  { "network", MSP_TABLE_COUNTER_SERIES, "resource", "NIC*|RoCE*", "config.sys_io=true" },
   { "interconnect", MSP_TABLE_COUNTER_SERIES, "resource", "HCCS*|PCIe*",
-    "config.sys_interconnection" },
+    "config.sys_interconnection=true" },
 };
 
 const guint msp_n_needs = G_N_ELEMENTS (msp_needs);
@@ -93,32 +100,35 @@ profiler_of (const MspProfile *profile)
   return g_str_equal (profile->platform, "ascend") ? "ascend" : profile->format;
 }
 
-static char *
-say_how_to_collect (const MspNeed *self, const MspProfile *profile, const MspCatalogue *catalogue)
+static gboolean
+was_switched_on (const MspNeed *self, const MspBlock *block)
 {
-  g_autofree char *id =
-      g_strdup_printf ("inspect.collect.%s.%s", profiler_of (profile), self->name);
+  if (self->switches == NULL)
+    return FALSE;
 
-  return msp_catalogue_format (catalogue, id, NULL, 0);
+  g_auto (GStrv) words = g_strsplit_set (self->switches, "= ", -1);
+
+  for (char **name = words; name[0] != NULL && name[1] != NULL; name += 2)
+    {
+      const char *value = msp_block_metadata (block, name[0]);
+
+      if (value == NULL || !msp_name_matches (value, name[1]))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 char *
 msp_need_advise (const MspNeed *self, const MspProfile *profile, const MspBlock *block,
                  const MspCatalogue *catalogue)
 {
-  g_autofree char *advice = say_how_to_collect (self, profile, catalogue);
-  const char *value = self->setting != NULL ? msp_block_metadata (block, self->setting) : NULL;
-
-  if (advice == NULL || value == NULL || !msp_name_matches (value, "true|Level1|Level2"))
-    return g_steal_pointer (&advice);
+  g_autofree char *id =
+      g_strdup_printf ("inspect.collect.%s.%s", profiler_of (profile), self->name);
 
   /* Collecting again with the same switches would bring nothing. */
-  const char *dot = strchr (self->setting, '.');
-
-  return msp_catalogue_format (
-      catalogue, "inspect.was-on",
-      MSP_FIELDS ({ "setting", msp_text (dot != NULL ? dot + 1 : "profiler_level") },
-                  { "value", msp_text (value) }));
+  if (msp_catalogue_lookup (catalogue, id) != NULL && was_switched_on (self, block))
+    return msp_catalogue_format (catalogue, "inspect.was-on", NULL, 0);
+  return msp_catalogue_format (catalogue, id, NULL, 0);
 }
 
 char *

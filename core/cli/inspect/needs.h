@@ -9,8 +9,9 @@ typedef struct {
   const char *name; /* its texts are `inspect.data.<name>` and `inspect.enables.<name>` */
   MspTableId table;
   const char *column;
-  const char *values;  /* patterns, joined by `|`, of which one must match; NULL for any value */
-  const char *setting; /* the switch that records it, as a name in `metadata`; may be NULL */
+  const char *values; /* patterns, joined by `|`, of which one must match; NULL for any value */
+  /* What `metadata` says if it was switched on: `name=patterns`, joined by blanks. May be NULL. */
+  const char *switches;
   gboolean is_about_collectives; /* beside the point in a profile that has none */
 } MspNeed;
 
