@@ -190,7 +190,7 @@ void
 add_matrix_table (const Usage *usage, TableList *list)
 {
   LazyTable table = LAZY_TABLE (list, "ClusterCommunicationMatrix", matrix_columns);
-  Matrix matrix = gather_matrix (usage, NAMED_BY_FIRST_RANK);
+  Matrix matrix = gather_matrix (usage, FORM_DATABASE);
 
   for (size_t i = 0; i < matrix.count; i++)
     {

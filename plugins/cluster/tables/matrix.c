@@ -1,7 +1,6 @@
 #include "matrix.h"
 
 #include "amounts.h"
-#include "picks.h"
 #include "records.h"
 
 #include <msprof/lib/emit.h>
@@ -16,7 +15,7 @@ typedef struct {
 
 typedef struct {
   const Usage *usage;
-  MatrixNaming naming;
+  FileForm form;
   Matrix matrix;
   MspIndex entry_keys;
   MspIndex names;
@@ -42,7 +41,7 @@ add_entry (Builder *self, MatrixEntry entry)
 
   sum->size_bytes = add_known (sum->size_bytes, entry.size_bytes);
   sum->transit_ns = add_known (sum->transit_ns, entry.transit_ns);
-  if (self->naming == NAMED_BY_LAST_RANK)
+  if (self->form == FORM_TEXT)
     {
       sum->transport = entry.transport;
       sum->op_name = entry.op_name;
@@ -83,14 +82,14 @@ add_link (Builder *self, const User *user, const LocalLink *link)
 }
 
 Matrix
-gather_matrix (const Usage *usage, MatrixNaming naming)
+gather_matrix (const Usage *usage, FileForm form)
 {
-  Builder builder = { usage, naming };
+  Builder builder = { usage, form };
 
   for (size_t i = 0; i < usage->users.count; i++)
     {
       const User *user = &usage->users.items[i];
-      LocalLinks links = read_links_with_picks (usage->run, user->profile);
+      LocalLinks links = read_links_with_picks (usage->run, user->profile, form);
 
       for (size_t k = 0; k < links.count; k++)
         add_link (&builder, user, &links.items[k]);

@@ -2,6 +2,7 @@
  * for each step, group and link. */
 #pragma once
 
+#include "picks.h"
 #include "usage.h"
 
 typedef struct {
@@ -19,11 +20,6 @@ typedef struct {
 
 typedef MSP_VEC (MatrixEntry) Matrix;
 
-/* Where two ranks record one entry, their figures are added and one of them names it. */
-typedef enum {
-  NAMED_BY_FIRST_RANK,
-  NAMED_BY_LAST_RANK,
-} MatrixNaming;
-
-/* Leaves out, with a note, the links whose other end is unknown. */
-Matrix gather_matrix (const Usage *usage, MatrixNaming naming);
+/* Leaves out, with a note, the links whose other end is unknown. Where several ranks record one
+ * entry, the last names it in text and the first in the database. */
+Matrix gather_matrix (const Usage *usage, FileForm form);

@@ -17,32 +17,26 @@ is_sample_pick (const char *name)
              || msp_starts_with (suffix, "-bottom"));
 }
 
-static bool
-is_text (const MspProfile *profile)
-{
-  return strstr (profile->format, "text") != NULL;
-}
-
 /* A framework's text files are passed on as they are, even old ones without picks. */
 static bool
-needs_picks (const MspProfile *profile, const LocalLinks *links)
+needs_picks (const MspProfile *profile, FileForm form, const LocalLinks *links)
 {
   for (size_t i = 0; i < links->count; i++)
     if (is_sample_pick (links->items[i].name) || strstr (links->items[i].name, TOTAL_SUFFIX))
       return false;
-  return !msp_equals (profile->format, "ascend-text");
+  return form == FORM_DATABASE || !msp_equals (profile->format, "ascend-text");
 }
 
 /* Text files go by the leftmost of these words, so a reduce-scatter is a `reduce`. */
 static const char *
-kind_of (MspRun *run, const MspProfile *profile, const char *name)
+kind_of (MspRun *run, FileForm form, const char *name)
 {
   static const char *const kinds[] = { "send",      "reduce",       "invalid",   "broadcast",
                                        "allreduce", "receive",      "allgather", "scatter",
                                        "alltoall",  "batchsendrecv" };
   const char *mark = strstr (name, "__");
 
-  for (const char *rest = name; is_text (profile) && *rest != '\0'; rest++)
+  for (const char *rest = name; form == FORM_TEXT && *rest != '\0'; rest++)
     for (size_t i = 0; i < MSP_N_ELEMENTS (kinds); i++)
       if (msp_starts_with_nocase (rest, kinds[i]))
         return kinds[i];
@@ -104,14 +98,14 @@ pick_from_series (MspRun *run, LocalLinks *picks, const LocalLink *series, size_
 }
 
 static LocalLinks
-make_picks (MspRun *run, const MspProfile *profile, LocalLinks links)
+make_picks (MspRun *run, FileForm form, LocalLinks links)
 {
   LocalLinks picks = { 0 };
 
   for (size_t i = 0; i < links.count; i++)
     {
       links.items[i].op_name = links.items[i].name;
-      links.items[i].name = kind_of (run, profile, links.items[i].name);
+      links.items[i].name = kind_of (run, form, links.items[i].name);
     }
   msp_sort (run, links.items, links.count, sizeof *links.items, compare_fastest_first);
   for (size_t first = 0, end = 0; first < links.count; first = end)
@@ -125,7 +119,7 @@ make_picks (MspRun *run, const MspProfile *profile, LocalLinks links)
 }
 
 LocalLinks
-read_links_with_picks (MspRun *run, const MspProfile *profile)
+read_links_with_picks (MspRun *run, const MspProfile *profile, FileForm form)
 {
   MspLinkView rows = msp_view_links (run, profile);
   LocalLinks links = { 0 };
@@ -137,5 +131,5 @@ read_links_with_picks (MspRun *run, const MspProfile *profile)
                            msp_string (rows.strings, rows.op_name[i]),
                            msp_string (rows.strings, rows.transport[i]), rows.size_bytes[i],
                            rows.transit_ns[i] });
-  return needs_picks (profile, &links) ? make_picks (run, profile, links) : links;
+  return needs_picks (profile, form, &links) ? make_picks (run, form, links) : links;
 }

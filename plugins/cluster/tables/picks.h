@@ -18,7 +18,13 @@ typedef struct {
 
 typedef MSP_VEC (LocalLink) LocalLinks;
 
-LocalLinks read_links_with_picks (MspRun *run, const MspProfile *profile);
+/* The two forms of the output name their picks differently. */
+typedef enum {
+  FORM_TEXT,
+  FORM_DATABASE,
+} FileForm;
+
+LocalLinks read_links_with_picks (MspRun *run, const MspProfile *profile, FileForm form);
 
 /* Whether an entry repeats one operation that a `-total` entry already holds. */
 bool is_sample_pick (const char *name);

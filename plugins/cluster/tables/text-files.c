@@ -313,7 +313,7 @@ void
 export_matrix_json (const Usage *usage, const char *path)
 {
   Nest nest = start_nest (usage);
-  Matrix matrix = gather_matrix (usage, NAMED_BY_LAST_RANK);
+  Matrix matrix = gather_matrix (usage, FORM_TEXT);
 
   for (size_t i = 0; i < matrix.count; i++)
     add_heading (&nest, matrix.items[i].group, matrix.items[i].step, matrix.items[i].is_total,

@@ -64,9 +64,12 @@ add_groups (Usage *self)
       size_t number = msp_index_add_text (self->run, &hashes, group->is_bare ? UNKNOWN_HASH : hash);
 
       if (number == self->groups.count)
-        MSP_PUSH (self->run, &self->groups,
-                  (UsedGroup){ hash, group->name != NULL ? group->name : "",
-                               group->role != NULL ? group->role : "" });
+        MSP_PUSH (self->run, &self->groups, (UsedGroup){ hash, "", "" });
+      if (group->name != NULL && group->role != NULL)
+        {
+          self->groups.items[number].name = group->name;
+          self->groups.items[number].role = group->role;
+        }
       self->group_of_layout_group[i] = number;
     }
 }

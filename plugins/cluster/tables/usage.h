@@ -7,7 +7,7 @@
 
 typedef struct {
   const char *hash;
-  const char *name; /* empty if not recorded, as is the role */
+  const char *name; /* like the role, empty unless the job describes the group */
   const char *role;
   RankSet members; /* as recorded, never inferred; may be empty */
   RankSet users;

@@ -1,0 +1,18 @@
+output_cells_dep = declare_dependency(
+  link_with: static_library(
+    'msp-output-cells',
+    files('output-cells.c'),
+    dependencies: [support_dep, sample_dep, sqlite_dep],
+  ),
+  dependencies: [support_dep, sample_dep, sqlite_dep, math_dep],
+)
+
+foreach name : ['command', 'tables', 'tables-reference']
+  test(
+    'cluster-' + name,
+    executable('test-' + name, 'test-@0@.c'.format(name), dependencies: output_cells_dep),
+    depends: [msprof_host, msprof_worker, cluster_plugin],
+    suite: 'cluster',
+    kwargs: test_options,
+  )
+endforeach
