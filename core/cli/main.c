@@ -4,7 +4,9 @@
 #include "core/report/text.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
+#include <sqlite3.h>
 
 typedef struct {
   const char *name;
@@ -13,10 +15,8 @@ typedef struct {
 
 /* The first also runs when no command is named. */
 static const Command commands[] = {
-  { "analyze", msp_command_analyze },
-  { "cluster", msp_command_cluster },
-  { "export", msp_command_export },
-  { "inspect", msp_command_inspect },
+  { "analyze", msp_command_analyze }, { "cluster", msp_command_cluster },
+  { "export", msp_command_export },   { "inspect", msp_command_inspect },
   { "sql", msp_command_sql },
 };
 
@@ -27,6 +27,18 @@ dispatch (char **arguments, GError **error)
     if (g_strcmp0 (arguments[1], commands[i].name) == 0)
       return commands[i].run (arguments + 1, error);
   return commands[0].run (arguments, error);
+}
+
+/* Each profile needs about the memory that the last one freed. */
+static void
+tune_allocators (void)
+{
+#ifdef __GLIBC__
+  mallopt (M_MMAP_THRESHOLD, 4 << 20);
+  mallopt (M_TRIM_THRESHOLD, 16 << 20);
+#endif
+  /* Its statistics would have all reading threads queue for one lock. */
+  sqlite3_config (SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
 int
@@ -41,6 +53,7 @@ main (int argc, char **argv)
   g_set_prgname ("msprof-host");
   /* Passing a file size limit is then a write error like any other. */
   signal (SIGXFSZ, SIG_IGN);
+  tune_allocators ();
 
   MspExitStatus status = dispatch (argv, &error);
 

@@ -10,10 +10,11 @@ G_STATIC_ASSERT (sizeof (gpointer) == sizeof (gint64));
 typedef GHashTable MspRowMap;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspRowMap, g_hash_table_unref)
 
+/* Most ids follow one another. Left unmixed, they never collide, and GLib divides by a prime. */
 static inline guint
 msp_row_map_hash (gconstpointer key)
 {
-  return (guint)(GPOINTER_TO_SIZE (key) * 0x9e3779b97f4a7c15u >> 32);
+  return (guint)(GPOINTER_TO_SIZE (key) + (GPOINTER_TO_SIZE (key) >> 32) * 0x9e3779b1u);
 }
 
 static inline MspRowMap *

@@ -14,8 +14,9 @@ typedef void (*MspProgressFunc) (guint64 done_bytes, guint64 total_bytes, gpoint
 
 typedef struct {
   MspTableSet tables; /* files that fill none of these are not opened */
-  /* A database's host events stay unread although they date the kernels: launches then do, which
-   * can move a kernel that was queued across the end of a step into the next. */
+  /* Without host events, a database's kernels are dated by their launches, not their operators.
+   * That is faster, but can move a kernel that was queued across the end of a step into the next.
+   */
   gboolean skims_host;
   guint jobs;
   guint64 memory_budget_bytes;

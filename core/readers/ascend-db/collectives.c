@@ -24,9 +24,10 @@ enum {
   TASK_OP,
   TASK_TYPE,
   TASK_PLANE,
-  TASK_NOTIFY,
   TASK_SOURCE,
   TASK_DESTINATION,
+  N_WAIT_COLUMNS, /* those so far are enough to tell who waited for whom */
+  TASK_NOTIFY = N_WAIT_COLUMNS,
   TASK_TRANSPORT,
   TASK_SIZE,
   TASK_DATA_TYPE,
@@ -57,6 +58,7 @@ struct MspDbCollectives {
   MspRowMap *groups; /* by device and name */
   GArray *tasks;
   MspRowMap *tasks_by_global_id;
+  gboolean wants_details;
 };
 
 static void
@@ -84,18 +86,28 @@ read_operations (MspDbCollectives *self)
 static void
 read_tasks (MspDbCollectives *self)
 {
-  g_auto (MspScan) scan = MSP_SCAN (
-      self->source->database,
-      "COMMUNICATION_TASK_INFO", [TASK_GLOBAL_ID] = "globalTaskId", [TASK_OP] = "opId",
-      [TASK_TYPE] = "taskType", [TASK_PLANE] = "planeId", [TASK_NOTIFY] = "notifyId",
-      [TASK_SOURCE] = "srcRank", [TASK_DESTINATION] = "dstRank", [TASK_TRANSPORT] = "transportType",
-      [TASK_SIZE] = "size", [TASK_DATA_TYPE] = "dataType", [TASK_LINK] = "linkType");
+  static const char *const columns[] = {
+    [TASK_GLOBAL_ID] = "globalTaskId",
+    [TASK_OP] = "opId",
+    [TASK_TYPE] = "taskType",
+    [TASK_PLANE] = "planeId",
+    [TASK_NOTIFY] = "notifyId",
+    [TASK_SOURCE] = "srcRank",
+    [TASK_DESTINATION] = "dstRank",
+    [TASK_TRANSPORT] = "transportType",
+    [TASK_SIZE] = "size",
+    [TASK_DATA_TYPE] = "dataType",
+    [TASK_LINK] = "linkType",
+  };
+  gsize n_columns = self->wants_details ? N_TASK_COLUMNS : N_WAIT_COLUMNS;
+  g_auto (MspScan) scan =
+      msp_scan_open (self->source->database, "COMMUNICATION_TASK_INFO", columns, n_columns);
 
   while (msp_scan_next (&scan))
     {
       Task task = { .is_replayed = FALSE };
 
-      for (int i = 0; i < N_TASK_COLUMNS; i++)
+      for (int i = 0; i < (int)n_columns; i++)
         task.cells[i] = msp_scan_integer (&scan, i);
       g_array_append_val (self->tasks, task);
     }
@@ -122,6 +134,7 @@ msp_db_collectives_read (MspDbSource *source)
   self->groups = msp_row_map_new ();
   self->tasks = g_array_new (FALSE, FALSE, sizeof (Task));
   self->tasks_by_global_id = msp_row_map_new ();
+  self->wants_details = msp_reading_needs (source->reading, MSP_TABLE_COLLECTIVE_TASKS);
   read_operations (self);
   read_tasks (self);
   return self;
@@ -240,6 +253,8 @@ add_task (MspDbCollectives *self, const Task *details, const MspDbTask *task)
   row->plane = msp_ascend_small_id (cells[TASK_PLANE]);
   row->src_rank = msp_ascend_small_id (cells[TASK_SOURCE]);
   row->dst_rank = msp_ascend_small_id (cells[TASK_DESTINATION]);
+  if (!self->wants_details)
+    return;
   row->size_bytes = msp_ascend_id (cells[TASK_SIZE]);
   row->transport = enum_text (self, draft, self->transports, cells[TASK_TRANSPORT]);
   row->link = enum_text (self, draft, self->links, cells[TASK_LINK]);

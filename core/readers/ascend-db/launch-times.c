@@ -69,14 +69,16 @@ msp_db_read_launch_times (MspDbSource *self, MspDraft *draft)
 {
   g_autoptr (MspRowMap) wanted = msp_row_map_new ();
   g_autofree gint64 *launches_ns = g_new (gint64, draft->kernels.count + 1);
-  gboolean has_ops = msp_database_has_table (self->database, "PYTORCH_API");
+  gboolean has_ops =
+      !self->reading->skims_host && msp_database_has_table (self->database, "PYTORCH_API");
 
   for (gint32 i = 0; i < draft->kernels.count; i++)
     {
       launches_ns[i] = MSP_NULL_I64;
       msp_row_map_set (wanted, draft->kernels.rows[i].connection_id, i);
     }
-  add_linked_ops (self, draft, wanted);
+  if (has_ops)
+    add_linked_ops (self, draft, wanted);
   read_launches (self, wanted, launches_ns);
 
   for (gint32 i = 0; i < draft->kernels.count; i++)
