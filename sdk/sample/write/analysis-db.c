@@ -95,7 +95,10 @@ add_operation (Database *db, const Profile *profile, const Task *op)
   add_link (db, op, "RDMA", &total.rdma);
   add_link (db, op, "HCCS", &total.hccs);
   if (total.hccs.count > 0)
-    add_bandwidth (db, op, "SDMA", &total.hccs, &(Packets){ 0 });
+    add_bandwidth (
+        db, op, "SDMA",
+        &(LinkTotal){ total.hccs.bytes, total.hccs.transit_ns, .count = total.hccs.count },
+        &(Packets){ 0 });
 }
 
 static void
