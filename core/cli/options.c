@@ -146,6 +146,22 @@ translate (const char *id, gpointer catalogue)
   return text != NULL ? text : id;
 }
 
+/* A command whose defaults differ has texts of its own, `cli.<command>.option.<name>`. */
+static void
+reword_shared_options (MspCatalogue *catalogue, const char *command)
+{
+  static const char *const names[] = { "output", "format", "plugins" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      g_autofree char *shared_id = g_strconcat ("cli.option.", names[i], NULL);
+      g_autofree char *own_id = g_strconcat ("cli.", command, ".option.", names[i], NULL);
+
+      if (msp_catalogue_lookup (catalogue, own_id) != NULL)
+        msp_catalogue_add (catalogue, shared_id, msp_catalogue_lookup (catalogue, own_id));
+    }
+}
+
 static gboolean
 print_help (const MspOptions *self, const char *command, GOptionContext *context, GError **error)
 {
@@ -156,6 +172,7 @@ print_help (const MspOptions *self, const char *command, GOptionContext *context
   if (catalogue == NULL)
     return FALSE;
 
+  reword_shared_options (catalogue, command);
   g_option_context_set_summary (context, summary);
   g_option_context_set_description (context, description);
   g_option_context_set_translate_func (context, translate, catalogue, NULL);

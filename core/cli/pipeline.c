@@ -218,27 +218,36 @@ check_own_plugin_ran (const Plan *plan, const MspReport *report, GError **error)
   return FALSE;
 }
 
-/* What to show a person first; NULL if nothing was written. */
-static char *
-main_path (const Plan *plan, const MspReport *report)
+static void
+print_own_files (const Plan *plan, const MspReport *report)
 {
   const MspReportPlugin *plugin = find_own_plugin (plan, report);
-  const char *path = msp_formats_main_path (plan->formats);
 
-  if (plugin != NULL && plugin->outcome->exports->len > 0)
-    path = ((const MspResultExport *)plugin->outcome->exports->pdata[0])->path;
-  return path != NULL ? g_build_filename (plan->output_dir, path, NULL) : NULL;
+  if (plugin == NULL || plugin->outcome->exports->len == 0)
+    return;
+
+  const MspResultExport *first = plugin->outcome->exports->pdata[0];
+  g_autofree char *path = g_build_filename (plan->output_dir, first->path, NULL);
+  g_autofree char *safe = msp_text_neutralize (path);
+  g_autofree char *text = msp_catalogue_format (
+      report->catalogue,
+      plan->invocation->options->output_dir != NULL ? "cli.files" : "cli.files-by-default",
+      MSP_FIELDS ({ "path", msp_text (safe) }));
+
+  printf ("\n%s\n", text);
 }
 
 static void
 print_summary (const Plan *plan, const MspReport *report)
 {
   MspTerminal terminal = msp_terminal_detect (stdout);
-  g_autofree char *written = main_path (plan, report);
+  const char *path = msp_formats_main_path (plan->formats);
+  g_autofree char *written = path != NULL ? g_build_filename (plan->output_dir, path, NULL) : NULL;
 
   msp_invocation_print_remarks (plan->invocation, report);
   print_failures (report);
   msp_terminal_write_summary (&terminal, report, written);
+  print_own_files (plan, report);
 }
 
 MspExitStatus
