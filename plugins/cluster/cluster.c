@@ -1,7 +1,16 @@
 /* Who waits for whom, why, and what that costs. Map boils each profile down to its operations'
  * places in its own work; reduce joins the ranks. docs/cluster.md describes the method. */
 #include "job/matching.h"
+#include "measure/measure.h"
 #include "tables/tables.h"
+#include "verdict/verdict.h"
+
+static MspStatus
+map (MspRun *run, const MspProfile *profile)
+{
+  measure_profile (run, profile);
+  return MSP_OK;
+}
 
 static MspStatus
 reduce (MspRun *run)
@@ -13,9 +22,11 @@ reduce (MspRun *run)
     return msp_skip (run, "cluster.skip.one-rank", NULL, 0);
   layout_warn_of_repeats (&layout);
   matching_warn (&matching);
+
+  MspStatus status = verdict_give (&matching);
   report_layout_tables (&layout);
   report_traffic_tables (&layout);
-  return MSP_OK;
+  return status;
 }
 
 static const MspOption *const options[] = {
@@ -39,6 +50,7 @@ static const MspAnalyzer analyzer = {
   .summary = "Who waits for whom, why, and what that costs",
   .options = options,
   .optional_tables = optional_tables,
+  .map = map,
   .reduce = reduce,
 };
 

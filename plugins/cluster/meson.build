@@ -12,7 +12,27 @@ cluster_job_dep = declare_dependency(
 
 subdir('tables')
 
-cluster_sources = files('cluster.c')
+cluster_sources = files(
+  'cluster.c',
+  'measure/events.c',
+  'measure/measure.c',
+  'measure/partials.c',
+  'measure/steps.c',
+  'verdict/attendance.c',
+  'verdict/charges.c',
+  'verdict/excess.c',
+  'verdict/inquiry.c',
+  'verdict/kernel-diff.c',
+  'verdict/late-ranks.c',
+  'verdict/links.c',
+  'verdict/peer-waits.c',
+  'verdict/replay.c',
+  'verdict/stages.c',
+  'verdict/suspects.c',
+  'verdict/trial.c',
+  'verdict/verdict.c',
+  'verdict/waits.c',
+)
 
 cluster_plugin = shared_module(
   'cluster',

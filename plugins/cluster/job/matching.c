@@ -46,6 +46,7 @@ read_operations (Matching *self, int32_t node)
                                  .peer = MSP_NULL_I32,
                                  .start_ns = view.start_ns[i],
                                  .dur_ns = view.dur_ns[i],
+                                 .element_count = view.element_count[i],
                                  .name = msp_string (view.strings, view.name[i]),
                                  .type = msp_string (view.strings, view.type[i]),
                                  .is_p2p = view.scope[i] == MSP_SCOPE_P2P };

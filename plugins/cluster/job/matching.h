@@ -14,6 +14,7 @@ typedef struct {
   int32_t peer;     /* the local rank that a send or receive waited longest for, or null */
   int64_t start_ns; /* on the node's clock */
   int64_t dur_ns;
+  int64_t element_count; /* or null */
   const char *name;
   const char *type;
   bool is_p2p;

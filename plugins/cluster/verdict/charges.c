@@ -1,0 +1,202 @@
+#include "charges.h"
+
+#include "tables/rank-set.h"
+
+#include <math.h>
+
+static const MspColumnSpec columns[] = {
+  { "rank", MSP_TYPE_I64 },
+  { "in_bundle", MSP_TYPE_BOOL },
+  { "cause", MSP_TYPE_TEXT },
+  { "pattern", MSP_TYPE_TEXT },
+  { "late_steps", MSP_TYPE_I64 },
+  { "excess_us", MSP_TYPE_F64, "us" },
+  { "recoverable_us", MSP_TYPE_F64, "us" },
+};
+
+static const char *const cause_names[CAUSE_COUNT] = {
+  [CAUSE_COMPUTE] = "compute", [CAUSE_CLOCK] = "clock",   [CAUSE_LOADER] = "data-loading",
+  [CAUSE_GC] = "gc",           [CAUSE_HOST] = "host",     [CAUSE_LATE_START] = "late-start",
+  [CAUSE_UNKNOWN] = "unknown", [CAUSE_ABSENT] = "absent",
+};
+
+static const char *
+name_pattern (const Inquiry *inquiry, const Charge *charge)
+{
+  if (inquiry->step_ids.count == 1)
+    return "one-step";
+  if (suspect_is_steady (inquiry, charge->ranks.items))
+    return "steady";
+  return charge->ranks.count > 1 ? "changing" : "occasional";
+}
+
+static MspCell
+excess_us (const Suspect *suspect)
+{
+  return suspect->node != NO_NODE ? msp_real (suspect->excess_ns / suspect->late_steps / 1e3)
+                                  : msp_null ();
+}
+
+static bool
+is_same_rank (const Absentee *a, const Absentee *b)
+{
+  return a->rank == b->rank
+         && (a->rank != MSP_NULL_I32 || (a->group == b->group && a->local_rank == b->local_rank));
+}
+
+static void
+add_longest_wait (const Trial *trial, const Suspect *suspect, Draft *draft)
+{
+  const Inquiry *inquiry = trial->inquiry;
+  const WaitTotal *longest = NULL;
+
+  for (const WaitTotal *wait = trial->waits.items; wait < trial->waits.items + trial->waits.count;
+       wait++)
+    if (is_same_rank (&wait->peer, &suspect->who)
+        && (longest == NULL || wait->wait_ns > longest->wait_ns))
+      longest = wait;
+  if (longest == NULL)
+    return;
+  draft_add (
+      trial, draft,
+      MSP_FIELDS ({ "waiting_rank", msp_int32 (inquiry->layout->nodes[longest->node].rank) },
+                  { "wait_us",
+                    msp_real ((double)longest->wait_ns / 1e3
+                              / (double)MSP_MAX (inquiry->tracks[longest->node].step_count, 1)) }));
+  draft_say (trial, draft, "cluster.late-rank.wait");
+}
+
+/* Slower calls point at the card, and other calls at the data or the code. */
+static void
+explain_compute (Trial *trial, const Charge *charge, Draft *draft)
+{
+  const Inquiry *inquiry = trial->inquiry;
+  const Suspect *suspect = charge->ranks.items;
+  KernelDiff diff = excess_kernels (inquiry, suspect->node);
+  const char *kernels = kernel_diff_describe (inquiry, &diff);
+  bool is_slower = diff.slower_ns * (double)inquiry->step_ids.count > suspect->excess_ns / 2;
+  bool is_steady = inquiry->step_ids.count > 1 && suspect_is_steady (inquiry, suspect);
+
+  if (kernels == NULL)
+    {
+      draft_say (trial, draft, "cluster.late-rank.no-kernels");
+      return;
+    }
+  kernel_diff_write (inquiry, &diff, suspect->who.rank, &trial->kernel_table);
+  draft->finding.table = "extra_kernels";
+  draft_add (trial, draft, MSP_FIELDS ({ "kernels", msp_text (kernels) }));
+  draft_say (trial, draft, "cluster.kernels");
+  if (!is_slower)
+    draft_say (trial, draft, "cluster.late-rank.other-work");
+  else if (diff.kinds.items[0].shapes == NULL)
+    draft_say (trial, draft, "cluster.late-rank.no-shapes");
+  else
+    draft_say (trial, draft,
+               is_steady ? "cluster.late-rank.slow-card" : "cluster.late-rank.slower-calls");
+}
+
+static void
+advise (Trial *trial, const Charge *charge, Draft *draft)
+{
+  const Inquiry *inquiry = trial->inquiry;
+  const Suspect *suspect = charge->ranks.items;
+  bool is_quick = msp_flag_at (msp_settings (inquiry->run), "quick");
+
+  if (suspect->cause == CAUSE_COMPUTE)
+    explain_compute (trial, charge, draft);
+  else if (suspect->cause == CAUSE_CLOCK && inquiry->step_ids.count == 1)
+    draft_say (trial, draft, "cluster.late-rank.clock.one-step");
+  else if (suspect->cause != CAUSE_HOST || !is_quick)
+    draft_say (
+        trial, draft,
+        msp_format (inquiry->run, "cluster.late-rank.%s.advice", cause_names[suspect->cause]));
+  if (is_quick && suspect->cause != CAUSE_ABSENT)
+    draft_say (trial, draft, "cluster.late-rank.quick");
+  if (suspect->is_relayed)
+    draft_say (trial, draft, "cluster.late-rank.relayed");
+  if (charge->is_whole_stage)
+    draft_say (trial, draft, "cluster.late-rank.whole-stage");
+}
+
+static void
+list_steps (const Inquiry *inquiry, const Charge *charge, MspFinding *finding)
+{
+  int32_t *steps = MSP_NEW (inquiry->run, int32_t, inquiry->step_ids.count);
+
+  for (size_t i = 0; i < inquiry->step_ids.count; i++)
+    for (size_t k = 0; k < charge->ranks.count; k++)
+      if (charge->ranks.items[k].is_late[i])
+        {
+          steps[finding->n_steps++] = inquiry->step_ids.items[i];
+          break;
+        }
+  finding->steps = steps;
+}
+
+static void
+report_charge (Trial *trial, const Charge *charge)
+{
+  const Inquiry *inquiry = trial->inquiry;
+  MspRun *run = inquiry->run;
+  const Suspect *worst = charge->ranks.items;
+  const char *late =
+      inquiry_name_rank (inquiry, worst->who.rank, worst->who.group, worst->who.local_rank);
+  const char *pattern = name_pattern (inquiry, charge);
+  RankSet ranks = { 0 };
+
+  for (size_t i = 0; i < charge->ranks.count; i++)
+    rank_set_add (run, &ranks, charge->ranks.items[i].who.rank);
+
+  Draft draft = { { .id = "cluster.late-rank",
+                    .subject = msp_format (run, "%d %d", worst->node, worst->absentee),
+                    .variant = cause_names[worst->cause],
+                    .ranks = ranks.items,
+                    .n_ranks = (uint32_t)ranks.count,
+                    .table = "waits" } };
+
+  list_steps (inquiry, charge, &draft.finding);
+  draft_add (trial, &draft,
+             MSP_FIELDS ({ "late_rank", msp_int32 (worst->who.rank) }, { "late", msp_text (late) },
+                         { "in_bundle", msp_bool (worst->node != NO_NODE) },
+                         { "cause", msp_text (cause_names[worst->cause]) },
+                         { "pattern", msp_text (pattern) },
+                         { "late_steps", msp_int (draft.finding.n_steps) },
+                         { "held_ranks", msp_int (charge->outcome.held_count) }));
+  if (worst->node != NO_NODE)
+    draft_add (trial, &draft, MSP_FIELDS ({ "excess_us", excess_us (worst) }));
+  if (worst->cause == CAUSE_CLOCK)
+    draft_add (trial, &draft,
+               MSP_FIELDS ({ "clock_drop_share", msp_real (1 - worst->clock_ratio) }));
+  if (ranks.count > 1)
+    draft_add (trial, &draft,
+               MSP_FIELDS ({ "late_ranks", msp_text (rank_set_abridge (run, &ranks)) }));
+
+  if (!msp_equals (pattern, "changing"))
+    add_longest_wait (trial, worst, &draft);
+  if (ranks.count > 1 && suspect_is_steady (inquiry, worst))
+    draft_say (trial, &draft, "cluster.late-rank.together");
+  advise (trial, charge, &draft);
+  draft_say (trial, &draft, msp_format (run, "cluster.%s", pattern));
+  draft_report (trial, &draft, charge->outcome.gain_ns);
+}
+
+void
+charges_report (Trial *trial, const Charges *charges)
+{
+  MspRun *run = trial->inquiry->run;
+
+  if (charges->count == 0)
+    return;
+
+  MspTableWriter *table = MSP_ADD_TABLE (run, "late_ranks", MSP_TABLE_IN_REPORT, columns);
+  for (const Charge *charge = charges->items; charge < charges->items + charges->count; charge++)
+    {
+      report_charge (trial, charge);
+      for (const Suspect *rank = charge->ranks.items;
+           rank < charge->ranks.items + charge->ranks.count; rank++)
+        MSP_ADD_ROW (run, table, msp_int32 (rank->who.rank), msp_bool (rank->node != NO_NODE),
+                     msp_text (cause_names[rank->cause]),
+                     msp_text (name_pattern (trial->inquiry, charge)), msp_int (rank->late_steps),
+                     excess_us (rank), msp_real (round (charge->outcome.gain_ns) / 1e3));
+    }
+}

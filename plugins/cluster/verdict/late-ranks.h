@@ -1,0 +1,16 @@
+/* Decides which suspects the job waits for. */
+#pragma once
+
+#include "suspects.h"
+
+/* One finding: a rank, or several that are late together or in turn. */
+typedef struct {
+  Suspects ranks; /* the worst first */
+  Outcome outcome;
+  bool is_whole_stage; /* no rank of its stage is in the bundle */
+} Charge;
+
+typedef MSP_VEC (Charge) Charges;
+
+void late_ranks_try_present (Trial *trial, Charges *charges);
+void late_ranks_try_absent (Trial *trial, Charges *charges);
