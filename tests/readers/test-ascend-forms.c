@@ -233,6 +233,20 @@ test_gaps_in_a_kernel_table_are_said (void)
 }
 
 static void
+test_columns_without_units (void)
+{
+  g_autoptr (MspLoaded) from_database = load_table (
+      "op_name,task_start_time,task_duration,aic_mac_time\na,1736414119651037.8,51.641,29.1\n");
+  g_autoptr (MspLoaded) unclear = load_table ("Op Name,Task Start Time,Task Duration(us)\na,5,2\n");
+
+  assert_quiet (from_database);
+  assert_compute (from_database, 0, 1, 51641);
+  g_assert_cmpint (VALUE (from_database, KERNELS, "start_ns", 0), ==, 1736414119651037800);
+  g_assert_cmpstr (TEXT (from_database, KERNEL_COUNTERS, "name", 0), ==, "aic_mac_time(us)");
+  g_assert_true (msp_loaded_says (unclear, "table.no-start-times"));
+}
+
+static void
 test_old_counter_names (void)
 {
   g_autoptr (MspLoaded) loaded = load_table (
@@ -330,5 +344,6 @@ main (int argc, char **argv)
                    test_gaps_in_a_kernel_table_are_said);
   g_test_add_func ("/ascend-forms/earlier-results-are-no-profiles",
                    test_earlier_results_are_no_profiles);
+  g_test_add_func ("/ascend-forms/columns-without-units", test_columns_without_units);
   return g_test_run ();
 }

@@ -32,8 +32,8 @@ enum {
 
 static const char *const column_names[N_COLUMNS] = {
   [NAME] = "Name|Op Name",
-  [DURATION] = "Duration(us)|Task Duration(us)",
-  [START] = "Start Time(us)|Task Start Time(us)",
+  [DURATION] = "Duration(us)|Task Duration(us)|task_duration",
+  [START] = "Start Time(us)|Task Start Time(us)|task_start_time",
   [STEP] = "Step Id",
   [TYPE] = "Type|OP Type",
   [CORE] = "Accelerator Core|Task Type",
@@ -55,8 +55,9 @@ static const char *const column_names[N_COLUMNS] = {
   [DEVICE] = "Device_id",
 };
 
-static const char *const header_names[] = { "Accelerator Core", "Start Time(us)",
-                                            "Task Start Time(us)", "Task Duration(us)", NULL };
+static const char *const header_names[] = { "Accelerator Core",    "Start Time(us)",
+                                            "Task Start Time(us)", "Task Duration(us)",
+                                            "task_duration",       NULL };
 
 static const MspCsvLayout layout = { header_names, column_names, N_COLUMNS, DURATION + 1,
                                      MSP_TOPIC_KERNEL_TABLE };
@@ -76,6 +77,34 @@ typedef struct {
   gboolean lacks_starts;
 } KernelTable;
 
+/* msprof-analyze's export_summary writes microseconds under the database's names. */
+static MspTextId
+name_of_counter (MspDraft *draft, const char *header)
+{
+  if (g_str_equal (header, "aic_total_time"))
+    return msp_draft_intern (draft, "aicore_time(us)");
+  if (g_str_equal (header, "aiv_total_time"))
+    return msp_draft_intern (draft, "aiv_time(us)");
+
+  g_autofree char *name =
+      g_strconcat (header, msp_name_matches (header, "ai*_time") ? "(us)" : "", NULL);
+  return msp_draft_intern (draft, name);
+}
+
+static gboolean
+states_unit (const MspCsvTable *table, guint column)
+{
+  return strchr (msp_csv_column_name (table->csv, (guint)table->columns[column]), '(') != NULL;
+}
+
+/* A start without a unit, beside a duration that has one, may be in any unit. */
+static gboolean
+has_starts (const MspCsvTable *table)
+{
+  return table->columns[START] >= 0
+         && (states_unit (table, START) || !states_unit (table, DURATION));
+}
+
 /* The counters follow the metrics that were asked for, so any unknown numeric column is one. */
 static void
 find_counter_columns (MspCsvTable *table, KernelTable *self)
@@ -88,10 +117,9 @@ find_counter_columns (MspCsvTable *table, KernelTable *self)
       CounterColumn counter = { (int)i, MSP_NULL_TEXT };
 
       if (*name == '\0' || msp_csv_table_binds (table, counter.position)
-          || msp_name_matches (
-              name, "Model Name|Infer ID|Block Dim|Mix Block Dim|Task Start Time|Unnamed: *"))
+          || msp_name_matches (name, "Model Name|Infer ID|Block Dim|Mix Block Dim|Unnamed: *"))
         continue;
-      counter.name = msp_draft_intern (table->draft, name);
+      counter.name = name_of_counter (table->draft, name);
       g_array_append_val (self->counters, counter);
     }
 }
@@ -146,10 +174,11 @@ add_kernel (MspCsvTable *table)
   KernelTable *self = table->data;
   MspKernelRow *kernel = msp_draft_add_to_kernels (table->draft);
 
-  self->lacks_starts = table->columns[START] < 0;
+  if (table->draft->kernels.count == 1)
+    self->lacks_starts = !has_starts (table);
   kernel->kind = is_communication (table) ? MSP_KERNEL_COMMUNICATION : MSP_KERNEL_COMPUTE;
   kernel->name = msp_text_in (table, NAME);
-  kernel->start_ns = msp_stamp_in (table, START);
+  kernel->start_ns = self->lacks_starts ? MSP_NULL_I64 : msp_stamp_in (table, START);
   kernel->dur_ns = msp_ns_in (table, DURATION);
   kernel->step = msp_ascend_small_id (msp_integer_in (table, STEP));
   kernel->type = msp_text_in (table, TYPE);
@@ -226,7 +255,9 @@ read_kernel_table (MspReading *reading, GError **error)
 static gboolean
 sniff_kernel_table (MspSlice head)
 {
-  return msp_csv_sniff (head, header_names);
+  static const char *const name_header[] = { "Name", "Op Name", NULL };
+
+  return msp_csv_sniff (head, header_names) && msp_csv_sniff (head, name_header);
 }
 
 const MspReader msp_ascend_kernel_table_reader = {
