@@ -259,7 +259,9 @@ const MspReader msp_ascend_communication_reader = {
 
 const MspReader msp_ascend_matrix_reader = {
   .file_names = "communication_matrix.json",
-  .tables = MSP_TABLE_BIT (MSP_TABLE_LINKS),
+  /* The matrix can tell a profile its rank within a group. */
+  .tables = MSP_TABLE_BIT (MSP_TABLE_LINKS) | MSP_TABLE_BIT (MSP_TABLE_COMM_GROUPS)
+            | MSP_TABLE_BIT (MSP_TABLE_GROUP_MEMBERS),
   .sniff = sniff_matrix,
   .read = read_matrix,
 };

@@ -116,6 +116,6 @@ const MspReader msp_mindspore_step_trace_reader = {
 
 const MspReader msp_mindspore_host_memory_reader = {
   .file_names = "host_memory_*.csv",
-  .tables = MSP_TABLE_BIT (MSP_TABLE_SYSTEM_COUNTERS),
+  .tables = MSP_TABLE_BIT (MSP_TABLE_SYSTEM_COUNTERS) | MSP_TABLE_BIT (MSP_TABLE_COUNTER_SERIES),
   .read = read_host_memory,
 };
