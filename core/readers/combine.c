@@ -101,6 +101,9 @@ msp_combine_fragments (const MspCombining *self, const GPtrArray *chosen)
       msp_draft_free (series.draft);
     }
 
+  if (((const MspFragment *)chosen->pdata[0])->standing == MSP_STANDING_DIGEST
+      && (whole.topics & MSP_TOPIC_KERNEL_TABLE) == 0)
+    msp_reconcile_unnamed_tasks (whole.draft);
   if (whole.topics & MSP_TOPIC_ITERATIONS)
     msp_reconcile_iterations (whole.draft, self->source, self->diagnostics);
   if (has_whole_table)

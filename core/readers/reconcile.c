@@ -93,6 +93,20 @@ msp_reconcile_iterations (MspDraft *self, const char *source, MspDiagnostics *di
 }
 
 void
+msp_reconcile_unnamed_tasks (MspDraft *self)
+{
+  for (gint32 i = 0; i < self->kernels.count; i++)
+    {
+      MspKernelRow *task = &self->kernels.rows[i];
+      const char *type = msp_draft_text (self, task->task_type);
+
+      if (task->name == task->task_type
+          && (g_str_equal (type, "KERNEL_AICPU") || g_str_equal (type, "AI_CPU")))
+        task->kind = MSP_KERNEL_COMPUTE;
+    }
+}
+
+void
 msp_reconcile_markers (MspDraft *self)
 {
   g_autoptr (MspRowMap) on_host = msp_row_map_new ();

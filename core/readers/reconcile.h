@@ -7,6 +7,9 @@
 /* Keeps msprof's iterations as the steps if nothing else marks any, and they hold the work. */
 void msp_reconcile_iterations (MspDraft *self, const char *source, MspDiagnostics *diagnostics);
 
+/* task_time.csv names no AI CPU task, so without a kernel table they all count as compute. */
+void msp_reconcile_unnamed_tasks (MspDraft *self);
+
 /* Gives each marker that has only a device side to the host's marker with its connection id. */
 void msp_reconcile_markers (MspDraft *self);
 

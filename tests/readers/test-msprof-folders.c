@@ -192,6 +192,19 @@ test_side_tables_fill_in_for_the_timeline (void)
 }
 
 static void
+test_task_table_alone_keeps_unnamed_tasks (void)
+{
+  const char *dir = msp_test_scratch_dir ();
+
+  put (dir, OUT "task_time_1.csv",
+       "kernel_name,kernel_type,task_time(us),task_start(us)\n"
+       "N/A,KERNEL_AICPU,10,100\nN/A,EVENT_WAIT,5,120\n");
+
+  g_autoptr (MspLoaded) loaded = msp_test_load (dir);
+  assert_compute (loaded, 0, 1, 10000);
+}
+
+static void
 test_iterations_that_miss_the_work_are_no_steps (void)
 {
   const char *dir = msp_test_scratch_dir ();
@@ -273,5 +286,7 @@ main (int argc, char **argv)
   g_test_add_func ("/msprof/unusable-newest-run-is-named", test_unusable_newest_run_is_named);
   g_test_add_func ("/msprof/collective-reaches-into-the-next-slice",
                    test_collective_reaches_into_the_next_slice);
+  g_test_add_func ("/msprof/task-table-alone-keeps-unnamed-tasks",
+                   test_task_table_alone_keeps_unnamed_tasks);
   return g_test_run ();
 }
