@@ -255,7 +255,9 @@ check_yield (const Intake *self, GError **error)
     return FALSE;
   if (!has_any || self->sightings->len == 0)
     {
-      g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "%s%s: %s", self->inputs[0],
+      g_autofree char *first = msp_bundle_display_path (self->inputs[0]);
+
+      g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "%s%s: %s", first,
                    self->inputs[1] != NULL ? " and the other inputs" : "",
                    has_any ? "no profile has the chosen ranks and steps"
                            : "no profile data that msprof-host can read");
