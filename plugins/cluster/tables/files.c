@@ -107,12 +107,14 @@ check_holdings (const Usage *usage, const Request *request)
   RankSet without_steps = { 0 };
   RankSet without_times = { 0 };
   RankSet without_links = { 0 };
+  RankSet off_ascend = { 0 };
   bool has_any = false;
 
   for (size_t i = 0; i < usage->users.count; i++)
     {
       const User *user = &usage->users.items[i];
       Holdings own = find_holdings (usage->run, user);
+      bool is_ascend = msp_equals (user->profile->platform, "ascend");
 
       has_any |= own.has_steps || own.has_listed_operations || own.has_links;
       if (!own.has_steps)
@@ -120,13 +122,15 @@ check_holdings (const Usage *usage, const Request *request)
       if (request->has_times && own.has_operations && !own.has_listed_operations)
         rank_set_add (usage->run, &without_times, user->rank);
       if (request->has_matrix && own.has_operations && !own.has_links)
-        rank_set_add (usage->run, &without_links, user->rank);
+        rank_set_add (usage->run, is_ascend ? &without_links : &off_ascend, user->rank);
     }
   if (!has_any)
     return false;
   note_lack (usage->run, "cluster-files.no-steps", &without_steps);
   note_lack (usage->run, "cluster-files.no-times", &without_times);
   note_lack (usage->run, "cluster-files.no-links", &without_links);
+  if (off_ascend.count > 0)
+    msp_add_note (usage->run, MSP_NOTE_WARNING, "cluster-files.not-ascend", NULL, 0);
   return true;
 }
 
