@@ -126,7 +126,7 @@ test_limits (void)
   MspLimits limits = MSP_DEFAULT_LIMITS;
 
   assert_reads (rows, &limits,
-                " !!* --limit expansion-ratio=500; raise that if you trust the file");
+                " !!* --limit expansion-ratio=800; raise that if you trust the file");
   limits.string_bytes = 1000;
   assert_reads (rows, &limits, " !!* --limit string-bytes=1000; raise that if you trust the file");
   limits.unpacked_bytes = 2000;
