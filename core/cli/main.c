@@ -16,8 +16,8 @@ typedef struct {
 /* The first also runs when no command is named. */
 static const Command commands[] = {
   { "analyze", msp_command_analyze }, { "cluster", msp_command_cluster },
-  { "export", msp_command_export },   { "inspect", msp_command_inspect },
-  { "sql", msp_command_sql },
+  { "compare", msp_command_compare }, { "export", msp_command_export },
+  { "inspect", msp_command_inspect }, { "sql", msp_command_sql },
 };
 
 static MspExitStatus

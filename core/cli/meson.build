@@ -3,6 +3,7 @@ cli_lib = static_library(
   files(
     'analyze.c',
     'cluster.c',
+    'compare.c',
     'export.c',
     'inspect/command.c',
     'inspect/json.c',

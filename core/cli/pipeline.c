@@ -206,6 +206,21 @@ find_own_plugin (const Plan *plan, const MspReport *report)
   return NULL;
 }
 
+/* An analyzer that lacks another's results cannot say why; that other one can. */
+static const MspReportPlugin *
+find_first_obstacle (const MspReport *report, const MspReportPlugin *skipped)
+{
+  if (g_strcmp0 (skipped->outcome->reason.id, "host.dependency-without-results") == 0)
+    for (guint i = 0; i < report->plugins->len; i++)
+      {
+        const MspReportPlugin *plugin = report->plugins->pdata[i];
+
+        if (plugin != skipped && plugin->outcome->status != MSP_OUTCOME_OK)
+          return plugin;
+      }
+  return skipped;
+}
+
 static gboolean
 check_own_plugin_ran (const Plan *plan, const MspReport *report, GError **error)
 {
@@ -214,7 +229,8 @@ check_own_plugin_ran (const Plan *plan, const MspReport *report, GError **error)
   if (plugin == NULL || plugin->outcome->status != MSP_OUTCOME_SKIPPED)
     return TRUE;
   msp_invocation_print_remarks (plan->invocation, report);
-  g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "%s: %s", plan->analyzer, plugin->reason);
+  plugin = find_first_obstacle (report, plugin);
+  g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "%s: %s", plugin->outcome->name, plugin->reason);
   return FALSE;
 }
 
@@ -238,7 +254,7 @@ print_own_files (const Plan *plan, const MspReport *report)
 }
 
 static void
-print_summary (const Plan *plan, const MspReport *report)
+print_summary (const Plan *plan, const MspReport *report, gboolean is_brief)
 {
   MspTerminal terminal = msp_terminal_detect (stdout);
   const char *path = msp_formats_main_path (plan->formats);
@@ -246,7 +262,10 @@ print_summary (const Plan *plan, const MspReport *report)
 
   msp_invocation_print_remarks (plan->invocation, report);
   print_failures (report);
-  msp_terminal_write_summary (&terminal, report, written);
+  if (is_brief)
+    msp_terminal_write_brief (&terminal, report, find_own_plugin (plan, report), written);
+  else
+    msp_terminal_write_summary (&terminal, report, written);
   print_own_files (plan, report);
 }
 
@@ -280,7 +299,7 @@ msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults
       || !msp_report_write (report, plan.formats, plan.output, error))
     return MSP_EXIT_FAILURE;
   msp_invocation_end_stage (invocation, "write");
-  print_summary (&plan, report);
+  print_summary (&plan, report, defaults->is_brief);
 
   if (msp_report_count_plugins (report, MSP_OUTCOME_FAILED) > 0)
     return MSP_EXIT_ANALYZER_FAILED;

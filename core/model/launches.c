@@ -60,24 +60,45 @@ is_open_at (const MspHostEventRow *event, gint64 time_ns)
   return event->dur_ns != MSP_NULL_I64 && event->start_ns + event->dur_ns >= time_ns;
 }
 
+static gint32
+find_open_event (const MspHostEventRow *events, gint32 row, guint8 kind, gint64 time_ns)
+{
+  while (row != MSP_NO_ROW && (events[row].kind != kind || !is_open_at (&events[row], time_ns)))
+    row = events[row].parent;
+  return row;
+}
+
+/* The last operator and the last dequeue among the first @end host events. */
+typedef struct {
+  gint32 end;
+  gint32 op;
+  gint32 dequeue;
+} LastCalls;
+
 /* Allocations name no thread. The latest-starting call that is still open made them, except that
  * CANN's own come from the queue's thread and the framework's never do. */
 static gint32
-find_allocating_op (const MspDraft *self, const MspAllocationRow *allocation)
+find_allocating_op (const MspDraft *self, const MspAllocationRow *allocation, LastCalls *last)
 {
   const MspHostEventRow *events = self->host_events.rows;
   gboolean is_queued = g_str_has_prefix (msp_draft_text (self, allocation->name), "cann::");
   guint8 kind = is_queued ? MSP_HOST_DEQUEUE : MSP_HOST_OP;
   gint32 end = msp_draft_seek (self, MSP_TABLE_HOST_EVENTS, allocation->start_ns + 1);
-  gint32 latest = MSP_NO_ROW;
+
+  for (; last->end < end; last->end++)
+    if (events[last->end].kind == MSP_HOST_OP)
+      last->op = last->end;
+    else if (events[last->end].kind == MSP_HOST_DEQUEUE)
+      last->dequeue = last->end;
+
+  /* A busy thread can push the open call of another past the rows looked back at. */
+  gint32 latest = is_queued ? last->dequeue : last->op;
+  latest = find_open_event (events, latest < end ? latest : MSP_NO_ROW, kind, allocation->start_ns);
 
   for (gint32 i = end - 1; i > latest && i >= end - ALLOCATION_LOOKBACK_ROWS; i--)
     {
-      gint32 row = i;
+      gint32 row = find_open_event (events, i, kind, allocation->start_ns);
 
-      while (row != MSP_NO_ROW
-             && (events[row].kind != kind || !is_open_at (&events[row], allocation->start_ns)))
-        row = events[row].parent;
       latest = MAX (latest, row);
     }
   return find_enclosing_op (events, latest);
@@ -87,6 +108,7 @@ void
 msp_resolve_launches (MspDraft *self)
 {
   g_autoptr (MspRowMap) runtime_calls = index_runtime_calls (self);
+  LastCalls last_calls = { 0, MSP_NO_ROW, MSP_NO_ROW };
 
   for (gint32 i = 0; i < self->kernels.count; i++)
     link_kernel (self->host_events.rows, runtime_calls, &self->kernels.rows[i]);
@@ -104,7 +126,7 @@ msp_resolve_launches (MspDraft *self)
       MspAllocationRow *allocation = &self->allocations.rows[i];
 
       if (allocation->op == MSP_NO_ROW && allocation->start_ns != MSP_NULL_I64)
-        allocation->op = find_allocating_op (self, allocation);
+        allocation->op = find_allocating_op (self, allocation, &last_calls);
       if (allocation->name == MSP_NULL_TEXT && allocation->op != MSP_NO_ROW)
         allocation->name = self->host_events.rows[allocation->op].name;
     }

@@ -215,6 +215,19 @@ put_requests (const MspTerminal *self, const MspReport *report)
   put_how_many_more (self, report, count, MAX_REQUESTS);
 }
 
+static void
+put_written (const MspTerminal *self, const MspReport *report, const char *written)
+{
+  if (written == NULL)
+    return;
+
+  g_autofree char *path = msp_text_neutralize (written);
+  g_autofree char *text = msp_say (report, "written", MSP_FIELDS ({ "path", msp_text (path) }));
+
+  /* Not wrapped, so that the path can be copied. */
+  fprintf (self->stream, "\n%s\n", text);
+}
+
 void
 msp_terminal_write_summary (const MspTerminal *self, const MspReport *report, const char *written)
 {
@@ -229,14 +242,79 @@ msp_terminal_write_summary (const MspTerminal *self, const MspReport *report, co
   put_notices (self, report);
   put_coverage (self, report);
   put_requests (self, report);
-  if (written != NULL)
-    {
-      g_autofree char *path = msp_text_neutralize (written);
-      g_autofree char *text = msp_say (report, "written", MSP_FIELDS ({ "path", msp_text (path) }));
+  put_written (self, report, written);
+}
 
-      /* Not wrapped, so that the path can be copied. */
-      fprintf (self->stream, "\n%s\n", text);
+/* NULL-terminated: the header, then the cells. */
+static char **
+spell_column (const MspResultTable *table, guint column, guint *width)
+{
+  char **texts = g_new0 (char *, table->n_rows + 2);
+
+  texts[0] = msp_text_neutralize (table->columns[column].name);
+  for (guint64 row = 0; row < table->n_rows; row++)
+    {
+      MspCell cell = msp_result_table_cell (table, row, column);
+      char buffer[MSP_NUMBER_SIZE] = "-";
+
+      if (cell.type == MSP_TYPE_F64)
+        g_ascii_formatd (buffer, sizeof buffer, "%.3f", cell.as.real);
+      texts[row + 1] =
+          msp_text_neutralize (cell.type == MSP_TYPE_TEXT ? cell.as.text
+                               : cell.type == MSP_TYPE_I64 || cell.type == MSP_TYPE_BOOL
+                                   ? msp_number_to_text (cell, buffer)
+                                   : buffer);
     }
+  for (guint64 i = 0; texts[i] != NULL; i++)
+    *width = MAX (*width, msp_text_width (texts[i]));
+  return texts;
+}
+
+static void
+put_table (const MspTerminal *self, const MspResultTable *table)
+{
+  g_autoptr (GPtrArray) columns = g_ptr_array_new_with_free_func ((GDestroyNotify)g_strfreev);
+  g_autofree guint *widths = g_new0 (guint, table->n_columns);
+
+  for (guint i = 0; i < table->n_columns; i++)
+    g_ptr_array_add (columns, spell_column (table, i, &widths[i]));
+  for (guint64 row = 0; row <= table->n_rows; row++)
+    {
+      for (guint i = 0; i < table->n_columns; i++)
+        {
+          const char *text = ((char **)columns->pdata[i])[row];
+          int padding = (int)(widths[i] - msp_text_width (text));
+          gboolean is_text = table->columns[i].type == MSP_TYPE_TEXT;
+
+          fprintf (self->stream, "  %*s", is_text ? 0 : padding, "");
+          put_styled (self, row == 0 ? BOLD : PLAIN, text);
+          fprintf (self->stream, "%*s", is_text ? padding : 0, "");
+        }
+      fputc ('\n', self->stream);
+    }
+}
+
+void
+msp_terminal_write_brief (const MspTerminal *self, const MspReport *report,
+                          const MspReportPlugin *plugin, const char *written)
+{
+  for (guint i = 0; i < report->findings->len; i++)
+    {
+      const MspReportFinding *finding = report->findings->pdata[i];
+
+      if (i > 0)
+        fputc ('\n', self->stream);
+      put_paragraph (self, "", finding->leader->severity == MSP_SEVERITY_HIGH ? RED : BOLD,
+                     finding->title);
+      put_paragraph (self, "  ", PLAIN, finding->remedy);
+    }
+  for (guint i = 0; plugin != NULL && i < plugin->outcome->tables->len; i++)
+    {
+      fputc ('\n', self->stream);
+      put_table (self, plugin->outcome->tables->pdata[i]);
+    }
+  put_requests (self, report);
+  put_written (self, report, written);
 }
 
 /* One unwrapped line, for the sake of grep. */

@@ -22,6 +22,10 @@ void msp_terminal_write_paragraph (const MspTerminal *self, const char *lead, gb
 void msp_terminal_write_summary (const MspTerminal *self, const MspReport *report,
                                  const char *written);
 
+/* Every finding in full, then the report tables of @plugin, which may be NULL, as may @written. */
+void msp_terminal_write_brief (const MspTerminal *self, const MspReport *report,
+                               const MspReportPlugin *plugin, const char *written);
+
 /* A line for each warning and note; unless @shows_all, only the first few of each code.
  * What to collect is part of the summary instead. */
 void msp_terminal_write_remarks (const MspTerminal *self, const MspReport *report,

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-static const Figure no_calls = { 0, 0, NAN, NAN };
-static const Figure unknown = { NAN, NAN, NAN, NAN };
+static const Figure no_calls = { 0, 0, NAN, NAN, 0 };
+static const Figure unknown = { NAN, NAN, NAN, NAN, NAN };
 
 /* Equal keys of different profiles are spelt alike. Valid until the next call. */
 static const char *
@@ -26,34 +26,59 @@ add_entry (Figures *self, Key key)
   return position;
 }
 
-static void
-add_member (Figures *self, Side side, Member member, uint32_t sections)
+/* One key's totals over the steps of one profile. A step without the key counts as 0. */
+typedef struct {
+  size_t entry; /* its position plus one; 0 until the key is met */
+  double sum_ns;
+  double squares;
+} Spread;
+
+static double
+standard_error_ns (Spread spread, double step_count)
 {
-  Tallies tallies = read_tallies (self->run, member.summary->profile);
-  size_t *entry_of_key = MSP_NEW (self->run, size_t, tallies.key_count); /* position plus one */
+  double squares = spread.squares - spread.sum_ns * spread.sum_ns / step_count;
+
+  return step_count > 1 ? sqrt (fmax (squares, 0) / (step_count - 1) / step_count) : NAN;
+}
+
+/* Ranks move together, since they wait for each other, so more of them are no more evidence: the
+ * error of their mean is taken as the mean of their errors, which it cannot exceed. */
+static void
+add_tallies (Figures *self, Side side, Tallies tallies, Member member, uint32_t sections)
+{
+  Spread *spreads = MSP_NEW (self->run, Spread, tallies.key_count);
+  double step_count = (double)member.step_count;
 
   for (size_t section = 0; section < SECTION_COUNT; section++)
     self->profile_count[section][side] += (sections & SECTION_BIT (section)) != 0;
 
-  for (size_t i = 0; i < tallies.count; i++)
+  for (const StepTally *item = tallies.items; item < tallies.items + tallies.count; item++)
     {
-      int64_t key = tallies.key[i];
+      Spread *spread = &spreads[item->key];
+      double total_ns = (double)item->tally.total_ns;
 
-      if (tallies.step_row[i] < member.steps[0].row
-          || tallies.step_row[i] > member.steps[member.step_count - 1].row
-          || (sections & SECTION_BIT (tallies.keys[key].section)) == 0)
+      if (item->slot < member.steps[0].row || item->slot > member.steps[member.step_count - 1].row
+          || (sections & SECTION_BIT (tallies.keys[item->key].section)) == 0)
         continue;
-      if (entry_of_key[key] == 0)
-        entry_of_key[key] = add_entry (self, tallies.keys[key]) + 1;
+      if (spread->entry == 0)
+        spread->entry = add_entry (self, tallies.keys[item->key]) + 1;
+      spread->sum_ns += total_ns;
+      spread->squares += total_ns * total_ns;
 
-      Figure *figure = &self->entries.items[entry_of_key[key] - 1].sides[side];
-      figure->calls += (double)tallies.calls[i] / (double)member.step_count;
-      figure->total_ns += (double)tallies.total_ns[i] / (double)member.step_count;
-      figure->min_ns = fmin (figure->min_ns, (double)tallies.min_ns[i]);
-      figure->max_ns = fmax (figure->max_ns, (double)tallies.max_ns[i]);
+      Figure *figure = &self->entries.items[spread->entry - 1].sides[side];
+      figure->calls += (double)item->tally.count / step_count;
+      figure->total_ns += total_ns / step_count;
+      figure->min_ns = fmin (figure->min_ns, (double)item->tally.min_ns);
+      figure->max_ns = fmax (figure->max_ns, (double)item->tally.max_ns);
     }
-  msp_free (self->run, entry_of_key);
+  for (size_t key = 0; key < tallies.key_count; key++)
+    if (spreads[key].entry > 0)
+      self->entries.items[spreads[key].entry - 1].sides[side].error_ns +=
+          standard_error_ns (spreads[key], step_count);
+
+  msp_free (self->run, spreads);
   msp_free (self->run, tallies.keys);
+  msp_free (self->run, tallies.items);
 }
 
 static uint32_t
@@ -83,6 +108,7 @@ take_means (const Figures *self, Entry *entry)
         {
           figure->calls = round_off (figure->calls / count * 1e6) / 1e6;
           figure->total_ns = round_off (figure->total_ns / count);
+          figure->error_ns /= count;
         }
     }
 }
@@ -102,12 +128,38 @@ gather_figures (MspRun *run, const Sides *sides)
         const Pair *pair = &sides->pairs.items[i];
         uint32_t one_sided = pair->sides[side].summary->traits.sections & ~shared_by_any;
 
-        add_member (&self, side, pair->sides[side], shared_sections (pair) | one_sided);
+        add_tallies (&self, side, read_tallies (run, pair->sides[side].summary->profile),
+                     pair->sides[side], shared_sections (pair) | one_sided);
       }
 
   for (size_t i = 0; i < self.entries.count; i++)
     take_means (&self, &self.entries.items[i]);
   return self;
+}
+
+Figures
+gather_sums (MspRun *run, Recorder recorders[SIDE_COUNT])
+{
+  static const StepSummary only_slot = { .row = 0 };
+  Figures self = { run };
+
+  for (Side side = BASE; side < SIDE_COUNT; side++)
+    add_tallies (&self, side, take_tallies (&recorders[side]), (Member){ NULL, &only_slot, 1 },
+                 recorders[side].traits.sections);
+  for (size_t i = 0; i < self.entries.count; i++)
+    take_means (&self, &self.entries.items[i]);
+  return self;
+}
+
+Entries
+list_section (const Figures *figures, Section section)
+{
+  Entries list = { 0 };
+
+  for (size_t i = 0; i < figures->entries.count; i++)
+    if (figures->entries.items[i].key.section == section)
+      MSP_PUSH (figures->run, &list, figures->entries.items[i]);
+  return list;
 }
 
 Entry
@@ -135,6 +187,12 @@ change_ns (const Entry *entry)
 }
 
 double
+average_ns (const Figure *figure)
+{
+  return figure->calls > 0 ? figure->total_ns / figure->calls : NAN;
+}
+
+double
 ratio (double base, double target)
 {
   return base == 0 && target == 0 ? 1 : target / base;
@@ -151,6 +209,7 @@ find_step_time (Figures *figures)
     .compute = find_entry (figures, (Key){ parts, FIGURE_COMPUTE }),
     .communication = find_entry (figures, (Key){ parts, FIGURE_COMMUNICATION }),
     .idle = find_entry (figures, (Key){ parts, FIGURE_IDLE }),
+    .own_work = find_entry (figures, (Key){ parts, FIGURE_OWN_WORK }),
     .peer_wait = find_entry (figures, (Key){ SECTION_PEER_WAIT, FIGURE_WAIT }),
   };
 

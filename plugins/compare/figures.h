@@ -9,6 +9,7 @@ typedef struct {
   double total_ns;
   double min_ns; /* of one call */
   double max_ns;
+  double error_ns; /* the standard error of the total; unknown with one step */
 } Figure;
 
 typedef struct {
@@ -18,8 +19,8 @@ typedef struct {
 
 typedef struct {
   MspRun *run;
-  const Sides *sides;
-  MSP_VEC (Entry) entries; /* the base's keys as first seen, then those target to the other side */
+  const Sides *sides; /* NULL for sums */
+  MSP_VEC (Entry) entries; /* the base's keys as first seen, then those only on the new side */
   MspIndex index;
   MspBuffer spelling;
   /* How many profiles stand behind each section. Where some pairs record it on both sides, only
@@ -29,13 +30,24 @@ typedef struct {
 
 Figures gather_figures (MspRun *run, const Sides *sides);
 
+/* The figures of two recorders that sum their steps. */
+Figures gather_sums (MspRun *run, Recorder recorders[SIDE_COUNT]);
+
 /* For a key that neither side has: 0 where its section is recorded, else unknown. */
 Entry find_entry (Figures *figures, Key key);
 
 bool both_record (const Figures *figures, Section section);
 
+typedef MSP_VEC (Entry) Entries;
+
+/* A copy of the entries of one section. */
+Entries list_section (const Figures *figures, Section section);
+
 /* New less base. */
 double change_ns (const Entry *entry);
+
+/* Of one call; NaN without any. */
+double average_ns (const Figure *figure);
 
 /* New over base; 1 for 0 over 0. */
 double ratio (double base, double target);
@@ -47,8 +59,11 @@ typedef struct {
   Entry compute;
   Entry communication;
   Entry idle;
+  Entry own_work;  /* compute and idle */
   Entry peer_wait; /* within communication */
 } StepTime;
+
+#define STEP_PART_COUNT 4
 
 StepTime find_step_time (Figures *figures);
 

@@ -59,11 +59,13 @@ record_calls (const Traffic *self)
 static size_t
 slot_of (const Traffic *self, int32_t collective)
 {
-  if (collective == MSP_NO_ROW || self->collectives.step_row[collective] == MSP_NO_ROW
-      || self->collectives.comm_group[collective] == MSP_NO_ROW)
+  if (collective == MSP_NO_ROW || self->collectives.comm_group[collective] == MSP_NO_ROW)
     return MSP_NOT_FOUND;
-  return (size_t)self->collectives.step_row[collective] * (size_t)self->groups.count
-         + (size_t)self->collectives.comm_group[collective];
+
+  int32_t step = slot_of_step (self->recorder, self->collectives.step_row[collective]);
+  return step != MSP_NO_ROW ? (size_t)step * (size_t)self->groups.count
+                                  + (size_t)self->collectives.comm_group[collective]
+                            : MSP_NOT_FOUND;
 }
 
 static void
@@ -173,9 +175,9 @@ record_group (const Traffic *self, const char *const *labels, int32_t step, int3
   if (uncovered_ns == 0)
     return;
 
-  record (self->recorder, step, (Key){ SECTION_GROUPS, label }, uncovered_ns);
-  record (self->recorder, step, (Key){ SECTION_GROUP_PARTS, label, FIGURE_WAIT }, wait_ns);
-  record (self->recorder, step, (Key){ SECTION_GROUP_PARTS, label, FIGURE_TRANSMIT },
+  record_in_slot (self->recorder, step, (Key){ SECTION_GROUPS, label }, uncovered_ns);
+  record_in_slot (self->recorder, step, (Key){ SECTION_GROUP_PARTS, label, FIGURE_WAIT }, wait_ns);
+  record_in_slot (self->recorder, step, (Key){ SECTION_GROUP_PARTS, label, FIGURE_TRANSMIT },
           uncovered_ns - wait_ns);
 
   for (int32_t other = 0; other < self->groups.count; other++)
@@ -185,7 +187,7 @@ record_group (const Traffic *self, const char *const *labels, int32_t step, int3
                               : 0;
 
       if (shared_ns > 0)
-        record (self->recorder, step, (Key){ SECTION_GROUP_OVERLAPS, label, labels[other] },
+        record_in_slot (self->recorder, step, (Key){ SECTION_GROUP_OVERLAPS, label, labels[other] },
                 shared_ns);
     }
 }
@@ -194,7 +196,8 @@ static void
 record_groups (Traffic *self)
 {
   MspRun *run = self->recorder->run;
-  size_t slot_count = (size_t)self->recorder->steps.count * (size_t)self->groups.count;
+  int32_t step_count = self->recorder->sums_steps ? 1 : self->recorder->steps.count;
+  size_t slot_count = (size_t)step_count * (size_t)self->groups.count;
   const char **labels = MSP_NEW (run, const char *, (size_t)self->groups.count);
 
   self->slots = MSP_NEW (run, GroupStep, slot_count);
@@ -203,7 +206,7 @@ record_groups (Traffic *self)
 
   for (int32_t group = 0; group < self->groups.count; group++)
     labels[group] = label_group (self, group);
-  for (int32_t step = 0; step < self->recorder->steps.count; step++)
+  for (int32_t step = 0; step < step_count; step++)
     for (int32_t group = 0; group < self->groups.count; group++)
       record_group (self, labels, step, group);
 }

@@ -17,8 +17,11 @@ record_kernel_keys (Recorder *recorder, const MspKernelView *kernels)
       const char *core = text_or_null (kernels->strings, kernels->core[i]);
       int32_t step = kernels->step_row[i];
       int64_t dur_ns = kernels->dur_ns[i];
+      bool is_listed = kernels->kind[i] == MSP_KERNEL_COMPUTE
+                       || (kernels->kind[i] == MSP_KERNEL_COMMUNICATION
+                           && !recorder->leaves_out_collective_kernels);
 
-      if (type != NULL && kernels->kind[i] != MSP_KERNEL_COPY)
+      if (type != NULL && is_listed)
         record (recorder, step, (Key){ SECTION_KERNEL_SHAPES, type, shapes }, dur_ns);
       if (kernels->kind[i] != MSP_KERNEL_COMPUTE)
         continue;
@@ -121,7 +124,7 @@ record_classes (Recorder *recorder, const MspKernelView *kernels)
 
 /* Copies count where they hold up compute: on the compute streams that wait for events, or on
  * all compute streams if none does. */
-static MspIndex
+MspIndex
 find_main_streams (Recorder *recorder, const MspKernelView *kernels)
 {
   MspControlTaskView tasks = msp_view_control_tasks (recorder->run, recorder->profile);
@@ -195,6 +198,13 @@ measure_kernels (Recorder *recorder)
 
   record_kernel_keys (recorder, &kernels);
   record_classes (recorder, &kernels);
-  if (has_timeline (recorder, &kernels))
+}
+
+void
+measure_free_time (Recorder *recorder)
+{
+  MspKernelView kernels = msp_view_kernels (recorder->run, recorder->profile);
+
+  if (has_all_kernels (recorder) && has_timeline (recorder, &kernels))
     record_free_parts (recorder, &kernels);
 }

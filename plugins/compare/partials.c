@@ -26,20 +26,53 @@ static const MspColumnSpec tally_columns[] = {
   { "min_ns", MSP_TYPE_I64, "ns" }, { "max_ns", MSP_TYPE_I64, "ns" },
 };
 
+Recorder
+new_step_recorder (MspRun *run, const MspProfile *profile)
+{
+  Recorder self = { run, profile, msp_view_steps (run, profile), .only_step_row = MSP_NO_ROW };
+
+  self.step_is_used = MSP_NEW (run, bool, (size_t)self.steps.count);
+  return self;
+}
+
+Recorder
+new_sum_recorder (MspRun *run, const MspProfile *profile, int32_t only_step_row)
+{
+  Recorder self = new_step_recorder (run, profile);
+
+  self.sums_steps = true;
+  self.only_step_row = only_step_row;
+  return self;
+}
+
+int32_t
+slot_of_step (const Recorder *self, int32_t step_row)
+{
+  if (self->sums_steps)
+    return self->only_step_row == MSP_NO_ROW || self->only_step_row == step_row ? 0 : MSP_NO_ROW;
+  return step_row != MSP_NO_ROW && self->step_is_used[step_row] ? step_row : MSP_NO_ROW;
+}
+
 void
 record (Recorder *self, int32_t step_row, Key key, int64_t dur_ns)
 {
-  if (step_row == MSP_NO_ROW || !self->step_is_used[step_row] || dur_ns == MSP_NULL_I64)
+  record_in_slot (self, slot_of_step (self, step_row), key, dur_ns);
+}
+
+void
+record_in_slot (Recorder *self, int32_t slot, Key key, int64_t dur_ns)
+{
+  if (slot == MSP_NO_ROW || dur_ns == MSP_NULL_I64)
     return;
 
   /* Keys are told apart by their pointers, which is exact for a profile's pooled texts.
    * Reduce joins any others that read the same. */
   uint32_t key_number = (uint32_t)msp_index_add (self->run, &self->keys, &key, sizeof key);
-  uint32_t place[] = { (uint32_t)step_row, key_number };
+  uint32_t place[] = { (uint32_t)slot, key_number };
   size_t position = msp_index_add (self->run, &self->tally_index, place, sizeof place);
 
   if (position == self->tallies.count)
-    MSP_PUSH (self->run, &self->tallies, (StepTally){ (uint32_t)step_row, key_number });
+    MSP_PUSH (self->run, &self->tallies, (StepTally){ (uint32_t)slot, key_number });
   msp_tally_add (&self->tallies.items[position].tally, dur_ns);
 }
 
@@ -75,7 +108,7 @@ write_partials (const Recorder *self)
     {
       const StepTally *row = &self->tallies.items[i];
 
-      MSP_ADD_ROW (run, tallies, msp_int (row->step_row), msp_int (row->key),
+      MSP_ADD_ROW (run, tallies, msp_int (row->slot), msp_int (row->key),
                    msp_int (row->tally.count), msp_int (row->tally.total_ns),
                    msp_int (row->tally.min_ns), msp_int (row->tally.max_ns));
     }
@@ -152,16 +185,29 @@ read_tallies (MspRun *run, const MspProfile *profile)
 {
   const MspTable *keys = partial_table (run, profile, "partial_keys");
   const MspTable *table = partial_table (run, profile, "partial_tallies");
+  size_t count = msp_row_count (run, table);
+  const int64_t *columns[MSP_N_ELEMENTS (tally_columns)];
+  StepTally *items = MSP_NEW (run, StepTally, count);
 
-  return (Tallies){
-    .keys = read_keys (run, keys),
-    .key_count = msp_row_count (run, keys),
-    .count = msp_row_count (run, table),
-    .step_row = integers (run, table, "step_row"),
-    .key = integers (run, table, "key"),
-    .calls = integers (run, table, "calls"),
-    .total_ns = integers (run, table, "total_ns"),
-    .min_ns = integers (run, table, "min_ns"),
-    .max_ns = integers (run, table, "max_ns"),
-  };
+  for (size_t i = 0; i < MSP_N_ELEMENTS (tally_columns); i++)
+    columns[i] = integers (run, table, tally_columns[i].name);
+  for (size_t i = 0; i < count; i++)
+    items[i] = (StepTally){ (uint32_t)columns[0][i],
+                            (uint32_t)columns[1][i],
+                            { columns[2][i], columns[3][i], columns[4][i], columns[5][i] } };
+  return (Tallies){ read_keys (run, keys), msp_row_count (run, keys), items, count };
+}
+
+Tallies
+take_tallies (Recorder *self)
+{
+  size_t key_count = self->keys.keys.count;
+  Tallies tallies = { MSP_NEW (self->run, Key, key_count), key_count, self->tallies.items,
+                      self->tallies.count };
+
+  for (size_t i = 0; i < key_count; i++)
+    tallies.keys[i] = *(const Key *)self->keys.keys.items[i].bytes;
+  self->tallies.items = NULL;
+  self->tallies.count = self->tallies.capacity = 0;
+  return tallies;
 }

@@ -23,6 +23,10 @@ typedef enum {
   SECTION_KERNEL_NAMES,     /* name */
   SECTION_COLLECTIVES,      /* type */
   SECTION_COLLECTIVE_TASKS, /* type of the collective; task name */
+  SECTION_OPERATORS,        /* operator, for the compute kernels that it launched */
+  SECTION_MODULE_CLASSES,   /* class of the innermost module, likewise */
+  SECTION_MODULES,          /* its path */
+  SECTION_LCCL,             /* FIGURE_TOTAL: the tasks of that library; only for a whole capture */
   SECTION_COUNT,
 } Section;
 
@@ -31,6 +35,7 @@ typedef enum {
 #define FIGURE_TOTAL "Total"
 #define FIGURE_COMPUTE "Computing"
 #define FIGURE_COMMUNICATION "Communication"
+#define FIGURE_OWN_WORK "Own" /* all but communication */
 #define FIGURE_IDLE "Free"
 #define FIGURE_COPY "SDMA"
 #define FIGURE_WAIT "Wait"
@@ -61,17 +66,21 @@ typedef struct {
 } StepSummary;
 
 typedef struct {
-  uint32_t step_row;
+  uint32_t slot;
   uint32_t key;
   MspTally tally;
 } StepTally;
 
-/* Map's side. The texts of keys must live until map returns. */
+/* Map's side. The texts of keys must live until map returns.
+ * Tallies are kept by slot: a step's row or, where steps are summed, 0. */
 typedef struct {
   MspRun *run;
   const MspProfile *profile;
   MspStepView steps;
   bool *step_is_used;
+  bool sums_steps;
+  int32_t only_step_row; /* of a sum; MSP_NO_ROW takes the capture, even what is in no step */
+  bool leaves_out_collective_kernels;
   Traits traits;
   MspIndex keys;
   MspIndex tally_index;
@@ -79,8 +88,16 @@ typedef struct {
   MSP_VEC (StepSummary) summaries;
 } Recorder;
 
-/* Passes over a null duration and a step that is null or not used. */
+Recorder new_step_recorder (MspRun *run, const MspProfile *profile);
+Recorder new_sum_recorder (MspRun *run, const MspProfile *profile, int32_t only_step_row);
+
+/* MSP_NO_ROW for a step that is left out. */
+int32_t slot_of_step (const Recorder *self, int32_t step_row);
+
+/* These pass over a null duration and a step that is left out. */
 void record (Recorder *self, int32_t step_row, Key key, int64_t dur_ns);
+void record_in_slot (Recorder *self, int32_t slot, Key key, int64_t dur_ns);
+
 void write_partials (const Recorder *self);
 
 /* Reduce's side. */
@@ -95,15 +112,14 @@ typedef struct {
 bool read_summary (MspRun *run, const MspProfile *profile, ProfileSummary *summary);
 
 typedef struct {
-  Key *keys; /* in the order first seen; free with msp_free () */
+  Key *keys; /* in the order first seen */
   size_t key_count;
+  StepTally *items;
   size_t count;
-  const int64_t *step_row;
-  const int64_t *key;
-  const int64_t *calls;
-  const int64_t *total_ns;
-  const int64_t *min_ns;
-  const int64_t *max_ns;
 } Tallies;
 
+/* Free both arrays with msp_free (). */
 Tallies read_tallies (MspRun *run, const MspProfile *profile);
+
+/* The same, straight from a recorder, which gives its tallies up. */
+Tallies take_tallies (Recorder *self);

@@ -3,11 +3,17 @@
 
 #include "figures.h"
 
+/* What reduce leaves for the workbook: a row for each side of the pair that changed most. */
+#define FOCUS_TABLE "focus"
+
 /* The tables `step_time`, `pairs` and `overall`. */
 void report_breakdown (Figures *figures);
 
 /* The tables `kernels` or `kernel_types`, and `communication`. */
 void report_calls (Figures *figures);
+
+/* The table `compute_changes`. */
+void report_changes (Figures *figures);
 
 /* The finding that says what was compared and what differs. */
 void report_verdict (Figures *figures);

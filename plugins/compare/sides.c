@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* Ranks of one run record within this time of each other, whatever their hosts' clocks. */
+#define SAME_RUN_GAP_NS 120e9
+
 typedef MSP_VEC (ProfileSummary) Summaries;
 
 static double
@@ -29,6 +32,28 @@ mean_outside_communication_ns (const Sides *sides, Member member)
     total_ns += known_ns (sides->uses_device_span ? step->span_communication_ns
                                                   : step->step_communication_ns);
   return mean_step_ns (sides, member) - total_ns / (double)member.step_count;
+}
+
+double
+own_change_ns (const Sides *sides, const Pair *pair)
+{
+  double change_ns = mean_outside_communication_ns (sides, pair->sides[NEW])
+                     - mean_outside_communication_ns (sides, pair->sides[BASE]);
+
+  return !isnan (change_ns)
+             ? change_ns
+             : mean_step_ns (sides, pair->sides[NEW]) - mean_step_ns (sides, pair->sides[BASE]);
+}
+
+const Pair *
+find_most_changed_pair (const Sides *sides)
+{
+  const Pair *most = sides->pairs.items;
+
+  for (const Pair *pair = most; pair < sides->pairs.items + sides->pairs.count; pair++)
+    if (fabs (own_change_ns (sides, pair)) > fabs (own_change_ns (sides, most)))
+      most = pair;
+  return most;
 }
 
 static Member
@@ -68,6 +93,33 @@ pair_equal_ranks (MspRun *run, Sides *sides, const Summaries *bases, const Summa
         }
 }
 
+/* Whether each step of @part is one of @whole, to the nanosecond. */
+static bool
+is_excerpt (const MspStepView *part, const MspStepView *whole)
+{
+  int32_t found = 0;
+
+  for (int32_t i = 0; i < whole->count && found < part->count; i++)
+    found += whole->start_ns[i] != MSP_NULL_I64 && whole->start_ns[i] == part->start_ns[found]
+             && whole->dur_ns[i] == part->dur_ns[found];
+  return found == part->count;
+}
+
+static bool
+shares_capture (MspRun *run, const Pair *pair)
+{
+  const MspProfile *base = pair->sides[BASE].summary->profile;
+  const MspProfile *target = pair->sides[NEW].summary->profile;
+  MspStepView base_steps = msp_view_steps (run, base);
+  MspStepView new_steps = msp_view_steps (run, target);
+  double apart_ns = fabs (known_ns (base_steps.start_ns[0]) - known_ns (new_steps.start_ns[0]));
+
+  if (base->rank != target->rank)
+    return base->rank != MSP_NULL_I32 && target->rank != MSP_NULL_I32
+           && apart_ns <= SAME_RUN_GAP_NS;
+  return is_excerpt (&new_steps, &base_steps);
+}
+
 static void
 choose_runs (MspRun *run, Sides *sides, const Summaries *bases, const Summaries *targets)
 {
@@ -79,6 +131,7 @@ choose_runs (MspRun *run, Sides *sides, const Summaries *bases, const Summaries 
     for (size_t i = 0; i < MSP_MIN (bases->count, targets->count); i++)
       add_pair (run, sides, whole_profile (&bases->items[i]), whole_profile (&targets->items[i]));
 
+  sides->is_one_capture = is_baseline && shares_capture (run, &sides->pairs.items[0]);
   sides->unpaired_count[BASE] = bases->count - sides->pairs.count;
   sides->unpaired_count[NEW] = targets->count - sides->pairs.count;
   for (size_t i = 0; i < sides->pairs.count; i++)
@@ -158,7 +211,7 @@ choose_ranks (MspRun *run, Sides *sides, Summaries *targets)
   Extremes *stages = MSP_NEW (run, Extremes, targets->count);
   MspIndex index = { 0 };
 
-  *sides = (Sides){ .choice = CHOICE_RANKS };
+  *sides = (Sides){ .choice = CHOICE_RANKS, .candidate_count = targets->count, .is_one_capture = true };
   for (size_t i = 0; i < targets->count; i++)
     {
       sides->uses_device_span |= needs_device_span (&targets->items[0], &targets->items[i]);
@@ -182,7 +235,7 @@ choose_steps (MspRun *run, Sides *sides, const Summaries *targets)
 {
   Extremes *profiles = MSP_NEW (run, Extremes, targets->count);
 
-  *sides = (Sides){ .choice = CHOICE_STEPS };
+  *sides = (Sides){ .choice = CHOICE_STEPS, .is_one_capture = true };
   for (size_t i = 0; i < targets->count; i++)
     for (size_t step = 0; step < targets->items[i].step_count; step++)
       {
@@ -193,12 +246,55 @@ choose_steps (MspRun *run, Sides *sides, const Summaries *targets)
   return pair_widest (run, sides, profiles, targets->count);
 }
 
+static bool
+narrow_to_step (Member *member, double id)
+{
+  for (size_t i = 0; i < member->step_count; i++)
+    if (member->steps[i].id == id)
+      {
+        *member = (Member){ member->summary, &member->steps[i], 1 };
+        return true;
+      }
+  return false;
+}
+
+/* Without a baseline both steps are the input's own. */
+static MspStatus
+choose_given_steps (MspRun *run, Sides *sides, const Summaries *baselines, const Summaries *targets,
+                    const double ids[SIDE_COUNT])
+{
+  if (isnan (ids[BASE]) || isnan (ids[NEW]))
+    return msp_skip (run, "compare.skip.one-step-given", NULL, 0);
+
+  choose_runs (run, sides, baselines != NULL ? baselines : targets, targets);
+  sides->steps_are_given = true;
+  if (baselines == NULL)
+    {
+      sides->choice = CHOICE_GIVEN_STEPS;
+      sides->is_one_capture = true;
+    }
+
+  for (size_t i = 0; i < sides->pairs.count; i++)
+    for (Side side = BASE; side < SIDE_COUNT; side++)
+      {
+        Member *member = &sides->pairs.items[i].sides[side];
+
+        if (!narrow_to_step (member, ids[side]))
+          return msp_skip (run, "compare.skip.no-such-step",
+                           MSP_FIELDS ({ "source", msp_text (member->summary->profile->source) },
+                                       { "step", msp_real (ids[side]) }));
+      }
+  return MSP_OK;
+}
+
 MspStatus
 choose_sides (MspRun *run, Sides *sides)
 {
   Summaries bases = { 0 };
   Summaries targets = { 0 };
   bool has_baseline = false;
+  const double step_ids[] = { msp_number_at (msp_settings (run), "base-step"),
+                              msp_number_at (msp_settings (run), "new-step") };
 
   for (uint32_t i = 0; i < run->host->profile_count (run); i++)
     {
@@ -214,10 +310,12 @@ choose_sides (MspRun *run, Sides *sides)
   *sides = (Sides){ 0 };
   if (targets.count == 0)
     return msp_skip (run, "compare.skip.no-steps", NULL, 0);
+  if (has_baseline && bases.count == 0)
+    return msp_skip (run, "compare.skip.empty-baseline", NULL, 0);
+  if (!isnan (step_ids[BASE]) || !isnan (step_ids[NEW]))
+    return choose_given_steps (run, sides, has_baseline ? &bases : NULL, &targets, step_ids);
   if (bases.count > 0)
     choose_runs (run, sides, &bases, &targets);
-  else if (has_baseline)
-    return msp_skip (run, "compare.skip.empty-baseline", NULL, 0);
   else if (!choose_ranks (run, sides, &targets) && !choose_steps (run, sides, &targets))
     return msp_skip (run, "compare.skip.no-base", NULL, 0);
   return MSP_OK;

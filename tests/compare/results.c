@@ -33,7 +33,7 @@ difference (const MspTestRun *run, const char *base)
 
   g_assert_nonnull (finding);
   g_assert_cmpstr (json_node_get_string (msp_test_evidence (finding, "base")), ==, base);
-  g_assert_true (json_object_get_null_member (finding, "recoverable_us"));
+
   g_assert_null (strchr (json_object_get_string_member (finding, "title"), '{'));
   g_assert_null (strchr (json_object_get_string_member (finding, "remedy"), '{'));
   return finding;

@@ -47,7 +47,7 @@ test_baseline_names_the_slower_kernel (void)
   g_assert_cmpfloat (evidence_number (finding, "pair_count"), ==, 2);
   assert_says (finding, "title", "longer than in the baseline");
   assert_says (finding, "remedy", "MatMulV2");
-  assert_says (finding, "severity", "low");
+  assert_says (finding, "severity", "medium");
   g_assert_null (msp_test_finding (run, "compare.settings-differ"));
 
   g_autoptr (MspTestRun) reverse = run_compare (before, after, NULL);
@@ -74,7 +74,7 @@ test_unequal_runs_compare_by_step_and_rank (void)
   g_assert_cmpfloat (figure (run, "overall", "Computing Time", "base_calls"), ==,
                      figure (run, "overall", "Computing Time", "new_calls"));
   g_assert_cmpfloat_with_epsilon (figure (run, "overall", "Computing Time", "ratio"), 1, 0.01);
-  assert_says (difference (run, "baseline"), "remedy", "too little to act on");
+  assert_says (difference (run, "baseline"), "remedy", "shows no change");
 }
 
 static void
