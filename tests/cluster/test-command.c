@@ -113,6 +113,38 @@ test_ranks_and_step_are_chosen (void)
   g_assert_cmpuint (cells_count (all_cells, "ClusterStepTraceTime/*/step"), ==, 9);
 }
 
+static double
+recoverable_us (const MspTestRun *run)
+{
+  JsonObject *finding = msp_test_finding (run, "cluster.late-rank");
+
+  g_assert_nonnull (finding);
+  g_assert_cmpint (json_node_get_int (msp_test_evidence (finding, "late_rank")), ==, 2);
+  return json_object_get_double_member (finding, "recoverable_us");
+}
+
+static void
+test_verdict_holds_without_host_events (void)
+{
+  MspSampleOptions options = msp_sample_defaults ();
+
+  options.ranks = 4;
+  options.fault.name = "slow-dataloader";
+  options.fault.rank = 2;
+
+  g_autoptr (MspSample) sample = msp_sample_new (&options, NULL);
+  const char *job = write_sample (sample, MSP_SAMPLE_DB, "job");
+  g_autoptr (MspTestRun) quick = msp_test_run ("cluster", "-d", job, "--format", "json", NULL);
+  g_autoptr (MspTestRun) full =
+      msp_test_run ("cluster", "-d", job, "--format", "json", "--plugins", "cluster", NULL);
+  g_autoptr (Cells) quick_cells = cells_of_run (quick);
+  g_autoptr (Cells) full_cells = cells_of_run (full);
+
+  g_assert_nonnull (strstr (quick->out, "cluster.late-rank"));
+  g_assert_cmpfloat_with_epsilon (recoverable_us (quick) / recoverable_us (full), 1, 0.02);
+  cells_assert_equal (quick_cells, full_cells);
+}
+
 static void
 test_unknown_flags_only_warn (void)
 {
@@ -242,5 +274,7 @@ main (int argc, char **argv)
                    test_failure_keeps_the_earlier_files);
   g_test_add_func ("/cluster/command/help-lists-both-kinds-of-flags",
                    test_help_lists_both_kinds_of_flags);
+  g_test_add_func ("/cluster/command/verdict-holds-without-host-events",
+                   test_verdict_holds_without_host_events);
   return g_test_run ();
 }

@@ -57,7 +57,7 @@ test_step_rows_hold_the_truth (void)
     }
   g_assert_cmpfloat (cells_number (cells, CSV "/2|stage|(4, 5, 6, 7)/Computing"), ==, longest_us);
   g_assert_cmpstr (cells_text (cells, CSV "/2|stage|(4, 5, 6, 7)/PP Index"), ==, "NA");
-  g_assert_cmpuint (cells_count (cells, CSV "/*/Step"), ==, (guint)STEPS * (RANKS + 2));
+  g_assert_cmpuint (cells_count (cells, CSV "/*/Step"), ==, (guint64)STEPS * (RANKS + 2));
 }
 
 static void
