@@ -16,3 +16,24 @@ foreach name : ['command', 'tables', 'tables-reference']
     kwargs: test_options,
   )
 endforeach
+
+cluster_verdict_test_lib = static_library(
+  'msp-cluster-verdict-test',
+  files('jobs.c', 'verdicts.c'),
+  dependencies: [support_dep, sample_dep],
+)
+
+foreach name : ['accuracy']
+  test(
+    'cluster-' + name,
+    executable(
+      'test-' + name,
+      'test-' + name + '.c',
+      link_with: cluster_verdict_test_lib,
+      dependencies: [support_dep, sample_dep, math_dep],
+    ),
+    depends: [msprof_host, msprof_worker, advisor_plugin, cluster_plugin],
+    suite: 'cluster',
+    kwargs: test_options,
+  )
+endforeach

@@ -30,8 +30,7 @@ usual_compute_ns (const Trial *trial, int32_t node)
   for (size_t row = 0; row < track->step_count; row++)
     if (track->steps[row].compute_ns > 0)
       {
-        total_ns += (double)track->steps[row].compute_ns
-                    - trial->excesses[track->first_slot + row].compute_ns;
+        total_ns += (double)track->steps[row].compute_ns * (1 - trial->proven.compute_cut[track->first_slot + row]);
         count++;
       }
   return count > 0 ? total_ns / count : NAN;
