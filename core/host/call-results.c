@@ -61,8 +61,8 @@ read_finding (MspOutcome *call, GVariant *item, gint32 rank, GError **error)
   g_autoptr (GVariant) ranks = NULL;
   g_autoptr (GVariant) steps = NULL;
 
-  g_variant_get (item, "(u&sm&sm&sm&sm&sm&s@*@*@*@*)", &finding.severity, &finding.id,
-                 &finding.subject, &finding.variant, &finding.table, &finding.title,
+  g_variant_get (item, "(uu&sm&sm&sm&sm&sm&s@*@*@*@*)", &finding.severity, &finding.flags,
+                 &finding.id, &finding.subject, &finding.variant, &finding.table, &finding.title,
                  &finding.remedy, &recoverable, &evidence, &ranks, &steps);
 
   MspCell time_us = msp_wire_read_cell (recoverable);

@@ -57,8 +57,9 @@ typedef struct {
 /* Name, flags, columns, rows, each column's values padded to 8 bytes, text offsets, texts. */
 #define MSP_WIRE_TABLE "(sua" MSP_WIRE_COLUMN "taatauay)"
 
-/* Severity, id, subject, variant, table, title, remedy, recoverable time, evidence, ranks, steps. */
-#define MSP_WIRE_FINDING "(usmsmsmsmsms" MSP_WIRE_CELL MSP_WIRE_FIELDS "aiai)"
+/* Severity, flags, id, subject, variant, table, title, remedy, recoverable time, evidence, ranks,
+ * steps. */
+#define MSP_WIRE_FINDING "(uusmsmsmsmsms" MSP_WIRE_CELL MSP_WIRE_FIELDS "aiai)"
 /* Level, code, message, fields. */
 #define MSP_WIRE_NOTE "(usms" MSP_WIRE_FIELDS ")"
 /* Kind, path, tables, bytes. */

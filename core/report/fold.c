@@ -66,12 +66,31 @@ compare_worth (const MspFinding *a, const MspFinding *b)
   return by_time != 0 ? by_time : COMPARE (b->severity, a->severity);
 }
 
+static gboolean
+bounds_ranks (const MspReportFinding *finding)
+{
+  return (finding->leader->flags & MSP_FINDING_BOUNDS_RANKS) != 0
+         && finding->recoverable_us.type != MSP_TYPE_NULL;
+}
+
+static double
+folded_worth_us (const MspReportFinding *finding)
+{
+  return finding->recoverable_us.type != MSP_TYPE_NULL ? finding->recoverable_us.as.real
+                                                       : -INFINITY;
+}
+
 static int
 compare_findings (gconstpointer left, gconstpointer right)
 {
   const MspReportFinding *a = *(MspReportFinding *const *)left;
   const MspReportFinding *b = *(MspReportFinding *const *)right;
-  int order = compare_worth (a->leader, b->leader);
+  int order = COMPARE (folded_worth_us (b), folded_worth_us (a));
+
+  if (order == 0)
+    order = COMPARE (bounds_ranks (b), bounds_ranks (a));
+  if (order == 0)
+    order = COMPARE (b->leader->severity, a->leader->severity);
 
   if (order == 0)
     order = strcmp (a->leader->id, b->leader->id);
@@ -186,6 +205,29 @@ fold_outcome_findings (GPtrArray *findings, const MspOutcome *outcome)
     }
 }
 
+static gboolean
+is_within (const GArray *ids, GArray *others)
+{
+  for (guint i = 0; i < ids->len; i++)
+    if (!g_array_binary_search (others, &g_array_index (ids, gint32, i), compare_ids, NULL))
+      return FALSE;
+  return ids->len > 0;
+}
+
+/* What one rank could gain on its own, the job gains only until another rank is the slowest. */
+static void
+apply_bound (GPtrArray *findings, const MspReportFinding *bound)
+{
+  for (guint i = 0; i < findings->len; i++)
+    {
+      MspReportFinding *other = findings->pdata[i];
+
+      if (!bounds_ranks (other) && folded_worth_us (other) > folded_worth_us (bound)
+          && is_within (other->ranks, bound->ranks))
+        other->recoverable_us = bound->recoverable_us;
+    }
+}
+
 GPtrArray *
 msp_fold_findings (const GPtrArray *outcomes, const MspCatalogue *catalogue)
 {
@@ -195,6 +237,9 @@ msp_fold_findings (const GPtrArray *outcomes, const MspCatalogue *catalogue)
     fold_outcome_findings (findings, outcomes->pdata[i]);
   for (guint i = 0; i < findings->len; i++)
     finish_finding (findings->pdata[i], catalogue);
+  for (guint i = 0; i < findings->len; i++)
+    if (bounds_ranks (findings->pdata[i]))
+      apply_bound (findings, findings->pdata[i]);
   g_ptr_array_sort (findings, compare_findings);
   return findings;
 }

@@ -38,7 +38,8 @@ draw_shape (GRand *rand, int most_ranks)
   options.seed = g_rand_int (rand);
   options.ranks = draw_power (rand, 2, most_ranks);
   options.tensor_parallel = draw_power (rand, 1, MIN (4, options.ranks));
-  options.pipeline_parallel = draw_power (rand, 1, MIN (4, options.ranks / options.tensor_parallel));
+  options.pipeline_parallel =
+      draw_power (rand, 1, MIN (4, options.ranks / options.tensor_parallel));
   options.microbatches = options.pipeline_parallel > 1 ? draw_power (rand, 2, 4) : 1;
   options.layers = g_rand_int_range (rand, 1, 3);
   options.steps = g_rand_int_range (rand, 3, 5);
@@ -128,7 +129,8 @@ job_draw (guint32 seed, int most_ranks)
   for (;;)
     {
       MspSampleOptions options = draw_shape (rand, most_ranks);
-      Job job = { .format = g_rand_int_range (rand, 0, 3), .cause = is_healthy ? NULL : fault->cause };
+      Job job = { .format = g_rand_int_range (rand, 0, 3),
+                  .cause = is_healthy ? NULL : fault->cause };
       int withheld[JOB_MOST_RANKS];
 
       draw_withheld (rand, &job, &options, withheld);
@@ -151,12 +153,13 @@ job_describe (const Job *self)
   const MspSampleFault *fault = &options->fault;
   GString *text = g_string_new (NULL);
 
-  g_string_printf (text,
-                   "--format %s --seed %" G_GUINT64_FORMAT " --ranks %d --tp %d --pp %d --microbatches %d "
-                   "--layers %d --steps %d --jitter %.2f --clock-offset %d",
-                   formats[self->format], options->seed, options->ranks, options->tensor_parallel,
-                   options->pipeline_parallel, options->microbatches, options->layers, options->steps,
-                   options->jitter * 100, (int)(options->clock_offset_ns / 1000000));
+  g_string_printf (
+      text,
+      "--format %s --seed %" G_GUINT64_FORMAT " --ranks %d --tp %d --pp %d --microbatches %d "
+      "--layers %d --steps %d --jitter %.2f --clock-offset %d",
+      formats[self->format], options->seed, options->ranks, options->tensor_parallel,
+      options->pipeline_parallel, options->microbatches, options->layers, options->steps,
+      options->jitter * 100, (int)(options->clock_offset_ns / 1000000));
   for (int i = 0; i < options->n_withheld; i++)
     g_string_append_printf (text, "%s%d", i > 0 ? "," : " --withhold ", options->withheld[i]);
   if (fault->name != NULL)

@@ -43,9 +43,11 @@ names_late_rank (const Job *job, JsonObject *finding)
 
   if (rank < 0 || rank >= options->ranks || !was_hit (job, rank))
     return FALSE;
-  if (options->fault.rank == MSP_SAMPLE_UNSET && g_str_equal (evidence_text (finding, "pattern"), "occasional"))
+  if (options->fault.rank == MSP_SAMPLE_UNSET
+      && g_str_equal (evidence_text (finding, "pattern"), "occasional"))
     pattern = "occasional"; /* a pipeline's bubble can hide all turns but one */
-  return g_str_equal (evidence_text (finding, "cause"), job->is_withheld[rank] ? "absent" : job->cause)
+  return g_str_equal (evidence_text (finding, "cause"),
+                      job->is_withheld[rank] ? "absent" : job->cause)
          && g_str_equal (evidence_text (finding, "pattern"), pattern);
 }
 
@@ -56,9 +58,11 @@ names_fault (const Job *job, JsonObject *finding)
   const char *id = json_object_get_string_member (finding, "id");
 
   if (g_str_equal (job->cause, "stage"))
-    return g_str_equal (id, "cluster.stage-imbalance") && evidence_number (finding, "stage") == fault->stage;
+    return g_str_equal (id, "cluster.stage-imbalance")
+           && evidence_number (finding, "stage") == fault->stage;
   if (g_str_equal (job->cause, "link"))
-    return g_str_equal (id, "cluster.slow-link") && was_hit (job, (int)evidence_number (finding, "src_rank"))
+    return g_str_equal (id, "cluster.slow-link")
+           && was_hit (job, (int)evidence_number (finding, "src_rank"))
            && was_hit (job, (int)evidence_number (finding, "dst_rank"));
   return g_str_equal (id, "cluster.late-rank") && names_late_rank (job, finding);
 }
@@ -87,7 +91,8 @@ score_healthy (const MspTestRun *run)
   gboolean is_alarmed = FALSE;
 
   for (guint i = 0; finding_at (run, i) != NULL; i++)
-    is_alarmed |= g_str_equal (json_object_get_string_member (finding_at (run, i), "severity"), "high");
+    is_alarmed |=
+        g_str_equal (json_object_get_string_member (finding_at (run, i), "severity"), "high");
   score.healthy++;
   score.alarmed += is_alarmed;
   if (is_alarmed)
@@ -100,14 +105,15 @@ try_job (gconstpointer seed)
 {
   Job job = job_draw (GPOINTER_TO_UINT (seed), most_ranks);
   g_autoptr (MspSample) sample = job.sample;
-  g_autoptr (MspTestRun) run = analyze_sample (sample, job.format, plugins != NULL ? plugins : "advisor");
+  g_autoptr (MspTestRun) run =
+      analyze_sample (sample, job.format, plugins != NULL ? plugins : "advisor");
   JsonObject *first = finding_at (run, 0);
   double cost_us = job.cause != NULL ? (double)msp_sample_mean_fault_cost_ns (sample) / 1e3 : 0;
   g_autofree char *arguments = job_describe (&job);
 
   if (!(job.cause != NULL ? score_faulty (&job, first, cost_us) : score_healthy (run)))
-    g_print ("%u: %s\n#   cost %.0f us, claimed %.0f us: %s\n", GPOINTER_TO_UINT (seed), arguments, cost_us,
-             first != NULL ? recoverable_us (first) : 0,
+    g_print ("%u: %s\n#   cost %.0f us, claimed %.0f us: %s\n", GPOINTER_TO_UINT (seed), arguments,
+             cost_us, first != NULL ? recoverable_us (first) : 0,
              first != NULL ? json_object_get_string_member (first, "title") : "no finding");
 }
 
@@ -116,7 +122,8 @@ test_targets_are_met (void)
 {
   g_print ("# %d faulty jobs: %d named, %d priced within 10%%; of %d withheld culprits %d named\n"
            "# %d healthy jobs: %d with a high finding\n",
-           score.faulty, score.named, score.priced, score.withheld, score.withheld_named, score.healthy, score.alarmed);
+           score.faulty, score.named, score.priced, score.withheld, score.withheld_named,
+           score.healthy, score.alarmed);
   g_assert_cmpint (score.faulty + score.healthy, ==, job_count);
   g_assert_cmpint (score.named * 100, >=, score.faulty * 97);
   g_assert_cmpint (score.priced * 100, >=, score.faulty * 90);
@@ -130,14 +137,16 @@ main (int argc, char **argv)
     { "first", 0, 0, G_OPTION_ARG_INT, &first_seed, "The first job's seed", "SEED" },
     { "jobs", 0, 0, G_OPTION_ARG_INT, &job_count, "How many jobs", "COUNT" },
     { "most-ranks", 0, 0, G_OPTION_ARG_INT, &most_ranks, "The largest job, from 2 to 64", "COUNT" },
-    { "plugins", 0, 0, G_OPTION_ARG_STRING, &plugins, "What to run; advisor brings cluster", "LIST" },
+    { "plugins", 0, 0, G_OPTION_ARG_STRING, &plugins, "What to run; advisor brings cluster",
+      "LIST" },
     { NULL },
   };
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
 
   g_test_init (&argc, &argv, NULL);
   g_option_context_add_main_entries (context, entries, NULL);
-  if (!g_option_context_parse (context, &argc, &argv, NULL) || most_ranks < 2 || most_ranks > JOB_MOST_RANKS)
+  if (!g_option_context_parse (context, &argc, &argv, NULL) || most_ranks < 2
+      || most_ranks > JOB_MOST_RANKS)
     {
       g_autofree char *help = g_option_context_get_help (context, TRUE, NULL);
 

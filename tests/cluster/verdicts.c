@@ -21,13 +21,16 @@ finding_at (const MspTestRun *run, guint position)
 {
   JsonArray *findings = json_object_get_array_member (run->report, "findings");
 
-  return position < json_array_get_length (findings) ? json_array_get_object_element (findings, position) : NULL;
+  return position < json_array_get_length (findings)
+             ? json_array_get_object_element (findings, position)
+             : NULL;
 }
 
 const char *
 evidence_text (JsonObject *finding, const char *name)
 {
-  return json_object_get_string_member_with_default (json_object_get_object_member (finding, "evidence"), name, "");
+  return json_object_get_string_member_with_default (
+      json_object_get_object_member (finding, "evidence"), name, "");
 }
 
 double

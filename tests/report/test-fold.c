@@ -113,6 +113,34 @@ test_notes_fold_over_ranks_only (void)
   g_assert_cmpstr (remarks[2]->message, ==, "no shapes");
 }
 
+static void
+test_bound_holds_findings_on_its_ranks (void)
+{
+  static const char *const order[] = { "demo.wider", "demo.z-bound", "demo.within" };
+  Fixture *fixture = fixture_new ("en");
+
+  fixture_add_finding (
+      fixture,
+      (MspFinding){ .id = order[0], .recoverable_us = msp_real (20), .ranks = ids, .n_ranks = 3 });
+  fixture_add_finding (fixture, (MspFinding){ .id = order[1],
+                                              .recoverable_us = msp_real (10),
+                                              .ranks = ids,
+                                              .n_ranks = 2,
+                                              .flags = MSP_FINDING_BOUNDS_RANKS });
+  fixture_add_finding (
+      fixture,
+      (MspFinding){ .id = order[2], .recoverable_us = msp_real (30), .ranks = ids, .n_ranks = 1 });
+
+  const GPtrArray *findings = fixture_report (fixture)->findings;
+  for (guint i = 0; i < G_N_ELEMENTS (order); i++)
+    {
+      const MspReportFinding *finding = findings->pdata[i];
+
+      g_assert_cmpstr (finding->leader->id, ==, order[i]);
+      g_assert_cmpfloat (finding->recoverable_us.as.real, ==, i == 0 ? 20 : 10);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -124,5 +152,7 @@ main (int argc, char **argv)
   g_test_add_func ("/fold/texts-prefer-variant-then-id-then-the-plugins-own",
                    test_texts_prefer_variant_then_id_then_the_plugins_own);
   g_test_add_func ("/fold/notes-fold-over-ranks-only", test_notes_fold_over_ranks_only);
+  g_test_add_func ("/fold/bound-holds-findings-on-its-ranks",
+                   test_bound_holds_findings_on_its_ranks);
   return g_test_run ();
 }

@@ -67,7 +67,7 @@ add_finding (MspRun *run, const MspFinding *given)
   add_serialised (
       &msp_call_of (run)->findings,
       g_variant_new (
-          "(u@*@*@*@*@*@*@*@*@*@*)", finding.severity, msp_wire_text (finding.id),
+          "(uu@*@*@*@*@*@*@*@*@*@*)", finding.severity, finding.flags, msp_wire_text (finding.id),
           msp_wire_optional_text (finding.subject), msp_wire_optional_text (finding.variant),
           msp_wire_optional_text (finding.table), msp_wire_optional_text (finding.title),
           msp_wire_optional_text (finding.remedy), msp_wire_cell (finding.recoverable_us),

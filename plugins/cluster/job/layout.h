@@ -73,5 +73,11 @@ int32_t layout_global_rank (const Layout *self, int32_t group, int32_t local_ran
 /* The pipeline stage of any rank, absent ones too; null where it cannot be known. */
 int32_t layout_stage_of_rank (const Layout *self, int32_t rank);
 
+static inline bool
+group_is_tensor (const Group *self)
+{
+  return msp_equals_nocase (self->role != NULL ? self->role : "", "tp");
+}
+
 /* Warns of nodes that repeat another's card or seat. */
 void layout_warn_of_repeats (const Layout *self);

@@ -190,13 +190,14 @@ match_by_order (Matching *self)
 }
 
 /* Order alone can join strangers, as when unnamed groups run side by side. They give themselves
- * away: one has left before another arrives. */
+ * away: one leaves when another has hardly arrived. */
 static bool
 is_apart (const Matching *self, const Meeting *meeting)
 {
   const Operation *first = matching_member (self, meeting, 0);
   int64_t last_start_ns = INT64_MIN;
   int64_t first_end_ns = INT64_MAX;
+  int64_t last_end_ns = INT64_MIN;
 
   if (!operation_synchronizes (first) || operation_name_suffix (first->name) >= 0)
     return false;
@@ -206,8 +207,10 @@ is_apart (const Matching *self, const Meeting *meeting)
 
       last_start_ns = MSP_MAX (last_start_ns, matching_start_ns (self, op));
       first_end_ns = MSP_MIN (first_end_ns, matching_start_ns (self, op) + op->dur_ns);
+      last_end_ns = MSP_MAX (last_end_ns, matching_start_ns (self, op) + op->dur_ns);
     }
-  return last_start_ns > first_end_ns + END_TOLERANCE_NS;
+  return last_end_ns > first_end_ns + END_TOLERANCE_NS
+         && (first_end_ns - last_start_ns) < (last_end_ns - last_start_ns) / 10;
 }
 
 static void

@@ -6,6 +6,7 @@ static void
 measure_kernels (const Measure *self)
 {
   const MspKernelView *kernels = &self->kernels;
+  MspHostEventView events = msp_view_host_events (self->run, self->profile);
   MSP_VEC (KernelRecord) records = { 0 };
   MspIndex index = { 0 };
 
@@ -17,6 +18,11 @@ measure_kernels (const Measure *self)
 
       MspTextId key[] = { kernels->type[i] != MSP_NULL_TEXT ? kernels->type[i] : kernels->name[i],
                           kernels->input_shapes[i] };
+
+      /* A GPU's kernels have no shapes, but their operators may. */
+      if (key[1] == MSP_NULL_TEXT && kernels->op[i] != MSP_NO_ROW && kernels->op[i] < events.count)
+        key[1] = events.input_shapes[kernels->op[i]];
+
       size_t number = msp_index_add (self->run, &index, key, sizeof key);
 
       if (number == records.count)

@@ -1,9 +1,12 @@
 #include "attendance.h"
 
+#include <string.h>
+
 enum {
   NOTICEABLE_NS = 20000, /* a shorter wait is the handshake itself: the peer was there already */
   OPENING_NS = 200000,   /* a wait that starts later follows a transfer or another wait */
   ORDERING_PASSES = 16,
+  TELLING_RATIO = 3,
 };
 
 /* A wait in mid-operation is put down to a known late rank that explains this much of it. */
@@ -131,7 +134,8 @@ has_silent_members (const Usher *self, size_t number)
 
   if (self->waits->first[last] != self->waits->first[last + 1])
     return false;
-  return meeting->is_refused || meeting->count < (lead->is_p2p ? 2 : size);
+  return meeting->is_refused || meeting->count < (lead->is_p2p ? 2 : size)
+         || (!lead->is_p2p && size == MSP_NULL_I32);
 }
 
 static size_t
@@ -183,6 +187,68 @@ admit_silent_members (Usher *self)
     }
   msp_free (inquiry->run, kind_of);
   msp_free (inquiry->run, durations);
+}
+
+typedef struct {
+  int32_t group;
+  const char *type;
+  int64_t element_count;
+  int64_t dur_ns;
+  size_t meeting;
+} Sized;
+
+static int
+compare_sizes (const void *left, const void *right)
+{
+  const Sized *a = left;
+  const Sized *b = right;
+  int order = a->group != b->group ? MSP_COMPARE (a->group, b->group) : strcmp (a->type, b->type);
+
+  if (order == 0)
+    order = MSP_COMPARE (b->element_count, a->element_count);
+  return order != 0 ? order : MSP_COMPARE (a->dur_ns, b->dur_ns);
+}
+
+/* It is certain enough where the same group moved at least as much in a fraction of the time.
+ * Then an unnamed rank of that group is blamed; but not in a pipeline, whose stages do wait. */
+static void
+admit_unnamed (Usher *self)
+{
+  Inquiry *inquiry = self->inquiry;
+  MSP_VEC (Sized) sizes = { 0 };
+  const Sized *quickest = NULL;
+
+  for (size_t i = 0; i < inquiry->matching->meetings.count; i++)
+    {
+      const Operation *last = &inquiry->matching->operations[inquiry->attendance[i].last_member];
+
+      if (last->is_p2p)
+        return;
+      if (has_silent_members (self, i) && !inquiry->matching->meetings.items[i].is_refused
+          && last->element_count > 0 && operation_synchronizes (last)
+          && !msp_starts_with (last->type, "alltoall")
+          && !inquiry->layout->groups.items[last->group].is_bare)
+        MSP_PUSH (inquiry->run, &sizes,
+                  (Sized){ last->group, last->type, last->element_count, last->dur_ns, i });
+    }
+  msp_sort (inquiry->run, sizes.items, sizes.count, sizeof (Sized), compare_sizes);
+  for (size_t i = 0; i < sizes.count; i++)
+    {
+      const Sized *size = &sizes.items[i];
+      Attendance *attendance = &inquiry->attendance[size->meeting];
+
+      if (quickest == NULL || quickest->group != size->group
+          || !msp_equals (quickest->type, size->type) || size->dur_ns < quickest->dur_ns)
+        quickest = size;
+      if (size->dur_ns / TELLING_RATIO < quickest->dur_ns + OPENING_NS
+          || attendance->guest_count > 0)
+        continue;
+      attendance->unseen_ns = size->dur_ns - quickest->dur_ns;
+      attendance->first_guest = (int32_t)inquiry->guests.count;
+      admit (self, attendance,
+             (Guest){ find_absentee (self, size->group, &(PeerWait){ MSP_NULL_I32, MSP_NULL_I32 }),
+                      false, -attendance->unseen_ns });
+    }
 }
 
 static void
@@ -269,6 +335,7 @@ attendance_take (Inquiry *self, const PeerWaits *waits)
   self->attendance = MSP_NEW (self->run, Attendance, count);
   for (size_t i = 0; i < count; i++)
     open_meeting (&usher, i);
+  admit_unnamed (&usher);
   admit_silent_members (&usher);
   for (size_t i = 0; i < count; i++)
     close_meeting (self, i);

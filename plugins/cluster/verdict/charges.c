@@ -27,7 +27,11 @@ name_pattern (const Inquiry *inquiry, const Charge *charge)
     return "one-step";
   if (suspect_is_steady (inquiry, charge->ranks.items))
     return "steady";
-  return charge->ranks.count > 1 ? "changing" : "occasional";
+  for (size_t i = 0; i < inquiry->step_ids.count; i++)
+    for (size_t k = 1; k < charge->ranks.count; k++)
+      if (charge->ranks.items[k].is_late[i] && !charge->ranks.items[0].is_late[i])
+        return "changing";
+  return "occasional";
 }
 
 static MspCell
@@ -106,12 +110,26 @@ advise (Trial *trial, const Charge *charge, Draft *draft)
     explain_compute (trial, charge, draft);
   else if (suspect->cause == CAUSE_CLOCK && inquiry->step_ids.count == 1)
     draft_say (trial, draft, "cluster.late-rank.clock.one-step");
+  else if (suspect->node == NO_NODE && suspect->who.rank == MSP_NULL_I32
+           && suspect->who.local_rank == MSP_NULL_I32)
+    draft_say (trial, draft, "cluster.late-rank.unnamed");
   else if (suspect->cause != CAUSE_HOST || !is_quick)
     draft_say (
         trial, draft,
         msp_format (inquiry->run, "cluster.late-rank.%s.advice", cause_names[suspect->cause]));
   if (is_quick && suspect->cause != CAUSE_ABSENT)
     draft_say (trial, draft, "cluster.late-rank.quick");
+  if (suspect->node == NO_NODE && !suspect->has_tensor_peer && inquiry->layout->tp_size > 1
+      && suspect->who.rank >= 0)
+    {
+      int32_t first = suspect->who.rank - suspect->who.rank % inquiry->layout->tp_size;
+
+      draft_add (trial, draft,
+                 MSP_FIELDS ({ "tensor_ranks",
+                               msp_text (msp_format (inquiry->run, "%d-%d", first,
+                                                     first + inquiry->layout->tp_size - 1)) }));
+      draft_say (trial, draft, "cluster.late-rank.tensor-group");
+    }
   if (suspect->is_relayed)
     draft_say (trial, draft, "cluster.late-rank.relayed");
   if (charge->is_whole_stage)
@@ -152,8 +170,11 @@ report_charge (Trial *trial, const Charge *charge)
                     .variant = cause_names[worst->cause],
                     .ranks = ranks.items,
                     .n_ranks = (uint32_t)ranks.count,
-                    .table = "waits" } };
+                    .table = "waits",
+                    .flags = MSP_FINDING_BOUNDS_RANKS } };
 
+  /* A late start may be the profiler's doing. */
+  draft.is_doubtful = worst->cause == CAUSE_LATE_START;
   list_steps (inquiry, charge, &draft.finding);
   draft_add (trial, &draft,
              MSP_FIELDS ({ "late_rank", msp_int32 (worst->who.rank) }, { "late", msp_text (late) },
@@ -173,7 +194,7 @@ report_charge (Trial *trial, const Charge *charge)
 
   if (!msp_equals (pattern, "changing"))
     add_longest_wait (trial, worst, &draft);
-  if (ranks.count > 1 && suspect_is_steady (inquiry, worst))
+  if (ranks.count > 1 && !msp_equals (pattern, "changing"))
     draft_say (trial, &draft, "cluster.late-rank.together");
   advise (trial, charge, &draft);
   draft_say (trial, &draft, msp_format (run, "cluster.%s", pattern));

@@ -111,7 +111,7 @@ inquiry_name_rank (const Inquiry *self, int32_t rank, int32_t group, int32_t loc
   if (rank != MSP_NULL_I32 || group == MSP_NO_ROW)
     return run->host->text (run, "cluster.rank", MSP_FIELDS ({ "rank", msp_int32 (rank) }));
   return run->host->text (
-      run, "cluster.local-rank",
+      run, local_rank != MSP_NULL_I32 ? "cluster.local-rank" : "cluster.some-rank",
       MSP_FIELDS ({ "local_rank", msp_int32 (local_rank) },
                   { "group", msp_text (self->layout->groups.items[group].label) }));
 }

@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
   int32_t rank; /* null if only its place in @group is known */
   int32_t group;
-  int32_t local_rank;
+  int32_t local_rank; /* null if not even that is */
 } Absentee;
 
 #define UNSEEN (-1)

@@ -8,6 +8,19 @@ enum {
   MOST_ABSENT_CHARGES = 4,
 };
 
+/* Its tensor-parallel peers, all absent too, were late with it. */
+static void
+set_free (const Inquiry *inquiry, const Suspect *suspect, Change *change)
+{
+  int32_t size = inquiry->layout->tp_size;
+
+  change->has_runaway = true;
+  change->punctuality[suspect->absentee] = PUNCTUAL_EVERYWHERE;
+  for (size_t i = 0; i < inquiry->absentees.count && size > 1 && suspect->who.rank >= 0; i++)
+    if (inquiry->absentees.items[i].rank / size == suspect->who.rank / size)
+      change->punctuality[i] = PUNCTUAL_EVERYWHERE;
+}
+
 static Change
 change_without (const Trial *trial, const Suspect *suspects, size_t count)
 {
@@ -16,8 +29,10 @@ change_without (const Trial *trial, const Suspect *suspects, size_t count)
   for (size_t i = 0; i < count; i++)
     if (suspects[i].node != NO_NODE)
       excess_remove (trial->inquiry, trial->excesses, suspects[i].node, &change);
+    else if (suspects[i].has_tensor_peer)
+      change.punctuality[suspects[i].absentee] = PUNCTUAL_IN_TENSOR_GROUP;
     else
-      change.has_punctual = change.is_punctual[suspects[i].absentee] = true;
+      set_free (trial->inquiry, &suspects[i], &change);
   return change;
 }
 
@@ -134,6 +149,16 @@ mark_late_steps (const Inquiry *inquiry, Suspect *suspect, const Outcome *outcom
     }
 }
 
+/* The replay takes a pipeline's bubble out with an absent rank, unless other ranks of that stage
+ * keep it. Where they may, the estimate of the bubble only guards against gross errors. */
+static double
+limit_ns (const Inquiry *inquiry, const Suspect *suspect, double unexplained_ns)
+{
+  if (suspect->has_tensor_peer)
+    return INFINITY;
+  return suspect_is_whole_stage (inquiry, suspect) ? unexplained_ns : 2 * unexplained_ns;
+}
+
 /* Where several absent ranks lie along the delay's path, the replay cannot tell them apart; the
  * one that kept the bundle waiting longest wins unless another gains clearly more. */
 static bool
@@ -142,14 +167,14 @@ convict_best_absent (Trial *trial, Suspects *suspects, Charges *charges)
   const Inquiry *inquiry = trial->inquiry;
   Outcome best = { 0 };
   size_t culprit = 0;
+  double unexplained_ns = suspects_beyond_bubble_ns (inquiry) - trial->proven_ns;
 
   for (size_t i = 0; i < suspects->count && i < MOST_TRIED; i++)
     {
       Outcome outcome = weigh (trial, &suspects->items[i], 1);
 
-      if (outcome.gain_ns > 0)
-        outcome.gain_ns = fmin (outcome.gain_ns,
-                                suspect_limit_ns (inquiry, &suspects->items[i]) - trial->proven_ns);
+      outcome.gain_ns =
+          fmin (outcome.gain_ns, limit_ns (inquiry, &suspects->items[i], unexplained_ns));
       if (outcome.gain_ns > best.gain_ns * 1.1
           && outcome.gain_ns >= inquiry->settings.min_share * inquiry->step_ns)
         {
@@ -164,7 +189,7 @@ convict_best_absent (Trial *trial, Suspects *suspects, Charges *charges)
   mark_late_steps (inquiry, suspect, &best);
 
   Charge charge = convict (trial, suspect, 1, best);
-  charge.is_whole_stage = isfinite (suspect_limit_ns (inquiry, suspect));
+  charge.is_whole_stage = suspect_is_whole_stage (inquiry, suspect);
   MSP_PUSH (inquiry->run, charges, charge);
   return true;
 }
@@ -215,7 +240,8 @@ join_occasional (const Trial *trial, Charges *charges, size_t first_absent)
   for (size_t i = first_absent; i < charges->count; i++)
     if (joint != NULL && is_occasional (inquiry, &charges->items[i]))
       {
-        MSP_PUSH (inquiry->run, &joint->ranks, charges->items[i].ranks.items[0]);
+        for (size_t k = 0; k < charges->items[i].ranks.count; k++)
+          MSP_PUSH (inquiry->run, &joint->ranks, charges->items[i].ranks.items[k]);
         has_grown = true;
       }
     else

@@ -33,7 +33,7 @@ change_new (const Inquiry *inquiry)
                    MSP_NEW (run, double, inquiry->slot_count),
                    MSP_NEW (run, double, (size_t)inquiry->layout->node_count),
                    MSP_NEW (run, double, inquiry->matching->meetings.count),
-                   MSP_NEW (run, bool, inquiry->absentees.count) };
+                   MSP_NEW (run, Punctuality, inquiry->absentees.count) };
 }
 
 void
@@ -43,7 +43,7 @@ change_free (const Inquiry *inquiry, Change *self)
   msp_free (inquiry->run, self->idle_cut);
   msp_free (inquiry->run, self->head_start_ns);
   msp_free (inquiry->run, self->transfer_cut);
-  msp_free (inquiry->run, self->is_punctual);
+  msp_free (inquiry->run, self->punctuality);
 }
 
 static void
@@ -62,8 +62,8 @@ change_add (const Inquiry *inquiry, Change *self, const Change *other)
   for (int32_t i = 0; i < inquiry->layout->node_count; i++)
     self->head_start_ns[i] += other->head_start_ns[i];
   for (size_t i = 0; i < inquiry->absentees.count; i++)
-    self->is_punctual[i] |= other->is_punctual[i];
-  self->has_punctual |= other->has_punctual;
+    self->punctuality[i] = MSP_MAX (self->punctuality[i], other->punctuality[i]);
+  self->has_runaway |= other->has_runaway;
 }
 
 static void
@@ -111,16 +111,22 @@ start_gain_ns (Race *self, int32_t number)
                self->end_ns[number - op->row + record->previous] + (double)record->gap_ns);
 }
 
-/* An absent rank may have been held up where we cannot see. It is taken to gain as much as any
- * rank has, but in a pipeline only what passes along that pipeline, or the bubble would vanish. */
+/* An absent rank may have been held up where we cannot see, so it is taken to gain as much as any
+ * rank has. But a rank that nobody waits for takes its pipeline's bubble with it, and that gain
+ * must not pass to other pipelines. */
 static double
 guest_gain_ns (const Race *self, const Operation *lead, const Guest *guest)
 {
-  bool is_punctual = guest->absentee != UNSEEN && self->change->is_punctual[guest->absentee];
+  const Change *change = self->change;
+  Punctuality punctuality =
+      guest->absentee != UNSEEN ? change->punctuality[guest->absentee] : PUNCTUAL_NOWHERE;
 
-  if (is_punctual || (guest->is_relayed && !lead->is_p2p && self->change->has_punctual))
+  if (punctuality == PUNCTUAL_EVERYWHERE
+      || (punctuality == PUNCTUAL_IN_TENSOR_GROUP
+          && group_is_tensor (&self->inquiry->layout->groups.items[lead->group]))
+      || (guest->is_relayed && !lead->is_p2p && change->has_runaway))
     return INFINITY;
-  if (!lead->is_p2p)
+  if (!lead->is_p2p || !change->has_runaway)
     return self->best_ns;
   return fmax (self->group_best_ns[lead->group], self->runners[lead->node].step_gain_ns);
 }
@@ -135,10 +141,19 @@ hold_meeting (Race *self, int32_t number)
   const Operation *lead = inquiry_lead (inquiry, (size_t)number);
   double transfer_ns = (double)attendance->transfer_ns * (1 - self->change->transfer_cut[number]);
   double gain_ns = INFINITY;
+  /* Tensor-parallel peers do the same work, and a guest that nothing names is a mere guess. */
+  bool shares_gain = attendance->guest_count > 0
+                     && (group_is_tensor (&inquiry->layout->groups.items[lead->group])
+                         || inquiry->guests.items[attendance->first_guest].absentee == UNSEEN);
 
   for (int32_t i = 0; i < meeting->count; i++)
-    gain_ns =
-        fmin (gain_ns, start_gain_ns (self, members[i]) + (double)inquiry->early_ns[members[i]]);
+    {
+      double start_ns = start_gain_ns (self, members[i]);
+
+      gain_ns = fmin (gain_ns, start_ns + (double)inquiry->early_ns[members[i]]);
+      if (shares_gain)
+        self->best_ns = fmax (self->best_ns, start_ns);
+    }
   for (int32_t i = 0; i < attendance->guest_count; i++)
     {
       const Guest *guest = &inquiry->guests.items[attendance->first_guest + i];
@@ -183,7 +198,7 @@ sum_up (const Race *self)
     if (counts (self, i))
       gains_ns[count++] = self->runners[i].step_gain_ns / self->runners[i].step_count;
   if (count > 0)
-    outcome.gain_ns = msp_quantile (gains_ns, count, self->change->has_punctual ? 0 : 0.5);
+    outcome.gain_ns = msp_quantile (gains_ns, count, self->change->has_runaway ? 0 : 0.5);
   msp_free (inquiry->run, gains_ns);
 
   for (int32_t i = 0; i < inquiry->layout->node_count; i++)

@@ -5,14 +5,21 @@
 
 #include "inquiry.h"
 
+/* Where nobody waits for an absent rank. Its tensor-parallel peers set its pace everywhere else. */
+typedef enum {
+  PUNCTUAL_NOWHERE,
+  PUNCTUAL_IN_TENSOR_GROUP,
+  PUNCTUAL_EVERYWHERE,
+} Punctuality;
+
 /* What is taken out of the job. */
 typedef struct {
-  double *compute_cut;   /* for each node and step: a share of its compute; negative adds */
-  double *idle_cut;      /* likewise, of its idle time */
-  double *head_start_ns; /* for each node: how much earlier it begins */
-  double *transfer_cut;  /* for each meeting: a share of its transfer */
-  bool *is_punctual;     /* for each absentee: nobody waits for it */
-  bool has_punctual;
+  double *compute_cut;      /* for each node and step: a share of its compute; negative adds */
+  double *idle_cut;         /* likewise, of its idle time */
+  double *head_start_ns;    /* for each node: how much earlier it begins */
+  double *transfer_cut;     /* for each meeting: a share of its transfer */
+  Punctuality *punctuality; /* for each absentee */
+  bool has_runaway;         /* one is PUNCTUAL_EVERYWHERE */
 } Change;
 
 Change change_new (const Inquiry *inquiry);

@@ -30,7 +30,8 @@ usual_compute_ns (const Trial *trial, int32_t node)
   for (size_t row = 0; row < track->step_count; row++)
     if (track->steps[row].compute_ns > 0)
       {
-        total_ns += (double)track->steps[row].compute_ns * (1 - trial->proven.compute_cut[track->first_slot + row]);
+        total_ns += (double)track->steps[row].compute_ns
+                    * (1 - trial->proven.compute_cut[track->first_slot + row]);
         count++;
       }
   return count > 0 ? total_ns / count : NAN;
@@ -113,7 +114,7 @@ cut_collectives (const Inquiry *inquiry, const Stage *stage, double share, Chang
     for (int32_t node = stage->nodes.items[k], i = matching->first_of_node[node];
          i < matching->first_of_node[node + 1]; i++)
       if (matching->operations[i].meeting != MSP_NO_ROW
-          && msp_equals (inquiry->layout->groups.items[matching->operations[i].group].role, "tp"))
+          && group_is_tensor (&inquiry->layout->groups.items[matching->operations[i].group]))
         change->transfer_cut[matching->operations[i].meeting] = share;
 }
 

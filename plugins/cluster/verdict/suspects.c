@@ -93,7 +93,7 @@ blame_guests (const Inquiry *inquiry, size_t number, Blame *blames)
   const Attendance *attendance = &inquiry->attendance[number];
   const Operation *last = &inquiry->matching->operations[attendance->last_member];
   const Track *track = &inquiry->tracks[last->node];
-  bool is_tensor = msp_equals (inquiry->layout->groups.items[last->group].role, "tp");
+  bool is_tensor = group_is_tensor (&inquiry->layout->groups.items[last->group]);
 
   for (int32_t i = 0; i < attendance->guest_count && track->takes_part; i++)
     {
@@ -145,7 +145,8 @@ suspects_find_absent (const Trial *trial)
                           .clock_ratio = NAN };
       double direct_ns = blame->tensor_ns + blame->collective_ns + blame->p2p_ns;
 
-      if (has_tensor_peer_in_bundle (inquiry->layout, suspect.who.rank))
+      suspect.has_tensor_peer = has_tensor_peer_in_bundle (inquiry->layout, suspect.who.rank);
+      if (suspect.has_tensor_peer)
         suspect.excess_ns = blame->tensor_ns;
       else
         {
@@ -159,48 +160,82 @@ suspects_find_absent (const Trial *trial)
   return suspects;
 }
 
-/* With M micro-batches, each of P equal stages waits (P - 1) / M of the time that it works. */
-static double
-beyond_bubble_ns (const Inquiry *inquiry, int32_t node)
+/* One node's operations, for one step. */
+typedef struct {
+  double passes;  /* sends and receives */
+  double pass_ns; /* their transfer */
+  double wait_ns;
+  double apart_ns; /* transfer that is no part of a micro-batch's work */
+} Traffic;
+
+static Traffic
+measure_traffic (const Inquiry *inquiry, int32_t node)
 {
   const Matching *matching = inquiry->matching;
   const Track *track = &inquiry->tracks[node];
-  int32_t stage = inquiry->layout->nodes[node].stage;
-  double stages = fmax (inquiry->layout->stage_count, 2);
-  double passes = 0;
-  double wait_ns = 0;
+  double steps = (double)track->step_count;
+  Traffic traffic = { 0 };
 
   for (int32_t i = matching->first_of_node[node]; i < matching->first_of_node[node + 1]; i++)
     {
       const Operation *op = &matching->operations[i];
 
-      passes += op->is_p2p ? 1 + (strstr (op->type, "batch") != NULL) : 0;
-      if (op->meeting != MSP_NO_ROW)
-        wait_ns += (double)MSP_MAX (
-            MSP_MIN (inquiry->early_ns[i], op->dur_ns) - track->operations[op->row].hidden_ns, 0);
-    }
-  wait_ns = fmin (wait_ns / (double)track->step_count, inquiry->step_ns);
+      if (op->meeting == MSP_NO_ROW)
+        continue;
 
+      int64_t exposed_ns = op->dur_ns - track->operations[op->row].hidden_ns;
+      int64_t transfer_ns = MSP_MIN (MSP_MAX (op->dur_ns - inquiry->early_ns[i], 0), exposed_ns);
+
+      traffic.wait_ns += (double)(exposed_ns - transfer_ns) / steps;
+      if (!group_is_tensor (&inquiry->layout->groups.items[op->group]))
+        traffic.apart_ns += (double)transfer_ns / steps;
+      if (op->is_p2p)
+        {
+          traffic.passes += (strstr (op->type, "batch") != NULL ? 2 : 1) / steps;
+          traffic.pass_ns += (double)transfer_ns / steps;
+        }
+    }
+  return traffic;
+}
+
+/* Each of P equal stages waits while one micro-batch goes through the other P - 1 and back. */
+static double
+beyond_bubble_ns (const Inquiry *inquiry, int32_t node)
+{
+  Traffic traffic = measure_traffic (inquiry, node);
+  int32_t stage = inquiry->layout->nodes[node].stage;
+  double stages = fmax (inquiry->layout->stage_count, 2);
   double neighbours = stage > 0 && stage + 1 < stages ? 2 : 1;
-  double microbatches = fmax (passes / (double)track->step_count / 2 / neighbours, 1);
-  return wait_ns - (inquiry->step_ns - wait_ns) * (stages - 1) / microbatches;
+  double microbatches = fmax (traffic.passes / 2 / neighbours, 1);
+  double work_ns = fmax (inquiry->step_ns - traffic.wait_ns - traffic.apart_ns, 0);
+
+  return traffic.wait_ns - (stages - 1) * work_ns / microbatches
+         - (stages - 2) * 2 * traffic.pass_ns / fmax (traffic.passes, 1);
 }
 
 double
-suspect_limit_ns (const Inquiry *inquiry, const Suspect *self)
+suspects_beyond_bubble_ns (const Inquiry *inquiry)
+{
+  double least_ns = INFINITY;
+
+  for (int32_t node = 0; node < inquiry->layout->node_count; node++)
+    if (inquiry->tracks[node].takes_part && inquiry->layout->nodes[node].has_p2p)
+      least_ns = fmin (least_ns, beyond_bubble_ns (inquiry, node));
+  return least_ns;
+}
+
+bool
+suspect_is_whole_stage (const Inquiry *inquiry, const Suspect *self)
 {
   const Layout *layout = inquiry->layout;
   int32_t stage = layout_stage_of_rank (layout, self->who.rank);
-  double limit_ns = INFINITY;
+  bool is_pipeline = false;
 
   for (int32_t node = 0; node < layout->node_count; node++)
     {
-      if (!inquiry->tracks[node].takes_part || !layout->nodes[node].has_p2p)
-        continue;
-      /* A rank of its own stage shows the replay how long that stage should take. */
       if (stage != MSP_NULL_I32 && layout->nodes[node].stage == stage)
-        return INFINITY;
-      limit_ns = fmin (limit_ns, beyond_bubble_ns (inquiry, node));
+        return false;
+      is_pipeline |= layout->nodes[node].has_p2p;
     }
-  return limit_ns;
+  return is_pipeline;
 }

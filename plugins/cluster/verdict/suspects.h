@@ -24,7 +24,8 @@ typedef struct {
   int32_t late_steps;
   double excess_ns; /* over all steps: its extra own time, or how long it kept the others waiting */
   double clock_ratio;
-  bool is_relayed; /* it may only have passed on another absent rank's delay */
+  bool has_tensor_peer; /* one in the bundle */
+  bool is_relayed;      /* it may only have passed on another absent rank's delay */
 } Suspect;
 
 typedef MSP_VEC (Suspect) Suspects;
@@ -33,11 +34,14 @@ typedef MSP_VEC (Suspect) Suspects;
 Suspects suspects_find_present (const Trial *trial);
 Suspects suspects_find_absent (const Trial *trial);
 
-/* The most that an absent rank can cost a step beyond a pipeline's ordinary bubble. */
-double suspect_limit_ns (const Inquiry *inquiry, const Suspect *self);
+/* About how long a step waits beyond a pipeline's ordinary bubble; infinity without a pipeline. */
+double suspects_beyond_bubble_ns (const Inquiry *inquiry);
+
+/* Whether the bundle has no rank of its pipeline stage. */
+bool suspect_is_whole_stage (const Inquiry *inquiry, const Suspect *self);
 
 static inline bool
 suspect_is_steady (const Inquiry *inquiry, const Suspect *self)
 {
-  return (size_t)self->late_steps * 2 > inquiry->step_ids.count;
+  return (size_t)self->late_steps * 4 > inquiry->step_ids.count * 3;
 }

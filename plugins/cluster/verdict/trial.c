@@ -64,7 +64,7 @@ draft_report (const Trial *trial, Draft *self, double gain_ns)
                          { "step_share", msp_real (share) }));
   self->finding.severity =
       share >= inquiry->settings.medium_share ? MSP_SEVERITY_MEDIUM : MSP_SEVERITY_LOW;
-  if (share >= inquiry->settings.high_share)
+  if (share >= inquiry->settings.high_share && !self->is_doubtful)
     self->finding.severity = MSP_SEVERITY_HIGH;
   self->finding.recoverable_us = msp_real (round (gain_ns) / 1e3);
   self->finding.remedy = self->remedy.text;

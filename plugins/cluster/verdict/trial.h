@@ -25,6 +25,7 @@ typedef struct {
   MspFinding finding;
   MSP_VEC (MspField) evidence;
   MspBuffer remedy;
+  bool is_doubtful; /* then it is never high */
 } Draft;
 
 void draft_add (const Trial *trial, Draft *self, const MspField *fields, uint32_t n_fields);

@@ -13,6 +13,12 @@ enum {
   MSP_SEVERITY_HIGH = 3,
 };
 
+enum {
+  /* Its recoverable time is all that the job can win on its ranks, because other ranks are the
+   * bottleneck from there. A finding that concerns only these ranks is held to it, and follows. */
+  MSP_FINDING_BOUNDS_RANKS = 1 << 0,
+};
+
 /* Findings of one analyzer with equal @id and @subject fold into one: the ranks and steps are
  * joined, and the rest comes from the one with the most recoverable time.
  *
@@ -34,6 +40,7 @@ typedef struct {
   const char *table; /* the analyzer's report table that holds the details */
   const char *title;
   const char *remedy;
+  uint32_t flags;
 } MspFinding;
 
 typedef uint32_t MspNoteLevel;

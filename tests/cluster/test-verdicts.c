@@ -1,0 +1,364 @@
+/* The verdict on small simulated jobs, one behaviour at a time. */
+#include "verdicts.h"
+
+#include "tests/support/support.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+#define assert_says(finding, part)                                                                 \
+  g_assert_nonnull (strstr (json_object_get_string_member (finding, "remedy"), part))
+
+static MspSampleOptions
+job (int ranks, const char *fault, int fault_rank)
+{
+  MspSampleOptions options = msp_sample_defaults ();
+
+  options.ranks = ranks;
+  options.fault.name = fault;
+  options.fault.rank = fault_rank;
+  return options;
+}
+
+static MspSample *
+simulate (const MspSampleOptions *options)
+{
+  g_autoptr (GError) error = NULL;
+  MspSample *sample = msp_sample_new (options, &error);
+
+  g_assert_no_error (error);
+  return sample;
+}
+
+static MspTestRun *
+analyze (const MspSampleOptions *options, MspSampleFormat format)
+{
+  g_autoptr (MspSample) sample = simulate (options);
+
+  return analyze_sample (sample, format, "cluster");
+}
+
+static char *
+write_job (const MspSampleOptions *options, MspSampleFormat format)
+{
+  g_autoptr (MspSample) sample = simulate (options);
+  char *path = g_build_filename (msp_test_scratch_dir (), "job", NULL);
+
+  g_assert_true (msp_sample_write (sample, format, path, NULL));
+  return path;
+}
+
+static JsonObject *
+expect_late_rank (const MspTestRun *run, int rank, const char *cause, const char *pattern)
+{
+  JsonObject *finding = finding_at (run, 0);
+
+  g_assert_nonnull (finding);
+  g_assert_cmpstr (json_object_get_string_member (finding, "id"), ==, "cluster.late-rank");
+  g_assert_cmpfloat (evidence_number (finding, "late_rank"), ==, rank);
+  g_assert_cmpstr (evidence_text (finding, "cause"), ==, cause);
+  g_assert_cmpstr (evidence_text (finding, "pattern"), ==, pattern);
+  return finding;
+}
+
+static double
+true_wait_us (const MspSample *sample, int rank, int peer)
+{
+  double wait_us = 0;
+
+  for (int step = 1; step <= msp_sample_options (sample)->steps; step++)
+    {
+      const MspSampleStep *truth = msp_sample_step (sample, rank, step);
+
+      for (int i = 0; i < truth->n_waits; i++)
+        wait_us += truth->waits[i].peer == peer ? (double)truth->waits[i].wait_ns / 1e3 : 0;
+    }
+  return wait_us;
+}
+
+/* Rank 0 is on another host than rank 3, with another clock, and is not its neighbour. */
+static void
+test_waits_across_hosts (gconstpointer format)
+{
+  MspSampleOptions options = job (4, "gc", 3);
+
+  options.ranks_per_host = 2;
+  options.clock_offset_ns = 500 * 1000 * 1000;
+
+  g_autoptr (MspSample) sample = simulate (&options);
+  g_autoptr (MspTestRun) run = analyze_sample (sample, GPOINTER_TO_INT (format), "cluster");
+  double offset_us = (double)msp_sample_clock_offset_ns (sample, 3) / 1e3;
+  double wait_us = true_wait_us (sample, 0, 3);
+
+  g_assert_cmpfloat (ABS (offset_us), >, 10000);
+  g_assert_cmpfloat_with_epsilon (sum_rows (run, "clocks", "offset_us", 3, -1), offset_us, 100);
+  g_assert_nonnull (msp_test_diagnostic (run, "cluster.clock-offsets"));
+  g_assert_cmpfloat_with_epsilon (sum_rows (run, "waits", "wait_us", 0, 3), wait_us,
+                                  0.01 * wait_us);
+  g_assert_cmpfloat (evidence_number (expect_late_rank (run, 3, "gc", "steady"), "held_ranks"), ==,
+                     3);
+}
+
+static void
+test_causes (void)
+{
+  static const struct {
+    const char *fault;
+    const char *cause;
+    const char *remedy;
+  } cases[] = {
+    { "slow-compute", "compute", "Check that card" },
+    { "long-shapes", "compute", "the card is not at fault" },
+    { "low-frequency", "clock", "npu-smi" },
+    { "slow-dataloader", "data-loading", "prefetching" },
+    { "memory-ops", "host", "only this rank" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      MspSampleOptions options = job (2, cases[i].fault, 0);
+      g_autoptr (MspTestRun) run = analyze (&options, MSP_SAMPLE_DB);
+
+      assert_says (expect_late_rank (run, 0, cases[i].cause, "steady"), cases[i].remedy);
+      g_assert_null (finding_at (run, 1));
+    }
+}
+
+static void
+test_one_step_blames_no_hardware (void)
+{
+  MspSampleOptions options = job (2, "slow-compute", 1);
+
+  options.steps = 1;
+
+  g_autoptr (MspTestRun) run = analyze (&options, MSP_SAMPLE_TEXT);
+  JsonObject *finding = expect_late_rank (run, 1, "compute", "one-step");
+
+  assert_says (finding, "One step is thin evidence");
+  assert_says (finding, "does not yet point at the card");
+}
+
+static void
+test_late_in_one_step_of_three (void)
+{
+  MspSampleOptions options = job (2, "gc", 1);
+
+  options.fault.first_step = options.fault.last_step = 2;
+
+  g_autoptr (MspTestRun) run = analyze (&options, MSP_SAMPLE_TEXT);
+  JsonObject *finding = expect_late_rank (run, 1, "gc", "occasional");
+  JsonArray *steps = json_object_get_array_member (finding, "steps");
+
+  g_assert_cmpuint (json_array_get_length (steps), ==, 1);
+  g_assert_cmpint (json_array_get_int_element (steps, 0), ==, 2);
+  g_assert_cmpfloat_with_epsilon (recoverable_us (finding), 10000, 500);
+}
+
+/* The first stage must compute before the second can start, which hides a short delay there. */
+static void
+test_delay_in_the_bubble_is_free (void)
+{
+  MspSampleOptions options = job (4, "gc", 3);
+
+  options.pipeline_parallel = 2;
+  options.microbatches = 2;
+  options.fault.size = 8;
+
+  g_autoptr (MspSample) sample = simulate (&options);
+  g_autoptr (MspTestRun) run = analyze_sample (sample, MSP_SAMPLE_TEXT, "advisor");
+
+  g_assert_cmpint (msp_sample_mean_fault_cost_ns (sample), <, 100000);
+  g_assert_null (msp_test_finding (run, "cluster.late-rank"));
+  g_assert_null (msp_test_finding (run, "cluster.stage-imbalance"));
+  g_assert_cmpstr (
+      json_object_get_string_member (msp_test_finding (run, "advisor.overall-summary"), "severity"),
+      !=, "high");
+}
+
+/* The advisor sees 30 ms of loading on that rank, but the bubble hides part of it. */
+static void
+test_advisor_is_held_to_the_jobs_gain (void)
+{
+  MspSampleOptions options = job (4, "slow-dataloader", 3);
+
+  options.pipeline_parallel = 2;
+  options.microbatches = 2;
+
+  g_autoptr (MspSample) sample = simulate (&options);
+  g_autoptr (MspTestRun) run = analyze_sample (sample, MSP_SAMPLE_TEXT, "advisor");
+  double cost_us = (double)msp_sample_mean_fault_cost_ns (sample) / 1e3;
+  double claimed_us = recoverable_us (expect_late_rank (run, 3, "data-loading", "steady"));
+
+  g_assert_cmpfloat (cost_us, <, 25000);
+  g_assert_cmpfloat_with_epsilon (claimed_us, cost_us, 0.05 * cost_us);
+  g_assert_cmpfloat (recoverable_us (msp_test_finding (run, "advisor.slow-dataloader")), ==,
+                     claimed_us);
+}
+
+static void
+test_slow_card_is_no_stage_imbalance (void)
+{
+  MspSampleOptions options = job (2, "slow-compute", 1);
+
+  options.pipeline_parallel = 2;
+  options.microbatches = 4;
+
+  g_autoptr (MspTestRun) run = analyze (&options, MSP_SAMPLE_TEXT);
+  expect_late_rank (run, 1, "compute", "steady");
+  g_assert_null (msp_test_finding (run, "cluster.stage-imbalance"));
+}
+
+static void
+test_absent_stage_keeps_its_bubble (void)
+{
+  MspSampleOptions options = job (4, NULL, MSP_SAMPLE_UNSET);
+
+  options.pipeline_parallel = 4;
+  options.microbatches = 2;
+  options.withheld = (const int[]){ 1, 2 };
+  options.n_withheld = 2;
+
+  g_autoptr (MspTestRun) run = analyze (&options, MSP_SAMPLE_TEXT);
+  g_assert_cmpfloat (sum_rows (run, "waits", "wait_us", 0, 1), >, 100000);
+  g_assert_null (finding_at (run, 0));
+}
+
+static void
+test_absent_rank_from_one_profile (void)
+{
+  MspSampleOptions options = job (4, "gc", 2);
+
+  options.withheld = (const int[]){ 1, 2, 3 };
+  options.n_withheld = 3;
+
+  g_autoptr (MspTestRun) run = analyze (&options, MSP_SAMPLE_TEXT);
+  assert_says (expect_late_rank (run, 2, "absent", "steady"), "Ask for the profile of rank 2");
+}
+
+static void
+test_unknown_global_rank (void)
+{
+  MspSampleOptions options = job (4, "gc", 3);
+
+  options.tensor_parallel = 2;
+  options.describe_groups = false;
+  options.withheld = (const int[]){ 0, 1, 3 };
+  options.n_withheld = 3;
+
+  g_autoptr (MspTestRun) run = analyze (&options, MSP_SAMPLE_TEXT);
+  JsonObject *finding = finding_at (run, 0);
+
+  g_assert_true (json_node_is_null (msp_test_evidence (finding, "late_rank")));
+  g_assert_true (g_str_has_prefix (evidence_text (finding, "late"), "local rank 1 of group "));
+}
+
+static void
+test_global_rank_from_other_profiles (void)
+{
+  MspSampleOptions options = job (4, "gc", 3);
+
+  options.tensor_parallel = 2;
+  options.describe_groups = false;
+
+  g_autoptr (MspTestRun) run = analyze (&options, MSP_SAMPLE_TEXT);
+  expect_late_rank (run, 3, "gc", "steady");
+  g_assert_cmpfloat_with_epsilon (sum_rows (run, "waits", "wait_us", 2, 3), 90000, 3000);
+}
+
+/* Rewrites each file under @dir whose path holds @part; with a NULL @old it is removed. */
+static int
+edit_files (const char *dir, const char *part, const char *old, const char *new)
+{
+  g_autoptr (GDir) entries = g_dir_open (dir, 0, NULL);
+  g_autofree char *text = NULL;
+  int count = 0;
+
+  for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;)
+    {
+      g_autofree char *path = g_build_filename (dir, name, NULL);
+
+      count += edit_files (path, part, old, new);
+    }
+  if (entries != NULL || strstr (dir, part) == NULL
+      || !g_file_get_contents (dir, &text, NULL, NULL))
+    return count;
+  if (old == NULL)
+    return g_remove (dir) == 0;
+
+  g_autoptr (GString) edited = g_string_new (text);
+  return g_string_replace (edited, old, new, 1) == 1
+         && g_file_set_contents (dir, edited->str, -1, NULL);
+}
+
+static void
+test_communication_json_alone (void)
+{
+  MspSampleOptions options = job (2, "slow-compute", 1);
+  g_autofree char *path = write_job (&options, MSP_SAMPLE_TEXT);
+
+  g_assert_cmpint (edit_files (path, "trace_view.json", NULL, NULL), ==, 2);
+  g_assert_cmpint (edit_files (path, "kernel_details.csv", NULL, NULL), ==, 2);
+
+  g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "cluster", path, NULL);
+  expect_late_rank (run, 1, "compute", "steady");
+  g_assert_cmpfloat (sum_rows (run, "waits", "wait_us", 0, 1), >, 10000);
+  g_assert_nonnull (msp_test_diagnostic (run, "cluster.no-kernels"));
+}
+
+static void
+test_unequal_counts_stay_unmatched (void)
+{
+  MspSampleOptions options = job (2, NULL, MSP_SAMPLE_UNSET);
+
+  options.describe_groups = false;
+
+  g_autofree char *path = write_job (&options, MSP_SAMPLE_KINETO);
+  g_assert_cmpint (edit_files (path, "rank1", "ncclDevKernel_AllReduce", "other_kernel"), ==, 1);
+
+  g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "cluster", path, NULL);
+  g_assert_nonnull (msp_test_diagnostic (run, "cluster.unequal-counts"));
+  g_assert_cmpfloat (sum_rows (run, "operations", "operations", 0, -1), ==, 6);
+  g_assert_cmpfloat (sum_rows (run, "operations", "matched", 0, -1), ==, 4);
+}
+
+static void
+test_bad_setting (void)
+{
+  MspSampleOptions options = job (2, NULL, MSP_SAMPLE_UNSET);
+  g_autofree char *path = write_job (&options, MSP_SAMPLE_KINETO);
+  g_autoptr (MspTestRun) run =
+      msp_test_run ("--plugins", "cluster", "--set", "cluster.severity.min_share=-1", path, NULL);
+
+  msp_test_assert_exit (run, 4);
+  g_assert_nonnull (
+      strstr (json_object_get_string_member (msp_test_plugin (run, "cluster"), "reason"),
+              "severity.min_share"));
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_data_func ("/waits/across-hosts/text", GINT_TO_POINTER (MSP_SAMPLE_TEXT),
+                        test_waits_across_hosts);
+  g_test_add_data_func ("/waits/across-hosts/db", GINT_TO_POINTER (MSP_SAMPLE_DB),
+                        test_waits_across_hosts);
+  g_test_add_data_func ("/waits/across-hosts/kineto", GINT_TO_POINTER (MSP_SAMPLE_KINETO),
+                        test_waits_across_hosts);
+  g_test_add_func ("/waits/unknown-global-rank", test_unknown_global_rank);
+  g_test_add_func ("/waits/global-rank-from-other-profiles", test_global_rank_from_other_profiles);
+  g_test_add_func ("/waits/communication-json-alone", test_communication_json_alone);
+  g_test_add_func ("/waits/unequal-counts-stay-unmatched", test_unequal_counts_stay_unmatched);
+  g_test_add_func ("/verdict/causes", test_causes);
+  g_test_add_func ("/verdict/one-step-blames-no-hardware", test_one_step_blames_no_hardware);
+  g_test_add_func ("/verdict/late-in-one-step-of-three", test_late_in_one_step_of_three);
+  g_test_add_func ("/verdict/delay-in-the-bubble-is-free", test_delay_in_the_bubble_is_free);
+  g_test_add_func ("/verdict/advisor-is-held-to-the-jobs-gain",
+                   test_advisor_is_held_to_the_jobs_gain);
+  g_test_add_func ("/verdict/slow-card-is-no-stage-imbalance",
+                   test_slow_card_is_no_stage_imbalance);
+  g_test_add_func ("/verdict/absent-stage-keeps-its-bubble", test_absent_stage_keeps_its_bubble);
+  g_test_add_func ("/verdict/absent-rank-from-one-profile", test_absent_rank_from_one_profile);
+  g_test_add_func ("/verdict/bad-setting", test_bad_setting);
+  return g_test_run ();
+}
