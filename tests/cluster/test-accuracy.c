@@ -125,9 +125,9 @@ test_targets_are_met (void)
            score.faulty, score.named, score.priced, score.withheld, score.withheld_named,
            score.healthy, score.alarmed);
   g_assert_cmpint (score.faulty + score.healthy, ==, job_count);
-  g_assert_cmpint (score.named * 100, >=, score.faulty * 97);
-  g_assert_cmpint (score.priced * 100, >=, score.faulty * 90);
-  g_assert_cmpint (score.alarmed * 100, <=, score.healthy * 2);
+  g_assert_cmpfloat (score.named, >=, 0.97 * score.faulty);
+  g_assert_cmpfloat (score.priced, >=, 0.9 * score.faulty);
+  g_assert_cmpfloat (score.alarmed, <=, 0.02 * score.healthy);
 }
 
 int

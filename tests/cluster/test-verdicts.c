@@ -83,7 +83,7 @@ test_waits_across_hosts (gconstpointer format)
   MspSampleOptions options = job (4, "gc", 3);
 
   options.ranks_per_host = 2;
-  options.clock_offset_ns = 500 * 1000 * 1000;
+  options.clock_offset_ns = 500000000;
 
   g_autoptr (MspSample) sample = simulate (&options);
   g_autoptr (MspTestRun) run = analyze_sample (sample, GPOINTER_TO_INT (format), "cluster");
@@ -313,7 +313,7 @@ test_unequal_counts_stay_unmatched (void)
   options.describe_groups = false;
 
   g_autofree char *path = write_job (&options, MSP_SAMPLE_KINETO);
-  g_assert_cmpint (edit_files (path, "rank1", "ncclDevKernel_AllReduce", "other_kernel"), ==, 1);
+  g_assert_cmpint (edit_files (path, "node0_40100", "ncclDevKernel_AllReduce", "other_kernel"), ==, 1);
 
   g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "cluster", path, NULL);
   g_assert_nonnull (msp_test_diagnostic (run, "cluster.unequal-counts"));

@@ -25,7 +25,7 @@ measure_kernels (const Measure *self)
 
       size_t number = msp_index_add (self->run, &index, key, sizeof key);
 
-      if (number == records.count)
+      if (number >= records.count)
         MSP_PUSH (self->run, &records, (KernelRecord){ key[0], key[1], kernels->core[i] });
       records.items[number].calls++;
       records.items[number].total_ns += kernels->dur_ns[i];
@@ -58,7 +58,7 @@ measure_links (const Measure *self)
                          links.transport[i] };
       size_t number = msp_index_add (self->run, &index, &key, sizeof key);
 
-      if (number == records.count)
+      if (number >= records.count)
         MSP_PUSH (self->run, &records, key);
       records.items[number].size_bytes += links.size_bytes[i];
       records.items[number].transit_ns += links.transit_ns[i];

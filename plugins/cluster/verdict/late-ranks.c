@@ -182,7 +182,7 @@ convict_best_absent (Trial *trial, Suspects *suspects, Charges *charges)
           culprit = i;
         }
     }
-  if (best.gain_ns == 0)
+  if (best.step_gain_ns == NULL)
     return false;
 
   Suspect *suspect = &suspects->items[culprit];
@@ -209,7 +209,10 @@ try_absent_together (Trial *trial, Suspects *suspects, Charges *charges)
          && suspects->items[equals].excess_ns > suspects->items[0].excess_ns / 2)
     equals++;
 
-  Outcome outcome = equals > 1 ? weigh (trial, suspects->items, equals) : (Outcome){ 0 };
+  if (equals < 2)
+    return;
+
+  Outcome outcome = weigh (trial, suspects->items, equals);
   if (outcome.gain_ns < inquiry->settings.high_share * inquiry->step_ns
       || weigh (trial, suspects->items, 1).gain_ns * 4 > outcome.gain_ns)
     return;

@@ -60,7 +60,7 @@ gather_stages (const Trial *trial)
         continue;
 
       size_t number = msp_index_add (run, &index, &node->stage, sizeof node->stage);
-      if (number == stages.count)
+      if (number >= stages.count)
         MSP_PUSH (run, &stages, (Stage){ node->stage });
 
       Stage *stage = &stages.items[number];

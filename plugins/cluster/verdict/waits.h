@@ -12,4 +12,4 @@ typedef struct {
 
 typedef MSP_VEC (WaitTotal) WaitTotals;
 
-WaitTotals waits_report (const Inquiry *inquiry, const PeerWaits *waits);
+WaitTotals waits_report (const Inquiry *inquiry, const PeerWaits *named);
