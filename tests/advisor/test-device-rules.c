@@ -30,8 +30,8 @@ test_ledger_counts_each_instant_once (void)
   assert_us (cell_number (summary, capture, "e2e_us"), 181000 - 30);
   assert_us (cell_number (summary, capture, "free_us"), 969 + 26030 + 969);
   g_assert_cmpfloat_with_epsilon (evidence_number (finding, "communication_share"), 0.7, 1e-9);
-  g_assert_cmpstr (severity_of (finding), ==, "high");
-  g_assert_true (remedy_mentions (finding, "Start with communication"));
+  g_assert_cmpstr (severity_of (finding), ==, "info");
+  g_assert_true (remedy_mentions (finding, "overlap communication with compute"));
 }
 
 static void

@@ -208,7 +208,7 @@ test_waiting_is_not_blamed_on_trivia (void)
 
   g_assert_cmpfloat_with_epsilon (evidence_number (summary, "step_us"), 148786, 0.5);
   g_assert_cmpstr (severity_of (summary), ==, "info");
-  g_assert_true (remedy_mentions (summary, "the rank that the others wait for"));
+  g_assert_true (remedy_mentions (summary, "The cluster findings name the rank"));
   g_assert_cmpfloat (evidence_number (expect_finding (run, "op-dispatch"), "step_share"), <, 0.01);
   g_assert_nonnull (
       strstr (evidence_text (expect_finding (run, "op-dispatch"), "source"), "main.py("));
