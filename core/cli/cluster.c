@@ -47,6 +47,7 @@ choose_basic_mode (MspOptions *options, const char *mode, MspPipelineDefaults *d
   options->plugins = g_strdup (VERDICT_ANALYZER);
   add_setting (options, g_strdup (VERDICT_ANALYZER ".quick=true"));
   defaults->unread_tables = bulky_tables;
+  defaults->is_skimming = TRUE;
 }
 
 MspExitStatus

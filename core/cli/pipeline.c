@@ -280,8 +280,7 @@ msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults
       || !plan_output (&plan, options, defaults, error) || !plan_analyzers (&plan, options, error))
     return MSP_EXIT_FAILURE;
   msp_invocation_end_stage (invocation, "start");
-  invocation->load.skims_host =
-      (defaults->unread_tables & MSP_TABLE_BIT (MSP_TABLE_HOST_EVENTS)) != 0;
+  invocation->load.is_skimming = defaults->is_skimming;
 
   MspTableSet tables = (msp_selection_tables (plan.selection) & ~defaults->unread_tables)
                        | MSP_TABLE_BIT (MSP_TABLE_STEPS);

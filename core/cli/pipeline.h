@@ -13,6 +13,7 @@ typedef struct {
    * else alone, and gets the offered settings. If it is skipped, the command fails. */
   const char *analyzer;
   MspTableSet unread_tables; /* left unread even if an analyzer declares them */
+  gboolean is_skimming;      /* as in MspLoadOptions */
   /* The summary is every finding and then that analyzer's report tables, which must be short. */
   gboolean is_brief;
 } MspPipelineDefaults;

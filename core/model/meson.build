@@ -17,6 +17,7 @@ model_lib = static_library(
     'ledger.c',
     'model.c',
     'resolve.c',
+    'row-map.c',
     'seal.c',
     'sort.c',
     'spans.c',

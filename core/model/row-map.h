@@ -1,41 +1,49 @@
-/* A map from 64-bit ids to rows. */
+/* A map from 64-bit ids to rows. Readers look several ids up for each event, and GHashTable's
+ * calls and division took a tenth of their time. */
 #pragma once
 
 #include <glib.h>
 #include <msprof/types.h>
 
-/* Keys are stored in the pointers themselves. */
-G_STATIC_ASSERT (sizeof (gpointer) == sizeof (gint64));
+typedef struct {
+  gint64 key;
+  gint32 row;
+  gboolean is_used;
+} MspRowMapSlot;
 
-typedef GHashTable MspRowMap;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspRowMap, g_hash_table_unref)
+/* Only @count is public. */
+typedef struct {
+  MspRowMapSlot *slots;
+  guint slot_bits;
+  gsize count;
+} MspRowMap;
 
-/* Most ids follow one another. Left unmixed, they never collide, and GLib divides by a prime. */
-static inline guint
-msp_row_map_hash (gconstpointer key)
+MspRowMap *msp_row_map_new (void);
+void msp_row_map_free (MspRowMap *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspRowMap, msp_row_map_free)
+
+void msp_row_map_set (MspRowMap *self, gint64 key, gint32 row);
+void msp_row_map_remove_all (MspRowMap *self);
+
+/* The slot that holds @key, or the unused one where it belongs. */
+static inline MspRowMapSlot *
+msp_row_map_find_slot (const MspRowMap *self, gint64 key)
 {
-  return (guint)(GPOINTER_TO_SIZE (key) + (GPOINTER_TO_SIZE (key) >> 32) * 0x9e3779b1u);
-}
+  gsize mask = ((gsize)1 << self->slot_bits) - 1;
+  gsize i = (guint64)key * 0x9e3779b97f4a7c15u >> (64 - self->slot_bits);
 
-static inline MspRowMap *
-msp_row_map_new (void)
-{
-  return g_hash_table_new (msp_row_map_hash, NULL);
-}
-
-static inline void
-msp_row_map_set (MspRowMap *self, gint64 key, gint32 row)
-{
-  g_hash_table_insert (self, GSIZE_TO_POINTER (key), GINT_TO_POINTER (row + 1));
+  while (self->slots[i].is_used && self->slots[i].key != key)
+    i = (i + 1) & mask;
+  return &self->slots[i];
 }
 
 /* MSP_NO_ROW if the key is absent or null. */
 static inline gint32
-msp_row_map_get (MspRowMap *self, gint64 key)
+msp_row_map_get (const MspRowMap *self, gint64 key)
 {
-  if (key == MSP_NULL_I64)
-    return MSP_NO_ROW;
-  return GPOINTER_TO_INT (g_hash_table_lookup (self, GSIZE_TO_POINTER (key))) - 1;
+  const MspRowMapSlot *slot = msp_row_map_find_slot (self, key);
+
+  return slot->is_used && key != MSP_NULL_I64 ? slot->row : MSP_NO_ROW;
 }
 
 /* A key made of two 32-bit ids. */

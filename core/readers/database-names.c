@@ -35,7 +35,7 @@ msp_names_free (MspNames *self)
 {
   g_string_chunk_free (self->storage);
   g_array_unref (self->texts);
-  g_hash_table_unref (self->numbers);
+  msp_row_map_free (self->numbers);
   g_free (self);
 }
 

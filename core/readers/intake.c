@@ -152,7 +152,7 @@ read_entry (const MspEntry *entry, const char *log_path, GPtrArray *gathered, gp
     .entry = entry,
     .place = &place,
     .tables = self->options->tables,
-    .skims_host = self->options->skims_host,
+    .is_skimming = self->options->is_skimming,
     .limits = &self->options->limits,
     .diagnostics = own,
     .fragments = fragments,

@@ -14,10 +14,10 @@ typedef void (*MspProgressFunc) (guint64 done_bytes, guint64 total_bytes, gpoint
 
 typedef struct {
   MspTableSet tables; /* files that fill none of these are not opened */
-  /* Without host events, a database's kernels are dated by their launches, not their operators.
-   * That is faster, but can move a kernel that was queued across the end of a step into the next.
-   */
-  gboolean skims_host;
+  /* Reads databases faster and less fully. Kernels have no formats, data types or outputs, and
+   * Level1 and Level2 are not inferred. Without host events, kernels are dated by their launches,
+   * which can move one that was queued across the end of a step into the next. */
+  gboolean is_skimming;
   guint jobs;
   guint64 memory_budget_bytes;
   MspLimits limits;

@@ -84,8 +84,8 @@ typedef struct {
   GInputStream *stream; /* use this one: the entry's has been looked into */
   MspSlice head;        /* the file's first bytes, until the stream is read */
   const MspPlace *place;
-  MspTableSet tables;  /* the others may be left out */
-  gboolean skims_host; /* as in MspLoadOptions */
+  MspTableSet tables;   /* the others may be left out */
+  gboolean is_skimming; /* as in MspLoadOptions */
   const MspLimits *limits;
   MspDiagnostics *diagnostics; /* of this file alone */
   GPtrArray *fragments;

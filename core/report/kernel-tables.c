@@ -197,7 +197,7 @@ static void
 counters_clear (Counters *self)
 {
   g_array_unref (self->headers);
-  g_hash_table_unref (self->columns_by_name);
+  msp_row_map_free (self->columns_by_name);
   g_free (self->first_rows);
   g_free (self->next_rows);
 }

@@ -294,8 +294,8 @@ msp_db_collectives_finish (MspDbCollectives *self)
   msp_names_free (self->links);
   g_array_unref (self->operations);
   g_array_unref (self->tasks);
-  g_hash_table_unref (self->operations_by_id);
-  g_hash_table_unref (self->groups);
-  g_hash_table_unref (self->tasks_by_global_id);
+  msp_row_map_free (self->operations_by_id);
+  msp_row_map_free (self->groups);
+  msp_row_map_free (self->tasks_by_global_id);
   g_free (self);
 }

@@ -250,7 +250,7 @@ read_outline (const Host *self)
   if (draft->host_events.count > 0 && msp_db_read_launch_times (self->source, draft))
     return TRUE;
   draft->host_events.count = 0;
-  g_hash_table_remove_all (self->source->ops_by_connection);
+  msp_row_map_remove_all (self->source->ops_by_connection);
   return FALSE;
 }
 

@@ -11,9 +11,9 @@ static const struct {
   { "name", MSP_DB_NAME, offsetof (MspKernelRow, name) },
   { "opType", MSP_DB_PLAIN, offsetof (MspKernelRow, type) },
   { "taskType", MSP_DB_PLAIN, offsetof (MspKernelRow, core) },
+  { "inputShapes", MSP_DB_SHAPES, offsetof (MspKernelRow, input_shapes) },
   { "opState", MSP_DB_PLAIN, offsetof (MspKernelRow, op_state) },
   { "hf32Eligible", MSP_DB_PLAIN, offsetof (MspKernelRow, hf32) },
-  { "inputShapes", MSP_DB_SHAPES, offsetof (MspKernelRow, input_shapes) },
   { "inputDataTypes", MSP_DB_TENSOR_KINDS, offsetof (MspKernelRow, input_types) },
   { "inputFormats", MSP_DB_TENSOR_KINDS, offsetof (MspKernelRow, input_formats) },
   { "outputShapes", MSP_DB_SHAPES, offsetof (MspKernelRow, output_shapes) },
@@ -22,6 +22,7 @@ static const struct {
 };
 
 enum {
+  N_SKIMMED_TEXTS = 4, /* the first, which tell kernels apart */
   N_TEXTS = G_N_ELEMENTS (text_columns),
   GLOBAL_ID = N_TEXTS,
   BLOCKS,
@@ -50,6 +51,7 @@ struct MspDbKernels {
   MspRowMap *by_global_id;
   GArray *runs;
   gboolean has_collectives;
+  int n_texts;
 };
 
 static gboolean
@@ -68,12 +70,16 @@ msp_db_kernels_read (MspDbSource *source)
   const char *columns[N_COLUMNS] = { [GLOBAL_ID] = "globalTaskId",
                                      [BLOCKS] = "blockNum|blockDim|block_dim",
                                      [MIX_BLOCKS] = "mixBlockNum|mixBlockDim" };
+  int n_texts = source->reading->is_skimming ? N_SKIMMED_TEXTS : N_TEXTS;
 
-  for (int i = 0; i < N_TEXTS; i++)
+  for (int i = 0; i < n_texts; i++)
     columns[i] = text_columns[i].column;
-  *self = (MspDbKernels){ source, g_array_new (FALSE, FALSE, sizeof (Description)),
-                          msp_row_map_new (), g_array_new (FALSE, FALSE, sizeof (Run)),
-                          has_rows (source->database, "COMMUNICATION_OP") };
+  *self = (MspDbKernels){ source,
+                          g_array_new (FALSE, FALSE, sizeof (Description)),
+                          msp_row_map_new (),
+                          g_array_new (FALSE, FALSE, sizeof (Run)),
+                          has_rows (source->database, "COMMUNICATION_OP"),
+                          n_texts };
 
   g_auto (MspScan) scan = msp_scan_open (source->database, "COMPUTE_TASK_INFO", columns, N_COLUMNS);
   while (msp_scan_next (&scan))
@@ -84,7 +90,7 @@ msp_db_kernels_read (MspDbSource *source)
         .first_run = MSP_NO_ROW,
       };
 
-      for (int i = 0; i < N_TEXTS; i++)
+      for (int i = 0; i < self->n_texts; i++)
         description.string_ids[i] = msp_scan_integer (&scan, i);
       msp_row_map_set (self->by_global_id, msp_scan_integer (&scan, GLOBAL_ID),
                        (gint32)self->descriptions->len);
@@ -125,7 +131,7 @@ msp_db_kernels_claim (MspDbKernels *self, const MspDbTask *task)
 
   Description *description = &g_array_index (self->descriptions, Description, row);
   MspKernelRow *kernel = msp_db_add_task (task);
-  for (int i = 0; i < N_TEXTS; i++)
+  for (int i = 0; i < self->n_texts; i++)
     G_STRUCT_MEMBER (MspTextId, kernel, text_columns[i].offset) =
         msp_db_text (task->part, description->string_ids[i], text_columns[i].style);
   kernel->block_dim = description->block_dim;
@@ -233,6 +239,6 @@ msp_db_kernels_finish (MspDbKernels *self)
     read_counters (self);
   g_array_unref (self->descriptions);
   g_array_unref (self->runs);
-  g_hash_table_unref (self->by_global_id);
+  msp_row_map_free (self->by_global_id);
   g_free (self);
 }

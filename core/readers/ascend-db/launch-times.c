@@ -36,8 +36,10 @@ add_linked_ops (MspDbSource *self, MspDraft *draft, MspRowMap *wanted)
 static void
 read_launches (MspDbSource *self, MspRowMap *wanted, gint64 *launches_ns)
 {
+  gboolean wants_layers = !self->reading->is_skimming;
   g_autoptr (MspNames) api_types = msp_db_read_enum (self, "ENUM_API_TYPE");
-  g_auto (MspScan) scan = MSP_SCAN (self->database, "CANN_API", "connectionId", "startNs", "type");
+  g_auto (MspScan) scan = MSP_SCAN (self->database, "CANN_API", "connectionId", "startNs",
+                                    wants_layers ? "type" : NULL);
 
   while (msp_scan_next (&scan))
     {
@@ -45,7 +47,7 @@ read_launches (MspDbSource *self, MspRowMap *wanted, gint64 *launches_ns)
 
       if (kernel != MSP_NO_ROW)
         launches_ns[kernel] = msp_scan_integer (&scan, 1);
-      if (!self->has_runtime_layer)
+      if (wants_layers && !self->has_runtime_layer)
         self->has_runtime_layer =
             msp_slice_is (msp_names_get (api_types, msp_scan_integer (&scan, 2)), "runtime");
     }
@@ -70,7 +72,7 @@ msp_db_read_launch_times (MspDbSource *self, MspDraft *draft)
   g_autoptr (MspRowMap) wanted = msp_row_map_new ();
   g_autofree gint64 *launches_ns = g_new (gint64, draft->kernels.count + 1);
   gboolean has_ops =
-      !self->reading->skims_host && msp_database_has_table (self->database, "PYTORCH_API");
+      !self->reading->is_skimming && msp_database_has_table (self->database, "PYTORCH_API");
 
   for (gint32 i = 0; i < draft->kernels.count; i++)
     {

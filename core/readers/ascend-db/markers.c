@@ -104,6 +104,6 @@ msp_db_markers_finish (MspDbMarkers *self)
   for (guint i = 0; i < self->markers->len; i++)
     add_marker (self->source, &g_array_index (self->markers, Marker, i));
   g_array_unref (self->markers);
-  g_hash_table_unref (self->by_connection);
+  msp_row_map_free (self->by_connection);
   g_free (self);
 }

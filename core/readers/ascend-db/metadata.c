@@ -61,6 +61,8 @@ infer_level (const MspDbSource *self, MspDraft *draft)
   if (g_str_equal (self->format->name, "msmonitor-db")
       || !msp_database_is_whole (self->database, "STRING_IDS"))
     return;
+  if (self->has_typed_kernels && self->reading->is_skimming)
+    return;
   if (self->has_typed_kernels)
     msp_draft_set_metadata (draft, "level", self->has_runtime_layer ? "Level2" : "Level1");
   else if (self->has_untyped_kernels)

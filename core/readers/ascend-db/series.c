@@ -166,7 +166,7 @@ read_table (MspDbSource *self, const SampleTable *table, const MspNames *words)
       gint64 source = msp_pair_key (MAX (unit, 0), part->fragment->device);
 
       if (msp_row_map_get (sources, source) == MSP_NO_ROW)
-        msp_row_map_set (sources, source, (gint32)g_hash_table_size (sources));
+        msp_row_map_set (sources, source, (gint32)sources->count);
 
       gint64 key = msp_pair_key (msp_row_map_get (sources, source), (gint32)word_id);
       if (msp_row_map_get (first_series, key) == MSP_NO_ROW)

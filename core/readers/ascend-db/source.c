@@ -19,27 +19,32 @@ device_of (gint64 device_id)
   return device_id >= 0 && device_id <= MAX_DEVICE_ID ? (gint32)device_id : MSP_NULL_I32;
 }
 
-static GArray *
-list_devices (MspDatabase *database)
+void
+msp_db_note_device (MspDbSource *self, gint64 device_id)
 {
-  static const char *const tables[] = { "TASK", "COMMUNICATION_OP" };
-  GArray *devices = g_array_new (FALSE, FALSE, sizeof (gint32));
-  gboolean is_used[MAX_DEVICE_ID + 1] = { FALSE };
+  gint32 device = device_of (device_id);
+  guint place = 0;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
-    {
-      g_auto (MspScan) scan = MSP_SCAN (database, tables[i], "deviceId");
+  while (place < self->devices->len && g_array_index (self->devices, gint32, place) < device)
+    place++;
+  if (device != MSP_NULL_I32
+      && (place == self->devices->len || g_array_index (self->devices, gint32, place) != device))
+    g_array_insert_val (self->devices, place, device);
+}
 
-      while (msp_scan_next (&scan))
-        if (device_of (msp_scan_integer (&scan, 0)) != MSP_NULL_I32)
-          is_used[msp_scan_integer (&scan, 0)] = TRUE;
-    }
-  for (gint32 device = 0; device <= MAX_DEVICE_ID; device++)
-    if (is_used[device])
-      g_array_append_val (devices, device);
-  if (devices->len == 0)
-    g_array_append_vals (devices, &(gint32){ MSP_NULL_I32 }, 1);
-  return devices;
+/* Of the tasks only the first: the pass over them notes any other device. */
+static void
+list_first_devices (MspDbSource *self)
+{
+  g_auto (MspScan) operations = MSP_SCAN (self->database, "COMMUNICATION_OP", "deviceId");
+  g_auto (MspScan) tasks = MSP_SCAN (self->database, "TASK", "deviceId");
+
+  while (msp_scan_next (&operations))
+    msp_db_note_device (self, msp_scan_integer (&operations, 0));
+  while (self->devices->len == 0 && msp_scan_next (&tasks))
+    msp_db_note_device (self, msp_scan_integer (&tasks, 0));
+  if (self->devices->len == 0)
+    g_array_append_vals (self->devices, &(gint32){ MSP_NULL_I32 }, 1);
 }
 
 void
@@ -51,8 +56,9 @@ msp_db_source_init (MspDbSource *self, MspReading *reading, MspDatabase *databas
     .strings = msp_names_read (database, "STRING_IDS", "id", "value"),
     .parts = g_ptr_array_new_with_free_func (msp_db_part_free),
     .ops_by_connection = msp_row_map_new (),
+    .devices = g_array_new (FALSE, FALSE, sizeof (gint32)),
   };
-  self->devices = list_devices (database);
+  list_first_devices (self);
 }
 
 void
@@ -60,7 +66,7 @@ msp_db_source_clear (MspDbSource *self)
 {
   g_ptr_array_unref (self->parts);
   g_array_unref (self->devices);
-  g_hash_table_unref (self->ops_by_connection);
+  msp_row_map_free (self->ops_by_connection);
   msp_names_free (self->strings);
 }
 

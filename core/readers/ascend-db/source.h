@@ -44,6 +44,9 @@ void msp_db_source_init (MspDbSource *self, MspReading *reading, MspDatabase *da
 void msp_db_source_clear (MspDbSource *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MspDbSource, msp_db_source_clear)
 
+/* Adds a `deviceId` to the devices, if it is valid and new. */
+void msp_db_note_device (MspDbSource *self, gint64 device_id);
+
 /* The part with these topics for a `deviceId`, added if need be. */
 MspDbPart *msp_db_part (MspDbSource *self, MspTopic topics, gint64 device_id);
 

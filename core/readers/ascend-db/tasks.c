@@ -52,9 +52,11 @@ static MspDbTask
 task_at (MspDbSource *source, const MspScan *scan)
 {
   gint64 start_ns = msp_scan_integer (scan, START);
+  gint64 device_id = msp_scan_integer (scan, DEVICE);
 
+  msp_db_note_device (source, device_id);
   return (MspDbTask){
-    .part = msp_db_timeline (source, msp_scan_integer (scan, DEVICE)),
+    .part = msp_db_timeline (source, device_id),
     .global_id = msp_scan_integer (scan, GLOBAL_ID),
     .type_id = msp_scan_integer (scan, TYPE),
     .start_ns = start_ns,

@@ -149,7 +149,7 @@ read_system_table (MspReading *reading, GError **error)
   static const MspCsvLayout layout = { system_header, column_names, N_COLUMNS, 0,
                                        MSP_TOPIC_SYSTEM_TABLES };
   g_autoptr (GHashTable) series =
-      g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+      g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify)msp_row_map_free);
   SystemTable self = { resource_by_content (reading->head), series };
 
   for (gsize i = 0; i < G_N_ELEMENTS (resources); i++)

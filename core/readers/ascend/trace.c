@@ -52,9 +52,9 @@ trace_clear (MspTrace *self)
     }
   for (gsize i = 0; i < MSP_N_OWNED_TABLES; i++)
     g_array_unref (self->owners[i]);
-  g_hash_table_unref (self->processes_by_pid);
-  g_hash_table_unref (self->lanes_by_id);
-  g_hash_table_unref (self->series_by_key);
+  msp_row_map_free (self->processes_by_pid);
+  msp_row_map_free (self->lanes_by_id);
+  msp_row_map_free (self->series_by_key);
   msp_string_pool_free (self->raw_lists);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MspTrace, trace_clear)

@@ -77,7 +77,7 @@ trace_clear (MspKinetoTrace *self)
   g_array_unref (self->flow_starts);
   g_array_unref (self->flow_ends);
   g_array_unref (self->memory_events);
-  g_hash_table_unref (self->groups_by_name);
+  msp_row_map_free (self->groups_by_name);
   g_free (self->first_unknown_name);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MspKinetoTrace, trace_clear)

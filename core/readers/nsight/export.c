@@ -20,7 +20,7 @@ export_clear (MspNsightExport *self)
 {
   msp_names_free (self->strings);
   g_ptr_array_unref (self->processes);
-  g_hash_table_unref (self->processes_by_id);
+  msp_row_map_free (self->processes_by_id);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MspNsightExport, export_clear)
 
