@@ -1,23 +1,15 @@
 #include "names.h"
 
-#include <fnmatch.h>
-
 enum {
   VERDICT_UNTESTED,
   VERDICT_REJECTED,
   VERDICT_ACCEPTED
 };
 
-static bool
-fits (const char *text, const char *pattern)
-{
-  return fnmatch (pattern, text, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
-}
-
 bool
 matches_pattern (const MspValue *patterns, const char *text)
 {
-  return msp_matches_any (patterns, text, fits);
+  return msp_matches_pattern (patterns, text);
 }
 
 NameFilter

@@ -9,6 +9,7 @@ sdk_lib = static_library(
     'memory.c',
     'query.c',
     'settings.c',
+    'source.c',
     'stats.c',
     'text.c',
     'trees.c',

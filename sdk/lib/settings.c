@@ -1,5 +1,6 @@
 #include <msprof/lib/settings.h>
 
+#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
@@ -58,4 +59,16 @@ msp_matches_any (const MspValue *list, const char *text,
     if (list->items[i]->kind == MSP_VALUE_TEXT && matches (text, list->items[i]->text))
       return true;
   return false;
+}
+
+static bool
+fits (const char *text, const char *pattern)
+{
+  return fnmatch (pattern, text, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
+}
+
+bool
+msp_matches_pattern (const MspValue *patterns, const char *text)
+{
+  return msp_matches_any (patterns, text, fits);
 }

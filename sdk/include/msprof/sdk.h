@@ -10,6 +10,7 @@
 #include <msprof/lib/memory.h>
 #include <msprof/lib/query.h>
 #include <msprof/lib/settings.h>
+#include <msprof/lib/source.h>
 #include <msprof/lib/stats.h>
 #include <msprof/lib/text.h>
 #include <msprof/lib/trees.h>

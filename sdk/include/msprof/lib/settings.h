@@ -23,6 +23,9 @@ const char *msp_text_at (const MspValue *root, const char *path);
 bool msp_matches_any (const MspValue *list, const char *text,
                       bool (*matches) (const char *text, const char *item));
 
+/* Whether @text fits one of the shell patterns in @patterns, ignoring case. */
+bool msp_matches_pattern (const MspValue *patterns, const char *text);
+
 /* The analyzer's own section, with its options. */
 static inline const MspValue *
 msp_settings (MspRun *run)
