@@ -2,6 +2,37 @@
 
 #include <math.h>
 
+MspSample *
+write_job (const MspSampleOptions *options, const char *dir)
+{
+  g_autoptr (GError) error = NULL;
+  MspSample *sample = msp_sample_new (options, &error);
+
+  g_assert_no_error (error);
+  msp_sample_write (sample, MSP_SAMPLE_TEXT, dir, &error);
+  g_assert_no_error (error);
+  g_test_queue_destroy ((GDestroyNotify)msp_sample_free, sample);
+  return sample;
+}
+
+const char *
+new_job (const MspSampleOptions *options)
+{
+  const char *dir = msp_test_scratch_dir ();
+
+  write_job (options, dir);
+  return dir;
+}
+
+const char *
+new_profile (const char *table)
+{
+  const char *dir = msp_test_scratch_dir ();
+
+  g_free (msp_test_write_file (dir, "kernel_details.csv", table));
+  return dir;
+}
+
 MspTestRun *
 run_compare (const char *input, const char *baseline, const char *setting)
 {

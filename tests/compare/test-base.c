@@ -1,30 +1,7 @@
 /* Each way of choosing the base, on generated jobs whose truth is known. */
 #include "results.h"
-#include "sdk/sample/sample.h"
 
 #include <math.h>
-
-static MspSample *
-write_job (const MspSampleOptions *options, const char *dir)
-{
-  g_autoptr (GError) error = NULL;
-  MspSample *sample = msp_sample_new (options, &error);
-
-  g_assert_no_error (error);
-  msp_sample_write (sample, MSP_SAMPLE_TEXT, dir, &error);
-  g_assert_no_error (error);
-  g_test_queue_destroy ((GDestroyNotify)msp_sample_free, sample);
-  return sample;
-}
-
-static const char *
-new_job (const MspSampleOptions *options)
-{
-  const char *dir = msp_test_scratch_dir ();
-
-  write_job (options, dir);
-  return dir;
-}
 
 static void
 test_baseline_names_the_slower_kernel (void)

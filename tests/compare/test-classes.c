@@ -3,15 +3,6 @@
 
 #define HEADER "Step Id,Name,Type,Accelerator Core,Start Time(us),Duration(us),"
 
-static const char *
-new_profile (const char *table)
-{
-  const char *dir = msp_test_scratch_dir ();
-
-  g_free (msp_test_write_file (dir, "kernel_details.csv", table));
-  return dir;
-}
-
 static MspTestRun *
 compare_with_itself (const char *table)
 {

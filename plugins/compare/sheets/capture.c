@@ -16,12 +16,6 @@ typedef struct {
 } Capture;
 
 static bool
-is_database (const MspProfile *profile)
-{
-  return msp_equals (profile->format, "ascend-db") || msp_equals (profile->format, "msprof-db");
-}
-
-static bool
 is_included (const Capture *self, int32_t step_row)
 {
   return slot_of_step (self->recorder, step_row) != MSP_NO_ROW;

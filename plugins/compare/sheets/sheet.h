@@ -88,6 +88,12 @@ is_on_ascend (const MspProfile *profile)
 }
 
 static inline bool
+is_database (const MspProfile *profile)
+{
+  return msp_equals (profile->format, "ascend-db") || msp_equals (profile->format, "msprof-db");
+}
+
+static inline bool
 is_in_scope (const Book *book, Side side, int32_t step_row)
 {
   return book->step_rows[side] == MSP_NO_ROW || book->step_rows[side] == step_row;

@@ -62,6 +62,7 @@ read_trace (MspRun *run, const MspProfile *profile)
   Trace self = {
     .run = run,
     .on_ascend = is_on_ascend (profile),
+    .is_database = is_database (profile),
     .events = msp_view_host_events (run, profile),
     .kernels = msp_view_kernels (run, profile),
     .allocations = msp_view_allocations (run, profile),
@@ -222,7 +223,9 @@ append_kernel_line (const Trace *trace, MspBuffer *text, int32_t kernel)
 {
   const MspKernelView *kernels = &trace->kernels;
   const char *shapes = msp_string (kernels->strings, kernels->input_shapes[kernel]);
-  const char *task_type = msp_string (kernels->strings, kernels->task_type[kernel]);
+  MspTextId core = trace->is_database ? kernels->core[kernel] : MSP_NULL_TEXT;
+  const char *task_type =
+      msp_string (kernels->strings, core != MSP_NULL_TEXT ? core : kernels->task_type[kernel]);
 
   msp_append (trace->run, text, "%s", msp_string (kernels->strings, kernels->name[kernel]));
   if (trace->on_ascend && kernels->task_id[kernel] != MSP_NULL_I64)

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
   MspRun *run;
   bool on_ascend;
+  bool is_database;
   MspHostEventView events;
   MspKernelView kernels;
   MspAllocationView allocations;
