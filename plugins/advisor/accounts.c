@@ -1,10 +1,14 @@
 #include "accounts.h"
 
+#include "host/idleness.h"
+
 #define TIME_COLUMN(name)                                                                          \
   {                                                                                                \
     name "_us", MSP_TYPE_F64, "us"                                                                 \
   }
 #define FAMILY_COLUMN(ID, name) TIME_COLUMN (#name),
+#define CAUSE_COLUMN(ID, name) TIME_COLUMN ("idle_" #name),
+#define CAUSE_CELL(ID, name) msp_us (study->idleness->step_ns[row][CAUSE_##ID]),
 #define FAMILY_CELL(ID, name) msp_us (account->family_ns[FAMILY_##ID]),
 
 /* clang-format off */
@@ -18,6 +22,7 @@ static const MspColumnSpec ledger_columns[] = {
   TIME_COLUMN ("wait"),
   TIME_COLUMN ("copy"),
   TIME_COLUMN ("idle"),
+  CAUSES (CAUSE_COLUMN)
 };
 
 static const MspColumnSpec summary_columns[] = {
@@ -66,7 +71,7 @@ ledger_of_step (const Study *study, const Families *families, int32_t row)
   Account account = {
     .total_ns = steps->dur_ns[row],
     .compute_ns = study_part_ns (study, row, PART_COMPUTE),
-    .communication_ns = steps->ledger_communication_ns[row],
+    .communication_ns = study_communication_ns (study, row),
     .wait_ns = study_part_ns (study, row, PART_WAIT),
     .copy_ns = study_part_ns (study, row, PART_COPY),
     .idle_ns = study_part_ns (study, row, PART_IDLE),
@@ -85,7 +90,8 @@ add_ledger_row (const Study *study, MspTableWriter *table, int32_t row, const Ac
   MSP_ADD_ROW (study->run, table, study_rank (study), msp_int32 (study->steps.step[row]),
                msp_us (account->total_ns), msp_us (account->compute_ns),
                FAMILIES (FAMILY_CELL) msp_us (study_part_ns (study, row, PART_TRANSFER)),
-               msp_us (account->wait_ns), msp_us (account->copy_ns), msp_us (account->idle_ns));
+               msp_us (account->wait_ns), msp_us (account->copy_ns), msp_us (account->idle_ns),
+               CAUSES (CAUSE_CELL));
 }
 
 Account

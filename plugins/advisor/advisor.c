@@ -1,5 +1,6 @@
 /* The analyzer: runs every rule on a profile, and accounts for those that could not run. */
 #include "needs.h"
+#include "pack-rule.h"
 #include "rules.h"
 
 static const MspColumnSpec outcome_columns[] = {
@@ -13,10 +14,7 @@ static const char *
 run_rule (const Rule *rule, Check *check, MspBuffer unchecked[NEED_COUNT])
 {
   const Study *study = check->study;
-  const MspValue *enabled = msp_value_at (check->settings, "enabled");
 
-  if (enabled != NULL && enabled->kind == MSP_VALUE_BOOL && enabled->number == 0)
-    return "disabled";
   if (rule->applies != NULL && !rule->applies (study))
     return "not-applicable";
 
@@ -31,28 +29,55 @@ run_rule (const Rule *rule, Check *check, MspBuffer unchecked[NEED_COUNT])
   return check->finding_count > 0 ? "found" : "clear";
 }
 
+static const char *
+find_bad_group (const MspValue *settings)
+{
+  const char *group = msp_text_at (settings, "group");
+
+  return msp_equals (group, "all")
+                 || msp_value_at (msp_value_at (settings, "groups"), group) != NULL
+             ? NULL
+             : "group";
+}
+
+static Check
+check_new (const Study *study, const char *id)
+{
+  return (Check){
+    .study = study,
+    .rule_id = id,
+    .settings = msp_value_at (study->settings, id),
+    .concerns_step = MSP_NEW (study->run, bool, study->steps.count),
+    .bad_setting = find_bad_group (study->settings),
+  };
+}
+
 static MspStatus
 advise (MspRun *run, const MspProfile *profile)
 {
   Study study = study_open (run, profile);
+  const MspValue *packs = msp_value_at (study.settings, "packs");
   MspTableWriter *outcomes = MSP_ADD_TABLE (run, "rules", MSP_TABLE_IN_REPORT, outcome_columns);
   MspBuffer unchecked[NEED_COUNT] = { 0 };
 
-  for (size_t i = 0; i < rule_count; i++)
+  for (size_t i = 0; i < rule_count + (packs != NULL ? packs->n_items : 0); i++)
     {
-      Check check = {
-        .study = &study,
-        .rule_id = rules[i].id,
-        .settings = msp_value_at (study.settings, rules[i].id),
-        .concerns_step = MSP_NEW (run, bool, study.steps.count),
-      };
-      const char *outcome = run_rule (&rules[i], &check, unchecked);
+      const MspValue *pack_rule = i < rule_count ? NULL : packs->items[i - rule_count];
+      Check check = check_new (&study, pack_rule != NULL ? pack_rule->key : rules[i].id);
+      const char *outcome = "disabled";
 
+      if (rule_is_wanted (study.settings, check.rule_id))
+        outcome = pack_rule != NULL ? pack_rule_run (&check, pack_rule)
+                                    : run_rule (&rules[i], &check, unchecked);
       if (check.bad_setting != NULL)
         return msp_fail (run, "advisor.bad-setting",
                          MSP_FIELDS ({ "setting", msp_text (check.bad_setting) }));
-      MSP_ADD_ROW (run, outcomes, study_rank (&study), msp_text (rules[i].id), msp_text (outcome));
+      MSP_ADD_ROW (run, outcomes, study_rank (&study), msp_text (check.rule_id),
+                   msp_text (outcome));
     }
+
+  Check summary = check_new (&study, "saturated-resource");
+  summarize_resources (&summary);
 
   for (Need need = 0; need < NEED_COUNT; need++)
     if (unchecked[need].text != NULL)
@@ -68,15 +93,24 @@ static const MspOption cann_version_option = {
   .help = "The CANN release to advise for, such as 8.0.RC1, in place of the profile's",
 };
 
+static const MspOption group_option = {
+  .struct_size = sizeof (MspOption),
+  .type = MSP_OPTION_TEXT,
+  .name = "group",
+  .default_value = "all",
+  .help = "The rules to run: all, computation or schedule",
+};
+
 static const MspAnalyzer advisor = {
   .struct_size = sizeof (MspAnalyzer),
   .flags = MSP_ANALYZER_DEFAULT,
   .name = "advisor",
   .version = ADVISOR_VERSION,
   .summary = "Where each step's time goes, what to change, and what each change is worth",
-  .options = (const MspOption *const[]){ &cann_version_option, NULL },
-  .optional_tables = (const char *const[]){ "kernels", "kernel_counters", "collectives",
-                                            "collective_tasks", "host_events", NULL },
+  .options = (const MspOption *const[]){ &cann_version_option, &group_option, NULL },
+  .optional_tables =
+      (const char *const[]){ "kernels", "kernel_counters", "collectives", "collective_tasks",
+                             "host_events", "system_counters", "counter_series", NULL },
   .optional_analyzers = (const char *const[]){ "cluster", NULL },
   .map = advise,
 };

@@ -1,5 +1,7 @@
 #include "gain.h"
 
+#include "host/idleness.h"
+
 int64_t
 gain_within_ns (const Study *study, const MspIntervals *lost, Part part)
 {
@@ -51,4 +53,62 @@ gain_of_kernels_ns (const Study *study, const bool *is_blamed)
 
   MspIntervals lost = msp_intervals_subtract (study->run, &blamed, &others);
   return gain_within_ns (study, &lost, PART_COMPUTE);
+}
+
+static int64_t
+gain_under_ns (const Study *study, const MspIntervals *spans, const MspIntervals *time, Part part)
+{
+  int64_t total_ns = MSP_NULL_I64;
+
+  if (spans != NULL)
+    {
+      MspIntervals lost = msp_intervals_intersect (study->run, spans, time);
+
+      return gain_within_ns (study, &lost, part);
+    }
+  for (int32_t i = 0; i < study->steps.count; i++)
+    if (study_part_ns (study, i, part) != MSP_NULL_I64)
+      total_ns = known_ns (total_ns) + study_part_ns (study, i, part);
+  return total_ns;
+}
+
+static int64_t
+gain_of_communication_ns (const Study *study, const MspIntervals *spans)
+{
+  int64_t gain_ns = gain_under_ns (study, spans, &study->uncovered, PART_TRANSFER);
+  int64_t wait_ns = known_ns (gain_under_ns (study, spans, &study->uncovered, PART_WAIT));
+
+  if (gain_ns == MSP_NULL_I64)
+    return gain_ns;
+  if (spans == NULL)
+    return gain_ns + wait_ns;
+  return MSP_MIN (gain_ns + wait_ns, msp_intervals_overlap_ns (spans, &study->uncovered));
+}
+
+bool
+gain_in_named_part (const Study *study, const char *name, const MspIntervals *spans,
+                    int64_t *gain_ns)
+{
+  static const char *const names[PART_COUNT] = { "compute", "transfer", "wait", "copy", "idle" };
+  const MspIntervals *const sets[PART_COUNT] = { &study->compute, &study->uncovered,
+                                                 &study->uncovered, &study->copying, &study->idle };
+
+  for (Part part = 0; part < PART_COUNT; part++)
+    if (msp_equals (name, names[part]))
+      {
+        *gain_ns = gain_under_ns (study, spans, sets[part], part);
+        return true;
+      }
+  for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+    if (msp_equals (name, msp_format (study->run, "idle_%s", cause_name (cause))))
+      {
+        *gain_ns = spans != NULL
+                       ? gain_under_ns (study, spans, &study->idleness->time[cause], PART_IDLE)
+                       : idleness_total_ns (study, cause);
+        return true;
+      }
+  if (!msp_equals (name, "communication"))
+    return false;
+  *gain_ns = gain_of_communication_ns (study, spans);
+  return true;
 }

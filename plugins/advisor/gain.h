@@ -18,3 +18,9 @@ int64_t gain_of_transfer_time_ns (const Study *study, const MspIntervals *transf
 
 /* Kernels cost only while no other work runs. @is_blamed has a flag for each row of `kernels`. */
 int64_t gain_of_kernels_ns (const Study *study, const bool *is_blamed);
+
+/* For a part by its name in the table `ledger`, such as `copy` or `idle_gc`, or `communication`:
+ * how much of it lies under @spans, or all of it if they are NULL. False if there is no such part.
+ */
+bool gain_in_named_part (const Study *study, const char *name, const MspIntervals *spans,
+                         int64_t *gain_ns);

@@ -1,13 +1,15 @@
 #include "needs.h"
 
 #include "calls.h"
+#include "host/resources.h"
 
 #include <string.h>
 
 static bool
 has_step_times (const Study *study)
 {
-  return msp_column_has_values (study->run, study->steps.table, "computing_ns");
+  return msp_column_has_values (study->run, study->steps.table, "computing_ns")
+         || (study_is_of_cpu (study) && study->has_timeline);
 }
 
 static bool
@@ -24,7 +26,16 @@ has_environment (const Study *study)
 static bool
 has_kernels (const Study *study)
 {
-  return study->compute.count > 0;
+  return study->compute.count > 0 && study->kernels.count > 0;
+}
+
+static bool
+has_timeline (const Study *study)
+{
+  for (int32_t i = 0; i < study->steps.count && study->compute.count > 0; i++)
+    if (study->steps.origin[i] != MSP_ORIGIN_RECORDED && study_part_ns (study, i, PART_COMPUTE) > 0)
+      return true;
+  return false;
 }
 
 static bool
@@ -73,12 +84,31 @@ has_runtime_calls (const Study *study)
   return has_events_of_kind (study, MSP_HOST_RUNTIME);
 }
 
+static bool
+has_host_calls (const Study *study)
+{
+  return has_framework_ops (study) || has_runtime_calls (study);
+}
+
+static bool
+has_host_series (const Study *study)
+{
+  for (size_t i = 0; i < study->resources->gauges.count; i++)
+    if (study->resources->gauges.items[i].limit != NULL
+        && study->resources->gauges.items[i].sample_count > 1)
+      return true;
+  return false;
+}
+
 static const struct {
   const char *code;
   bool (*is_met) (const Study *study);
 } need_table[NEED_COUNT] = {
   [NEED_STEP_TIMES] = { "advisor.no-step-times", has_step_times },
   [NEED_ENVIRONMENT] = { "advisor.no-environment", has_environment },
+  [NEED_TIMELINE] = { "advisor.no-timeline", has_timeline },
+  [NEED_HOST_CALLS] = { "advisor.no-host-calls", has_host_calls },
+  [NEED_HOST_SERIES] = { "advisor.no-host-series", has_host_series },
   [NEED_KERNELS] = { "advisor.no-kernels", has_kernels },
   [NEED_KERNEL_CORES] = { "advisor.no-kernel-cores", has_kernel_cores },
   [NEED_COLLECTIVE_TASKS] = { "advisor.no-collective-tasks", has_collective_tasks },

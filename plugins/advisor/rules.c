@@ -5,7 +5,7 @@
 static bool
 has_device (const Study *study)
 {
-  return !msp_equals (study->profile->platform, "cpu");
+  return !study_is_of_cpu (study);
 }
 
 static bool
@@ -18,9 +18,13 @@ on_ascend (const Study *study)
 static bool
 on_torch_npu (const Study *study)
 {
-  const char *framework = msp_metadata (study->run, study->profile, "framework");
+  return on_ascend (study) && !study_is_of_mindspore (study);
+}
 
-  return on_ascend (study) && (framework == NULL || !msp_contains_nocase (framework, "mindspore"));
+static bool
+steps_in_python (const Study *study)
+{
+  return !study_is_of_mindspore (study);
 }
 
 static bool
@@ -33,13 +37,44 @@ communicates_on_ascend (const Study *study)
 }
 
 const Rule rules[] = {
-  { "overall-summary", has_device, NEEDS (STEP_TIMES), check_overall_summary },
+  { "overall-summary", NULL, NEEDS (STEP_TIMES), check_overall_summary },
   { "env-vars", on_torch_npu, NEEDS (ENVIRONMENT), check_env_vars },
   { "aicpu", on_ascend, NEEDS (KERNELS) | NEEDS (KERNEL_CORES), check_aicpu },
   { "byte-alignment", communicates_on_ascend, NEEDS (COLLECTIVE_TASKS), check_byte_alignment },
   { "op-dispatch", on_torch_npu, NEEDS (RUNTIME_CALLS), check_op_dispatch },
   { "slow-dataloader", NULL, NEEDS (FRAMEWORK_OPS) | NEEDS (LOADER_EVENTS), check_slow_dataloader },
+  { "synchronize-stream", has_device, NEEDS (HOST_CALLS), check_synchronize_stream },
+  { "conjectured-gc", steps_in_python, NEEDS (TIMELINE) | NEEDS (HOST_CALLS),
+    check_conjectured_gc },
+  { "memory-ops", has_device, NEEDS (RUNTIME_CALLS), check_memory_ops },
+  { "launch-bound", NULL, NEEDS (TIMELINE), check_launch_bound },
+  { "host-stall", NULL, NEEDS (TIMELINE), check_host_stall },
+  { "warm-up", NULL, NEEDS (TIMELINE) | NEEDS (HOST_CALLS), check_warm_up },
+  { "saturated-resource", on_ascend, NEEDS (TIMELINE) | NEEDS (HOST_SERIES),
+    check_saturated_resource },
   { "affinity-api", on_torch_npu, NEEDS (FRAMEWORK_OPS), check_affinity_api },
 };
 
 const size_t rule_count = MSP_N_ELEMENTS (rules);
+
+static bool
+is_in_group (const MspValue *settings, const char *id, const char *group)
+{
+  const MspValue *pack_rule = msp_value_at (msp_value_at (settings, "packs"), id);
+
+  return msp_equals (msp_text_at (pack_rule, "group"), group)
+         || msp_matches_any (msp_value_at (msp_value_at (settings, "groups"), group), id,
+                             msp_equals);
+}
+
+bool
+rule_is_wanted (const MspValue *settings, const char *id)
+{
+  const MspValue *enabled = msp_value_at (msp_value_at (settings, id), "enabled");
+  const char *group = msp_text_at (settings, "group");
+
+  if (enabled != NULL && enabled->kind == MSP_VALUE_BOOL && enabled->number == 0)
+    return false;
+  return msp_equals (group, "all") || is_in_group (settings, id, group)
+         || is_in_group (settings, id, "always");
+}

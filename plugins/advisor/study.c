@@ -1,5 +1,9 @@
 #include "study.h"
 
+#include "host/idleness.h"
+#include "host/resources.h"
+#include "host/roles.h"
+
 #include <math.h>
 
 static MspIntervals
@@ -15,28 +19,46 @@ kernel_time (const Study *study, uint8_t kind)
   return set;
 }
 
+/* The operators that prepare a batch are data loading, not compute. */
+static void
+take_host_for_device (Study *study)
+{
+  const MspIntervals *time = study->roles->time;
+  const MspCollectiveView *collectives = &study->collectives;
+  MspIntervals other = msp_intervals_union (study->run, &time[ROLE_LOADING], &time[ROLE_GC]);
+
+  other = msp_intervals_union (study->run, &other, &time[ROLE_COMPILING]);
+  study->compute = msp_intervals_subtract (study->run, &time[ROLE_OPERATOR], &other);
+  for (int32_t i = 0; i < collectives->count; i++)
+    msp_intervals_add (study->run, &study->communication, collectives->start_ns[i],
+                       collectives->dur_ns[i]);
+  msp_intervals_merge (&study->communication);
+}
+
 static void
 measure_device (Study *study)
 {
   MspRun *run = study->run;
   MspIntervals copies = kernel_time (study, MSP_KERNEL_COPY);
-  MspIntervals windows = { 0 };
 
   study->compute = kernel_time (study, MSP_KERNEL_COMPUTE);
   study->communication = kernel_time (study, MSP_KERNEL_COMMUNICATION);
+  if (study_is_of_cpu (study))
+    take_host_for_device (study);
   study->uncovered = msp_intervals_subtract (run, &study->communication, &study->compute);
 
   MspIntervals work = msp_intervals_union (run, &study->compute, &study->communication);
   MspIntervals busy = msp_intervals_union (run, &work, &copies);
 
-  study->has_timeline = busy.count > 0 || msp_equals (study->profile->platform, "cpu");
+  study->copying = msp_intervals_subtract (run, &copies, &work);
+  study->has_timeline = busy.count > 0 || (study_is_of_cpu (study) && study->events.count > 0);
   if (!study->has_timeline)
     return;
 
   for (int32_t i = 0; i < study->steps.count; i++)
-    msp_intervals_add (run, &windows, study->steps.start_ns[i], study->steps.dur_ns[i]);
-  msp_intervals_merge (&windows);
-  study->idle = msp_intervals_subtract (run, &windows, &busy);
+    msp_intervals_add (run, &study->windows, study->steps.start_ns[i], study->steps.dur_ns[i]);
+  msp_intervals_merge (&study->windows);
+  study->idle = msp_intervals_subtract (run, &study->windows, &busy);
 }
 
 Study
@@ -57,8 +79,34 @@ study_open (MspRun *run, const MspProfile *profile)
     study.steps_ns += known_ns (study.steps.dur_ns[i]);
   if (study.steps_ns <= 0)
     study.steps_ns = MSP_NULL_I64;
+  study.roles = roles_assign (&study);
   measure_device (&study);
+  study.idleness = idleness_explain (&study);
+  study.resources = resources_measure (&study);
   return study;
+}
+
+/* The model has no ledger for a job without a device. */
+static int64_t
+part_on_cpu_ns (const Study *study, int32_t step_row, Part part)
+{
+  const MspIntervals *const sets[PART_COUNT] = { &study->compute, &study->uncovered, NULL,
+                                                 &study->copying, &study->idle };
+  int64_t start_ns = study->steps.start_ns[step_row];
+  int64_t dur_ns = study->steps.dur_ns[step_row];
+
+  if (!study->has_timeline || start_ns == MSP_NULL_I64 || dur_ns == MSP_NULL_I64)
+    return MSP_NULL_I64;
+  if (part == PART_WAIT)
+    return msp_intervals_cover_ns (&study->uncovered, start_ns, dur_ns) == 0 ? 0 : MSP_NULL_I64;
+  return msp_intervals_cover_ns (sets[part], start_ns, dur_ns);
+}
+
+int64_t
+study_communication_ns (const Study *study, int32_t step_row)
+{
+  return study_is_of_cpu (study) ? part_on_cpu_ns (study, step_row, PART_TRANSFER)
+                                 : study->steps.ledger_communication_ns[step_row];
 }
 
 int64_t
@@ -68,6 +116,8 @@ study_part_ns (const Study *study, int32_t step_row, Part part)
   int64_t communication_ns = steps->ledger_communication_ns[step_row];
   int64_t wait_ns = communication_ns == 0 ? 0 : steps->ledger_wait_ns[step_row];
 
+  if (study_is_of_cpu (study))
+    return part_on_cpu_ns (study, step_row, part);
   switch (part)
     {
     case PART_COMPUTE:
@@ -97,4 +147,12 @@ study_per_step_us (const Study *study, int64_t total_ns)
   if (total_ns == MSP_NULL_I64 || study->steps.count == 0)
     return msp_null ();
   return msp_us (total_ns / study->steps.count);
+}
+
+bool
+study_is_of_mindspore (const Study *study)
+{
+  const char *framework = msp_metadata (study->run, study->profile, "framework");
+
+  return msp_contains_nocase (framework != NULL ? framework : study->profile->format, "mindspore");
 }

@@ -13,6 +13,10 @@ typedef enum {
   PART_COUNT,
 } Part;
 
+typedef struct Roles Roles;         /* host/roles.h */
+typedef struct Idleness Idleness;   /* host/idleness.h */
+typedef struct Resources Resources; /* host/resources.h */
+
 typedef struct {
   MspRun *run;
   const MspProfile *profile;
@@ -23,12 +27,18 @@ typedef struct {
   MspCollectiveView collectives;
   MspCollectiveTaskView collective_tasks;
   MspHostEventView events;
+  const Roles *roles;
+  const Idleness *idleness;
+  const Resources *resources;
 
-  /* False if the profile does not tell when the device worked, which leaves the sets empty. */
+  /* False if the profile does not tell when the device worked, which leaves the sets empty.
+   * In a job on the CPU, operators are the compute and collectives the communication. */
   bool has_timeline;
+  MspIntervals windows; /* the steps */
   MspIntervals compute;
   MspIntervals communication;
   MspIntervals uncovered; /* communication under no compute kernel */
+  MspIntervals copying;   /* copies under no other work */
   MspIntervals idle;      /* time in the steps without device work of any kind */
 
   int64_t steps_ns; /* the summed step time; null if no step has one */
@@ -39,9 +49,20 @@ Study study_open (MspRun *run, const MspProfile *profile);
 /* Null if the profile does not tell. */
 int64_t study_part_ns (const Study *study, int32_t step_row, Part part);
 
+/* Uncovered communication: the transfers and the waits. */
+int64_t study_communication_ns (const Study *study, int32_t step_row);
+
+bool study_is_of_mindspore (const Study *study);
+
 /* A time of the whole capture as a share of all steps, and as a mean for one step. */
 double study_share (const Study *study, int64_t total_ns);
 MspCell study_per_step_us (const Study *study, int64_t total_ns);
+
+static inline bool
+study_is_of_cpu (const Study *study)
+{
+  return msp_equals (study->profile->platform, "cpu");
+}
 
 static inline MspCell
 study_rank (const Study *study)

@@ -1,6 +1,6 @@
 /* Operators that go through the just-in-time compiler rather than straight to a built kernel. */
 #include "calls.h"
-#include "gain.h"
+#include "host/blame.h"
 #include "rules.h"
 #include "source.h"
 
@@ -23,10 +23,9 @@ check_op_dispatch (Check *check)
   bool has_compiles = compiles.tally.count > 0;
   MspIntervals compiling =
       has_compiles ? msp_intervals_intersect (study->run, &compiles.time, &calls.time) : calls.time;
+  MspIntervals lost = blame_time (study, &compiling, CAUSE_COMPILING);
   Advice advice = {
     .variant = has_compiles ? NULL : "undivided",
-    .gain_ns = gain_of_host_time_ns (study, &compiling),
-    .severity = MSP_SEVERITY_LOW,
     .source = source_of_event (study, has_compiles ? compiles.longest : calls.longest),
   };
   int64_t compile_ns = has_compiles ? msp_intervals_length_ns (&compiling) : MSP_NULL_I64;
@@ -34,7 +33,7 @@ check_op_dispatch (Check *check)
   for (int32_t row = 0; row < study->steps.count; row++)
     if (calls.step_ns[row] > 0)
       check_mark_step (check, row);
-  check_report (check, advice,
+  blame_report (check, advice, &lost,
                 MSP_FIELDS ({ "calls", msp_int (calls.tally.count) },
                             { "time_us", msp_us (calls.tally.total_ns) },
                             { "compile_us", msp_us (compile_ns) },

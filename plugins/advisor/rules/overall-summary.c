@@ -1,6 +1,9 @@
 /* Where the step goes. It claims no recoverable time: a part of the step is a symptom, and must not
  * outrank the finding that names its cause. */
 #include "accounts.h"
+#include "host/idleness.h"
+#include "host/occupants.h"
+#include "host/roles.h"
 #include "rules.h"
 
 #include <math.h>
@@ -19,6 +22,8 @@ judge (Check *check, const Account *ledger)
   double copy_share = study_share (study, ledger->copy_ns);
   double lost_share = fmax (fmax (communication_share, idle_share), copy_share);
 
+  if (study_is_of_cpu (study))
+    return (Verdict){ "on-cpu", MSP_SEVERITY_INFO };
   if (ledger->compute_ns == MSP_NULL_I64 || ledger->total_ns == MSP_NULL_I64)
     return (Verdict){ "device-span", MSP_SEVERITY_INFO };
   if (ledger->compute_ns == 0 && study->compute.count == 0)
@@ -36,13 +41,60 @@ judge (Check *check, const Account *ledger)
   return (Verdict){ "communication", MSP_SEVERITY_INFO };
 }
 
-/* The finding folds with other ranks', whose figures differ. */
+static void
+append_idle_causes (Check *check, MspBuffer *text)
+{
+  const Study *study = check->study;
+  MspBuffer causes = { 0 };
+
+  for (Cause cause = 0; cause < CAUSE_COUNT && study->events.count > 0; cause++)
+    {
+      int64_t idle_ns = idleness_total_ns (study, cause);
+      MspBuffer phrase = { 0 };
+
+      if (check_severity (check, study_share (study, known_ns (idle_ns))) != MSP_SEVERITY_INFO
+          && check_append_text (check, &phrase, cause_name (cause),
+                                MSP_FIELDS ({ "idle_us", study_per_step_us (study, idle_ns) })))
+        msp_append_item (study->run, &causes, ", ", phrase.text);
+    }
+  if (causes.text != NULL)
+    check_append_text (check, text, study_is_of_cpu (study) ? "other-causes" : "idle-causes",
+                       MSP_FIELDS ({ "causes", msp_text (causes.text) }));
+}
+
+static bool
+is_operator (const Study *study, int32_t row)
+{
+  return study->roles->of_event[row] == ROLE_OPERATOR;
+}
+
+/* A CPU has no kernels to tell where the compute goes. */
+static void
+append_cpu_operators (Check *check, MspBuffer *text)
+{
+  const Study *study = check->study;
+  MspIntervals time = msp_intervals_intersect (study->run, &study->compute, &study->windows);
+  Occupants operators = occupants_of (study, &time, is_operator);
+
+  occupants_emit (check, &operators, "cpu_operators", "self_us");
+  if (operators.count > 0)
+    check_append_text (
+        check, text, "operators",
+        MSP_FIELDS ({ "names", msp_text (occupants_name (study, &operators)) },
+                    { "first_us", study_per_step_us (study, operators.items[0].own_ns) }));
+}
+
 static const char *
-say_whose_figures (Check *check)
+say_more (Check *check)
 {
   const Study *study = check->study;
   MspBuffer text = { 0 };
 
+  if (study_is_of_cpu (study))
+    append_cpu_operators (check, &text);
+  if (study->compute.count > 0 && study->steps_ns != MSP_NULL_I64)
+    append_idle_causes (check, &text);
+  /* The finding folds with other ranks', whose figures differ. */
   if (study->profile->rank != MSP_NULL_I32 && study->run->host->profile_count (study->run) > 1)
     check_append_text (check, &text, "rank", MSP_FIELDS ({ "rank", study_rank (study) }));
   return text.text;
@@ -62,7 +114,7 @@ check_overall_summary (Check *check)
     .gain_ns = MSP_NULL_I64,
     .severity = verdict.severity,
     .table = "ledger",
-    .more_advice = say_whose_figures (check),
+    .more_advice = say_more (check),
   };
 
   for (int32_t row = 0; row < study->steps.count; row++)

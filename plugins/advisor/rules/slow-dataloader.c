@@ -1,6 +1,7 @@
 /* Steps that spend long fetching their batches. */
 #include "calls.h"
 #include "gain.h"
+#include "host/blame.h"
 #include "rules.h"
 #include "source.h"
 
@@ -32,15 +33,13 @@ check_slow_dataloader (Check *check)
     return;
 
   const char *name = msp_string (study->events.strings, study->events.name[fetches.longest]);
-  int64_t gain_ns = gain_of_host_time_ns (study, &fetches.time);
+  MspIntervals lost = blame_time (study, &fetches.time, CAUSE_LOADING);
   Advice advice = {
-    .variant = choose_variant (check, name, gain_ns),
-    .gain_ns = gain_ns,
-    .severity = MSP_SEVERITY_LOW,
+    .variant = choose_variant (check, name, gain_within_ns (study, &lost, PART_IDLE)),
     .source = source_of_event (study, fetches.longest),
   };
 
-  check_report (check, advice,
+  blame_report (check, advice, &lost,
                 MSP_FIELDS ({ "per_step_us", study_per_step_us (study, fetches.tally.total_ns) },
                             { "worst_step_us", msp_us (slow_steps.max_ns) },
                             { "slow_steps", msp_int (slow_steps.count) },
