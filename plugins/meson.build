@@ -6,3 +6,4 @@
 subdir('advisor')
 subdir('compare')
 subdir('cluster')
+subdir('recipes')

@@ -37,7 +37,13 @@ msp_quantile (double *values, size_t count, double fraction)
   if (count == 0)
     return NAN;
 
-  qsort (values, count, sizeof *values, compare_doubles);
+  size_t in_order = 1;
+
+  /* Callers often ask for several quantiles of one array. */
+  while (in_order < count && values[in_order - 1] <= values[in_order])
+    in_order++;
+  if (in_order < count)
+    qsort (values, count, sizeof *values, compare_doubles);
 
   double position = fraction * (double)(count - 1);
   size_t below = (size_t)position;
