@@ -15,6 +15,7 @@ typedef enum {
  * returns MSP_EXIT_FAILURE; the caller prints the error, and takes the status from its code. */
 typedef MspExitStatus (*MspCommandFunc) (char **arguments, GError **error);
 
+MspExitStatus msp_command_advisor (char **arguments, GError **error);
 MspExitStatus msp_command_analyze (char **arguments, GError **error);
 MspExitStatus msp_command_cluster (char **arguments, GError **error);
 MspExitStatus msp_command_compare (char **arguments, GError **error);

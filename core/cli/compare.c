@@ -37,7 +37,8 @@ check_flags (const MspPeerArguments *arguments, GError **error)
   const char *limit = msp_peer_value (arguments, "max_kernel_num");
   const char *problem = NULL;
 
-  if (limit != NULL && !g_ascii_string_to_unsigned (limit, 10, LEAST_KERNEL_LIMIT, G_MAXINT32, NULL, NULL))
+  if (limit != NULL
+      && !g_ascii_string_to_unsigned (limit, 10, LEAST_KERNEL_LIMIT, G_MAXINT32, NULL, NULL))
     problem = "--max_kernel_num takes a whole number above 3";
   else if ((msp_peer_value (arguments, "base_step") == NULL)
            != (msp_peer_value (arguments, "comparison_step") == NULL))
@@ -48,27 +49,14 @@ check_flags (const MspPeerArguments *arguments, GError **error)
   return problem == NULL;
 }
 
-/* Takes @setting. It goes first, so that the user's own --set wins. */
-static void
-prepend_setting (MspOptions *options, char *setting)
-{
-  GPtrArray *settings = g_ptr_array_new ();
-
-  g_ptr_array_add (settings, setting);
-  for (guint i = 0; options->settings != NULL && options->settings[i] != NULL; i++)
-    g_ptr_array_add (settings, options->settings[i]);
-  g_ptr_array_add (settings, NULL);
-  g_free (options->settings);
-  options->settings = (char **)g_ptr_array_free (settings, FALSE);
-}
-
 /* A Python dictionary of texts is also GVariant's spelling of one, with either kind of quote. */
 static gboolean
 apply_name_map (MspOptions *options, const char *text, GError **error)
 {
-  g_autoptr (GVariant) map = g_utf8_validate (text, -1, NULL)
-                                 ? g_variant_parse (G_VARIANT_TYPE ("a{ss}"), text, NULL, NULL, NULL)
-                                 : NULL;
+  g_autoptr (GVariant) map =
+      g_utf8_validate (text, -1, NULL)
+          ? g_variant_parse (G_VARIANT_TYPE ("a{ss}"), text, NULL, NULL, NULL)
+          : NULL;
 
   if (map == NULL)
     {
@@ -91,7 +79,7 @@ apply_name_map (MspOptions *options, const char *text, GError **error)
     }
 
   g_autofree char *json = json_to_string (list, FALSE);
-  prepend_setting (options, g_strconcat ("compare.name-map=", json, NULL));
+  msp_options_prepend_setting (options, g_strconcat ("compare.name-map=", json, NULL));
   return TRUE;
 }
 
@@ -112,7 +100,8 @@ msp_command_compare (char **arguments, GError **error)
   if (!check_flags (&parsed, error)
       || (name_map != NULL && !apply_name_map (&parsed.options, name_map, error)))
     return MSP_EXIT_FAILURE;
-  prepend_setting (&parsed.options,
-                   g_date_time_format (now, ANALYZER ".file=performance_comparison_result_%Y%m%d%H%M%S.xlsx"));
+  msp_options_prepend_setting (
+      &parsed.options,
+      g_date_time_format (now, ANALYZER ".file=performance_comparison_result_%Y%m%d%H%M%S.xlsx"));
   return msp_pipeline_run (&parsed.options, &defaults, error);
 }

@@ -15,9 +15,10 @@ typedef struct {
 
 /* The first also runs when no command is named. */
 static const Command commands[] = {
-  { "analyze", msp_command_analyze }, { "cluster", msp_command_cluster },
-  { "compare", msp_command_compare }, { "export", msp_command_export },
-  { "inspect", msp_command_inspect }, { "sql", msp_command_sql },
+  { "analyze", msp_command_analyze }, { "advisor", msp_command_advisor },
+  { "cluster", msp_command_cluster }, { "compare", msp_command_compare },
+  { "export", msp_command_export },   { "inspect", msp_command_inspect },
+  { "sql", msp_command_sql },
 };
 
 static MspExitStatus

@@ -1,6 +1,7 @@
 cli_lib = static_library(
   'msp-cli',
   files(
+    'advisor.c',
     'analyze.c',
     'cluster.c',
     'compare.c',
@@ -13,11 +14,13 @@ cli_lib = static_library(
     'inspect/text.c',
     'invocation.c',
     'options.c',
+    'pack-rule.c',
     'passphrase.c',
     'peer-flags.c',
     'pipeline.c',
     'progress.c',
     'query-output.c',
+    'rule-packs.c',
     'sql.c',
   ),
   c_args: version_args,

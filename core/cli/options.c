@@ -27,14 +27,27 @@ msp_options_clear (MspOptions *self)
                      self->ranks,          self->steps,       self->capture, self->memory_budget,
                      self->plugins,        self->fail_on,     self->formats, self->output_dir,
                      self->passphrase_file };
-  char **lists[] = { self->inputs, self->limits, self->plugin_paths, self->settings,
-                     self->offered_settings };
+  char **lists[] = { self->inputs,     self->limits,   self->plugin_paths,
+                     self->rule_paths, self->settings, self->offered_settings };
 
   for (guint i = 0; i < G_N_ELEMENTS (values); i++)
     g_free (values[i]);
   for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
     g_strfreev (lists[i]);
   *self = (MspOptions){ 0 };
+}
+
+void
+msp_options_prepend_setting (MspOptions *self, char *setting)
+{
+  GPtrArray *settings = g_ptr_array_new ();
+
+  g_ptr_array_add (settings, setting);
+  for (guint i = 0; self->settings != NULL && self->settings[i] != NULL; i++)
+    g_ptr_array_add (settings, self->settings[i]);
+  g_ptr_array_add (settings, NULL);
+  g_free (self->settings);
+  self->settings = (char **)g_ptr_array_free (settings, FALSE);
 }
 
 /* What is answered without running the command. */
@@ -51,6 +64,7 @@ list_entries (MspOptions *self, MspOptionGroups wanted, Questions *questions)
     VALUE ("plugins", 0, &self->plugins, "A,B"),
     VALUES ("set", &self->settings, "PLUGIN.KEY=VALUE"),
     VALUES ("plugin-path", &self->plugin_paths, "DIR"),
+    VALUES ("rules", &self->rule_paths, "PATH"),
     VALUE ("fail-on", 0, &self->fail_on, "SEVERITY"),
   };
   const GOptionEntry input[] = {

@@ -29,6 +29,7 @@ typedef struct {
 
   char *plugins;
   char **plugin_paths;
+  char **rule_paths;
   char **settings;
   char **offered_settings; /* `KEY=VALUE` for the command's analyzer, which may not know KEY */
   char *fail_on;
@@ -41,6 +42,9 @@ typedef struct {
 
 void msp_options_clear (MspOptions *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MspOptions, msp_options_clear)
+
+/* Takes @setting. It goes first, so that the user's own --set wins. */
+void msp_options_prepend_setting (MspOptions *self, char *setting);
 
 /* The help texts are the catalogue's `cli.<name>.usage`, `.summary` and `.description`. */
 typedef struct {

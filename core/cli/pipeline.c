@@ -3,7 +3,9 @@
 #include "core/base/error.h"
 #include "core/cli/invocation.h"
 #include "core/cli/progress.h"
+#include "core/cli/rule-packs.h"
 #include "core/host/host.h"
+#include "core/report/documents.h"
 #include "core/report/formats.h"
 #include "core/report/terminal.h"
 #include "core/report/text.h"
@@ -21,6 +23,7 @@ typedef struct {
   MspFormatSet formats;
   const char *output_dir;
   const char *analyzer;
+  const char *page_path;
   MspOutput *output;
   MspRegistry *registry;
   MspSelection *selection;
@@ -152,8 +155,10 @@ plan_analyzers (Plan *plan, const MspOptions *options, GError **error)
 
   plan->config = json_node_get_object (msp_config_root (plan->invocation->config));
   plan->registry = msp_invocation_discover (plan->invocation, error);
-  if (plan->registry == NULL || !apply_settings (plan, options, error))
+  if (plan->registry == NULL || !msp_rule_packs_load (plan->invocation, error)
+      || !apply_settings (plan, options, error))
     return FALSE;
+  msp_rule_packs_declare_tables (plan->invocation);
   plan->selection =
       msp_selection_new (plan->registry, (const char *const *)names, plan->config, error);
   return plan->selection != NULL;
@@ -257,7 +262,8 @@ static void
 print_summary (const Plan *plan, const MspReport *report, gboolean is_brief)
 {
   MspTerminal terminal = msp_terminal_detect (stdout);
-  const char *path = msp_formats_main_path (plan->formats);
+  const char *path =
+      plan->page_path != NULL ? plan->page_path : msp_formats_main_path (plan->formats);
   g_autofree char *written = path != NULL ? g_build_filename (plan->output_dir, path, NULL) : NULL;
 
   msp_invocation_print_remarks (plan->invocation, report);
@@ -273,7 +279,8 @@ MspExitStatus
 msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults, GError **error)
 {
   g_auto (Plan) plan = { .invocation = msp_invocation_new (options, error),
-                         .analyzer = defaults->analyzer };
+                         .analyzer = defaults->analyzer,
+                         .page_path = defaults->page_path };
   MspInvocation *invocation = plan.invocation;
 
   if (invocation == NULL || !parse_fail_on (options->fail_on, &plan.fail_on, error)
@@ -295,6 +302,8 @@ msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults
 
   /* The files come first: a reader that closes our stdout early must not cost the report. */
   if (!check_own_plugin_ran (&plan, report, error)
+      || (plan.page_path != NULL
+          && !msp_output_write (plan.output, plan.page_path, msp_write_html, report, error))
       || !msp_report_write (report, plan.formats, plan.output, error))
     return MSP_EXIT_FAILURE;
   msp_invocation_end_stage (invocation, "write");

@@ -16,6 +16,7 @@ typedef struct {
   gboolean is_skimming;      /* as in MspLoadOptions */
   /* The summary is every finding and then that analyzer's report tables, which must be short. */
   gboolean is_brief;
+  const char *page_path; /* the HTML report is written under this name too; may be NULL */
 } MspPipelineDefaults;
 
 /* Prints the summary and the diagnostics. Returns as an MspCommandFunc does. */

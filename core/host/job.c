@@ -1,7 +1,9 @@
 #include "core/host/job.h"
 
 #include "core/host/call-results.h"
+#include "core/host/findings-table.h"
 #include "core/host/merge.h"
+#include "core/host/result-table.h"
 #include "core/host/skip-notes.h"
 
 typedef enum {
@@ -376,20 +378,29 @@ msp_job_finish_call (MspJob *self, guint32 call, GVariant *done)
     }
 }
 
-const MspResultTable *
-msp_job_find_table (const MspJob *self, const char *analyzer_name, guint32 call, const char *name)
+static GVariant *
+fetch_from (const MspOutcome *results, const char *name)
+{
+  const MspResultTable *table = results != NULL ? msp_outcome_find_table (results, name) : NULL;
+
+  return table != NULL ? g_variant_ref (msp_result_table_message (table)) : NULL;
+}
+
+GVariant *
+msp_job_fetch_table (const MspJob *self, const char *analyzer_name, guint32 call, const char *name)
 {
   gboolean is_own = *analyzer_name == '\0' || g_str_equal (analyzer_name, self->analyzer->name);
-  const MspJob *owner = is_own && call != MSP_FROM_REDUCE ? self : NULL;
+  const MspJob *owner = is_own && call < MSP_FROM_REPORT ? self : NULL;
 
   for (guint i = 0; i < self->dependencies->len; i++)
     if (g_str_equal (((const MspJob *)self->dependencies->pdata[i])->analyzer->name, analyzer_name))
       owner = self->dependencies->pdata[i];
   if (owner == NULL
-      || (call != MSP_FROM_REDUCE && call >= MIN (owner->n_profiles, self->n_profiles)))
+      || (call < MSP_FROM_REPORT && call >= MIN (owner->n_profiles, self->n_profiles)))
     return NULL;
+  if (call != MSP_FROM_REPORT)
+    return fetch_from (*slot_of (owner, call), name);
 
-  const MspOutcome *results = *slot_of (owner, call);
-
-  return results != NULL ? msp_outcome_find_table (results, name) : NULL;
+  GVariant *findings = msp_findings_table (owner->outcome, name, self->options->catalogue);
+  return findings != NULL ? findings : fetch_from (owner->outcome, name);
 }

@@ -37,9 +37,10 @@ void msp_job_abandon_call (MspJob *self);
 /* FALSE once the map of an earlier profile has failed. */
 gboolean msp_job_needs_call (const MspJob *self, guint32 call);
 
-/* Serves result_table (). @analyzer_name is empty for its own. NULL if there is none. */
-const MspResultTable *msp_job_find_table (const MspJob *self, const char *analyzer_name,
-                                          guint32 call, const char *name);
+/* Serves result_table () with a full reference to a MSP_WIRE_TABLE.
+ * @analyzer_name is empty for its own. NULL if there is none. */
+GVariant *msp_job_fetch_table (const MspJob *self, const char *analyzer_name, guint32 call,
+                               const char *name);
 
 /* Once no job has a call left. */
 MspOutcome *msp_job_take_outcome (MspJob *self);

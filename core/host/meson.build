@@ -32,6 +32,7 @@ host_lib = static_library(
     'call-results.c',
     'channel.c',
     'config-paths.c',
+    'findings-table.c',
     'job.c',
     'merge.c',
     'options.c',

@@ -161,10 +161,10 @@ answer_fetch (const Assignment *assignment, GVariant *request)
 
   g_variant_get (request, "(&su&s)", &analyzer_name, &call, &name);
 
-  const MspResultTable *table = msp_job_find_table (assignment->job, analyzer_name, call, name);
+  g_autoptr (GVariant) table = msp_job_fetch_table (assignment->job, analyzer_name, call, name);
 
   if (table != NULL)
-    msp_worker_send (assignment->worker, MSP_MESSAGE_TABLE, msp_result_table_message (table));
+    msp_worker_send (assignment->worker, MSP_MESSAGE_TABLE, table);
   else
     msp_worker_send (assignment->worker, MSP_MESSAGE_NO_TABLE, NULL);
 }

@@ -1,5 +1,7 @@
 #include "core/report/fold.h"
 
+#include "core/host/findings-table.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -149,25 +151,6 @@ keep_longest_of_each_rank (GArray *times)
   g_array_set_size (times, n_kept);
 }
 
-static char *
-word_finding (const MspCatalogue *catalogue, const MspFinding *finding, const char *part,
-              const char *fallback)
-{
-  g_autofree char *id = g_strjoin (".", finding->id, part, NULL);
-  const char *pattern = NULL;
-
-  if (finding->variant != NULL)
-    {
-      g_autofree char *variant_id = g_strjoin (".", finding->id, finding->variant, part, NULL);
-
-      pattern = msp_catalogue_lookup (catalogue, variant_id);
-    }
-  if (pattern == NULL)
-    pattern = msp_catalogue_lookup (catalogue, id);
-  return msp_catalogue_fill (catalogue, pattern != NULL ? pattern : fallback, finding->evidence,
-                             finding->n_evidence);
-}
-
 static void
 finish_finding (MspReportFinding *folded, const MspCatalogue *catalogue)
 {
@@ -178,10 +161,8 @@ finish_finding (MspReportFinding *folded, const MspCatalogue *catalogue)
   keep_longest_of_each_rank (folded->rank_times);
   folded->recoverable_us =
       isfinite (worth_us (leader)) ? msp_real (worth_us (leader)) : msp_null ();
-  folded->title =
-      word_finding (catalogue, leader, "title", leader->title != NULL ? leader->title : leader->id);
-  folded->remedy =
-      word_finding (catalogue, leader, "remedy", leader->remedy != NULL ? leader->remedy : "");
+  folded->title = msp_finding_word (leader, "title", catalogue);
+  folded->remedy = msp_finding_word (leader, "remedy", catalogue);
 }
 
 static void
@@ -228,6 +209,26 @@ apply_bound (GPtrArray *findings, const MspReportFinding *bound)
     }
 }
 
+/* Trivia must not open the report. Where no time is worth more, the findings without one, which
+ * say where the step goes or may be grave, come first. */
+static void
+move_trivia_back (GPtrArray *findings)
+{
+  guint n_timed = 0;
+
+  for (; n_timed < findings->len; n_timed++)
+    {
+      const MspFinding *leader = ((const MspReportFinding *)findings->pdata[n_timed])->leader;
+
+      if (!isfinite (worth_us (leader)))
+        break;
+      if (leader->severity != MSP_SEVERITY_INFO)
+        return;
+    }
+  for (guint i = 0; i < n_timed; i++)
+    g_ptr_array_add (findings, g_ptr_array_steal_index (findings, 0));
+}
+
 GPtrArray *
 msp_fold_findings (const GPtrArray *outcomes, const MspCatalogue *catalogue)
 {
@@ -241,6 +242,7 @@ msp_fold_findings (const GPtrArray *outcomes, const MspCatalogue *catalogue)
     if (bounds_ranks (findings->pdata[i]))
       apply_bound (findings, findings->pdata[i]);
   g_ptr_array_sort (findings, compare_findings);
+  move_trivia_back (findings);
   return findings;
 }
 

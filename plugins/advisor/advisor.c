@@ -1,4 +1,5 @@
 /* The analyzer: runs every rule on a profile, and accounts for those that could not run. */
+#include "files/files.h"
 #include "needs.h"
 #include "pack-rule.h"
 #include "rules.h"
@@ -118,5 +119,5 @@ static const MspAnalyzer advisor = {
 const MspPlugin msp_plugin = {
   .struct_size = sizeof (MspPlugin),
   .min_api_level = 1,
-  .analyzers = (const MspAnalyzer *const[]){ &advisor, NULL },
+  .analyzers = (const MspAnalyzer *const[]){ &advisor, &advisor_files_analyzer, NULL },
 };

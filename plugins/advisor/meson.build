@@ -7,6 +7,8 @@ advisor_plugin = shared_module(
     'cann-version.c',
     'check.c',
     'families.c',
+    'files/files.c',
+    'files/problems.c',
     'gain.c',
     'host/blame.c',
     'host/idleness.c',

@@ -104,6 +104,14 @@ typedef struct {
 
 /* For result_table (): the table that reduce emitted, rather than one profile's. */
 #define MSP_FROM_REDUCE UINT32_MAX
+/* For result_table (): a dependency's table as the report has it, with all profiles' rows. */
+#define MSP_FROM_REPORT (UINT32_MAX - 1)
+
+/* With MSP_FROM_REPORT, a dependency's findings before they are folded: `id`, `subject`,
+ * `severity`, `recoverable_us`, `title`, `remedy` and `table`, with the texts filled in. */
+#define MSP_FINDINGS_TABLE "@findings"
+/* Their evidence: `finding` (a row of that table), `name`, and `number` or `text`. */
+#define MSP_EVIDENCE_TABLE "@evidence"
 
 struct MspHost {
   uint32_t struct_size;
