@@ -306,6 +306,27 @@ test_communication_json_alone (void)
 }
 
 static void
+test_culprit_without_communication (void)
+{
+  static const char *const files[] = { "trace_view.json", "kernel_details.csv",
+                                       "communication.json", "communication_matrix.json" };
+  MspSampleOptions options = job (3, "gc", 2);
+  g_autofree char *path = write_job (&options, MSP_SAMPLE_TEXT);
+  g_autoptr (GDir) entries = g_dir_open (path, 0, NULL);
+
+  for (const char *name; (name = g_dir_read_name (entries)) != NULL;)
+    {
+      g_autofree char *dir = g_build_filename (path, name, NULL);
+
+      for (gsize i = 0; i < G_N_ELEMENTS (files) && strstr (name, "_40200_") != NULL; i++)
+        g_assert_cmpint (edit_files (dir, files[i], NULL, NULL), ==, 1);
+    }
+
+  g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "cluster", path, NULL);
+  assert_says (expect_late_rank (run, 2, "absent", "steady"), "whole output folder");
+}
+
+static void
 test_unequal_counts_stay_unmatched (void)
 {
   MspSampleOptions options = job (2, NULL, MSP_SAMPLE_UNSET);
@@ -313,7 +334,8 @@ test_unequal_counts_stay_unmatched (void)
   options.describe_groups = false;
 
   g_autofree char *path = write_job (&options, MSP_SAMPLE_KINETO);
-  g_assert_cmpint (edit_files (path, "node0_40100", "ncclDevKernel_AllReduce", "other_kernel"), ==, 1);
+  g_assert_cmpint (edit_files (path, "node0_40100", "ncclDevKernel_AllReduce", "other_kernel"), ==,
+                   1);
 
   g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "cluster", path, NULL);
   g_assert_nonnull (msp_test_diagnostic (run, "cluster.unequal-counts"));
@@ -359,6 +381,7 @@ main (int argc, char **argv)
                    test_slow_card_is_no_stage_imbalance);
   g_test_add_func ("/verdict/absent-stage-keeps-its-bubble", test_absent_stage_keeps_its_bubble);
   g_test_add_func ("/verdict/absent-rank-from-one-profile", test_absent_rank_from_one_profile);
+  g_test_add_func ("/verdict/culprit-without-communication", test_culprit_without_communication);
   g_test_add_func ("/verdict/bad-setting", test_bad_setting);
   return g_test_run ();
 }

@@ -88,7 +88,7 @@ identify (MspRun *run, const Group *facts, const Usage *use)
 
   if (facts->hash != NULL || facts->name != NULL)
     return facts->hash != NULL ? facts->hash : facts->name;
-  return suffix >= 0 && !facts->is_bare ? msp_format (run, "*%03d", suffix) : "*";
+  return suffix >= 0 && !facts->is_bare ? msp_format (run, "…%03d", suffix) : "*";
 }
 
 static int32_t

@@ -55,6 +55,16 @@ admit (Usher *self, Attendance *attendance, Guest guest)
     self->guest_of.items[guest.absentee] = inquiry->guests.count;
 }
 
+/* A profile without communication tells no more about its arrivals than a missing one. */
+static bool
+speaks_for_itself (const Inquiry *inquiry, int32_t rank)
+{
+  int32_t node = layout_find_node (inquiry->layout, rank);
+
+  return node != NO_NODE
+         && (inquiry->tracks[node].takes_part || inquiry->layout->nodes[node].repeats_seat);
+}
+
 /* Returns how long after the last member the last guest that this operation names came. */
 static int64_t
 admit_named (Usher *self, Attendance *attendance, int32_t number, bool relayed)
@@ -68,7 +78,7 @@ admit_named (Usher *self, Attendance *attendance, int32_t number, bool relayed)
   for (size_t i = self->waits->first[number]; i < self->waits->first[number + 1]; i++)
     {
       const PeerWait *wait = &self->waits->items[i];
-      bool is_present = layout_find_node (inquiry->layout, wait->rank) != NO_NODE;
+      bool is_present = speaks_for_itself (inquiry, wait->rank);
       Guest guest = { UNSEEN, relayed,
                       inquiry->early_ns[number] - MSP_MIN (wait->dur_ns, op->dur_ns) };
 

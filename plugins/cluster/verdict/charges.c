@@ -34,6 +34,29 @@ name_pattern (const Inquiry *inquiry, const Charge *charge)
   return "occasional";
 }
 
+static bool
+is_in_bundle (const Inquiry *inquiry, const Suspect *suspect)
+{
+  return suspect->node != NO_NODE
+         || layout_find_node (inquiry->layout, suspect->who.rank) != NO_NODE;
+}
+
+static const char *
+choose_variant (const Inquiry *inquiry, const Suspect *suspect)
+{
+  return suspect->cause == CAUSE_ABSENT && is_in_bundle (inquiry, suspect)
+             ? "no-data"
+             : cause_names[suspect->cause];
+}
+
+/* The profiler's own start, or warming up, can make a rank late at first. */
+static bool
+is_late_only_at_first (const Inquiry *inquiry, const Suspect *suspect)
+{
+  return suspect->cause == CAUSE_LATE_START
+         || (inquiry->step_ids.count > 1 && suspect->late_steps == 1 && suspect->is_late[0]);
+}
+
 static MspCell
 excess_us (const Suspect *suspect)
 {
@@ -114,9 +137,9 @@ advise (Trial *trial, const Charge *charge, Draft *draft)
            && suspect->who.local_rank == MSP_NULL_I32)
     draft_say (trial, draft, "cluster.late-rank.unnamed");
   else if (suspect->cause != CAUSE_HOST || !is_quick)
-    draft_say (
-        trial, draft,
-        msp_format (inquiry->run, "cluster.late-rank.%s.advice", cause_names[suspect->cause]));
+    draft_say (trial, draft,
+               msp_format (inquiry->run, "cluster.late-rank.%s.advice",
+                           choose_variant (inquiry, suspect)));
   if (is_quick && suspect->cause != CAUSE_ABSENT)
     draft_say (trial, draft, "cluster.late-rank.quick");
   if (suspect->node == NO_NODE && !suspect->has_tensor_peer && inquiry->layout->tp_size > 1
@@ -167,18 +190,17 @@ report_charge (Trial *trial, const Charge *charge)
 
   Draft draft = { { .id = "cluster.late-rank",
                     .subject = msp_format (run, "%d %d", worst->node, worst->absentee),
-                    .variant = cause_names[worst->cause],
+                    .variant = choose_variant (inquiry, worst),
                     .ranks = ranks.items,
                     .n_ranks = (uint32_t)ranks.count,
                     .table = "waits",
                     .flags = MSP_FINDING_BOUNDS_RANKS } };
 
-  /* A late start may be the profiler's doing. */
-  draft.is_doubtful = worst->cause == CAUSE_LATE_START;
+  draft.is_doubtful = !msp_equals (pattern, "changing") && is_late_only_at_first (inquiry, worst);
   list_steps (inquiry, charge, &draft.finding);
   draft_add (trial, &draft,
              MSP_FIELDS ({ "late_rank", msp_int32 (worst->who.rank) }, { "late", msp_text (late) },
-                         { "in_bundle", msp_bool (worst->node != NO_NODE) },
+                         { "in_bundle", msp_bool (is_in_bundle (inquiry, worst)) },
                          { "cause", msp_text (cause_names[worst->cause]) },
                          { "pattern", msp_text (pattern) },
                          { "late_steps", msp_int (draft.finding.n_steps) },
@@ -215,7 +237,8 @@ charges_report (Trial *trial, const Charges *charges)
       report_charge (trial, charge);
       for (const Suspect *rank = charge->ranks.items;
            rank < charge->ranks.items + charge->ranks.count; rank++)
-        MSP_ADD_ROW (run, table, msp_int32 (rank->who.rank), msp_bool (rank->node != NO_NODE),
+        MSP_ADD_ROW (run, table, msp_int32 (rank->who.rank),
+                     msp_bool (is_in_bundle (trial->inquiry, rank)),
                      msp_text (cause_names[rank->cause]),
                      msp_text (name_pattern (trial->inquiry, charge)), msp_int (rank->late_steps),
                      excess_us (rank), msp_real (round (charge->outcome.gain_ns) / 1e3));

@@ -29,7 +29,7 @@ typedef struct {
   bool takes_part; /* it communicates in timed steps, and repeats no other node */
 } Track;
 
-/* A rank that the tasks of others name, and that has no profile. */
+/* A rank that the tasks of others name, and that has no profile with communication. */
 typedef struct {
   int32_t rank; /* null if only its place in @group is known */
   int32_t group;
