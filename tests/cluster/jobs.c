@@ -119,6 +119,14 @@ is_costly (const Job *job)
          >= LEAST_COST_SHARE * (double)msp_sample_step (job->sample, 0, 2)->step_ns;
 }
 
+gboolean
+job_lacks_culprit (const Job *self)
+{
+  const MspSampleFault *fault = &msp_sample_options (self->sample)->fault;
+
+  return fault->rank >= 0 && fault->peer < 0 && self->is_withheld[fault->rank];
+}
+
 Job
 job_draw (guint32 seed, int most_ranks)
 {

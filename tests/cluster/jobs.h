@@ -17,5 +17,8 @@ typedef struct {
 /* The same for the same arguments. */
 Job job_draw (guint32 seed, int most_ranks);
 
+/* Whether its fault is one rank's, and that rank is withheld. */
+gboolean job_lacks_culprit (const Job *self);
+
 /* The msprof-sample arguments that make it. */
 char *job_describe (const Job *self);

@@ -1,6 +1,6 @@
 /* The accuracy trial: does the first finding name what was planted, and its cost?
  *
- *   test-accuracy [--first SEED] [--jobs COUNT] [--most-ranks COUNT] [--plugins LIST]
+ *   test-accuracy [--first SEED] [--jobs COUNT] [--most-ranks COUNT] [--plugins LIST] [--absent]
  *
  * The defaults are a quick subset. Each job that is missed is printed. */
 #include "jobs.h"
@@ -12,6 +12,7 @@ static int first_seed = 1;
 static int job_count = 16;
 static int most_ranks = 8;
 static char *plugins;
+static gboolean only_absent;
 
 static struct {
   int faulty;
@@ -70,8 +71,7 @@ names_fault (const Job *job, JsonObject *finding)
 static gboolean
 score_faulty (const Job *job, JsonObject *first, double cost_us)
 {
-  const MspSampleFault *fault = &msp_sample_options (job->sample)->fault;
-  gboolean is_withheld = fault->rank >= 0 && fault->peer < 0 && job->is_withheld[fault->rank];
+  gboolean is_withheld = job_lacks_culprit (job);
   gboolean is_named = first != NULL && names_fault (job, first);
   gboolean is_priced = first != NULL && fabs (recoverable_us (first) - cost_us) <= 0.1 * cost_us;
 
@@ -125,9 +125,23 @@ test_targets_are_met (void)
            score.faulty, score.named, score.priced, score.withheld, score.withheld_named,
            score.healthy, score.alarmed);
   g_assert_cmpint (score.faulty + score.healthy, ==, job_count);
+  if (only_absent)
+    return;
   g_assert_cmpfloat (score.named, >=, 0.97 * score.faulty);
   g_assert_cmpfloat (score.priced, >=, 0.9 * score.faulty);
   g_assert_cmpfloat (score.alarmed, <=, 0.02 * score.healthy);
+}
+
+static gboolean
+is_wanted (int seed)
+{
+  if (!only_absent)
+    return TRUE;
+
+  Job job = job_draw ((guint32)seed, most_ranks);
+  g_autoptr (MspSample) sample = job.sample;
+
+  return sample != NULL && job_lacks_culprit (&job);
 }
 
 int
@@ -136,16 +150,18 @@ main (int argc, char **argv)
   const GOptionEntry entries[] = {
     { "first", 0, 0, G_OPTION_ARG_INT, &first_seed, "The first job's seed", "SEED" },
     { "jobs", 0, 0, G_OPTION_ARG_INT, &job_count, "How many jobs", "COUNT" },
-    { "most-ranks", 0, 0, G_OPTION_ARG_INT, &most_ranks, "The largest job, from 2 to 64", "COUNT" },
+    { "most-ranks", 0, 0, G_OPTION_ARG_INT, &most_ranks, "The largest job, from 4 to 64", "COUNT" },
     { "plugins", 0, 0, G_OPTION_ARG_STRING, &plugins, "What to run; advisor brings cluster",
       "LIST" },
+    { "absent", 0, 0, G_OPTION_ARG_NONE, &only_absent,
+      "Only jobs whose culprit is withheld; no target applies", NULL },
     { NULL },
   };
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
 
   g_test_init (&argc, &argv, NULL);
   g_option_context_add_main_entries (context, entries, NULL);
-  if (!g_option_context_parse (context, &argc, &argv, NULL) || most_ranks < 2
+  if (!g_option_context_parse (context, &argc, &argv, NULL) || most_ranks < 4
       || most_ranks > JOB_MOST_RANKS)
     {
       g_autofree char *help = g_option_context_get_help (context, TRUE, NULL);
@@ -153,11 +169,14 @@ main (int argc, char **argv)
       g_printerr ("%s", help);
       return 2;
     }
-  for (int seed = first_seed; seed < first_seed + job_count; seed++)
+  for (int seed = first_seed, count = 0; count < job_count; seed++)
     {
       g_autofree char *name = g_strdup_printf ("/accuracy/job/%d", seed);
 
+      if (!is_wanted (seed))
+        continue;
       g_test_add_data_func (name, GINT_TO_POINTER (seed), try_job);
+      count++;
     }
   g_test_add_func ("/accuracy/score/targets-are-met", test_targets_are_met);
   return g_test_run ();

@@ -153,6 +153,13 @@ advise (Trial *trial, const Charge *charge, Draft *draft)
                                                      first + inquiry->layout->tp_size - 1)) }));
       draft_say (trial, draft, "cluster.late-rank.tensor-group");
     }
+  if (charge->rivals.count > 0)
+    {
+      draft_add (trial, draft,
+                 MSP_FIELDS ({ "other_absent_ranks",
+                               msp_text (rank_set_abridge (inquiry->run, &charge->rivals)) }));
+      draft_say (trial, draft, "cluster.late-rank.rivals");
+    }
   if (suspect->is_relayed)
     draft_say (trial, draft, "cluster.late-rank.relayed");
   if (charge->is_whole_stage)

@@ -167,6 +167,7 @@ convict_best_absent (Trial *trial, Suspects *suspects, Charges *charges)
   const Inquiry *inquiry = trial->inquiry;
   Outcome best = { 0 };
   size_t culprit = 0;
+  double gains_ns[MOST_TRIED] = { 0 };
   double unexplained_ns = suspects_beyond_bubble_ns (inquiry) - trial->proven_ns;
 
   for (size_t i = 0; i < suspects->count && i < MOST_TRIED; i++)
@@ -175,6 +176,7 @@ convict_best_absent (Trial *trial, Suspects *suspects, Charges *charges)
 
       outcome.gain_ns =
           fmin (outcome.gain_ns, limit_ns (inquiry, &suspects->items[i], unexplained_ns));
+      gains_ns[i] = outcome.gain_ns;
       if (outcome.gain_ns > best.gain_ns * 1.1
           && outcome.gain_ns >= inquiry->settings.min_share * inquiry->step_ns)
         {
@@ -190,6 +192,9 @@ convict_best_absent (Trial *trial, Suspects *suspects, Charges *charges)
 
   Charge charge = convict (trial, suspect, 1, best);
   charge.is_whole_stage = suspect_is_whole_stage (inquiry, suspect);
+  for (size_t i = 0; i < suspects->count && i < MOST_TRIED; i++)
+    if (i != culprit && gains_ns[i] > best.gain_ns / 2)
+      rank_set_add (inquiry->run, &charge.rivals, suspects->items[i].who.rank);
   MSP_PUSH (inquiry->run, charges, charge);
   return true;
 }

@@ -121,9 +121,12 @@ guest_gain_ns (const Race *self, const Operation *lead, const Guest *guest)
   Punctuality punctuality =
       guest->absentee != UNSEEN ? change->punctuality[guest->absentee] : PUNCTUAL_NOWHERE;
 
+  /* Waiting to receive from it is the bubble, but it should have been ready for a send. */
+  bool is_own_lateness = group_is_tensor (&self->inquiry->layout->groups.items[lead->group])
+                         || msp_equals (lead->type, "send");
+
   if (punctuality == PUNCTUAL_EVERYWHERE
-      || (punctuality == PUNCTUAL_IN_TENSOR_GROUP
-          && group_is_tensor (&self->inquiry->layout->groups.items[lead->group]))
+      || (punctuality == PUNCTUAL_IN_TENSOR_GROUP && is_own_lateness)
       || (guest->is_relayed && !lead->is_p2p && change->has_runaway))
     return INFINITY;
   if (!lead->is_p2p || !change->has_runaway)
