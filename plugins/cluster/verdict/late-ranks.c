@@ -12,13 +12,22 @@ enum {
 static void
 set_free (const Inquiry *inquiry, const Suspect *suspect, Change *change)
 {
-  int32_t size = inquiry->layout->tp_size;
+  const Layout *layout = inquiry->layout;
 
   change->has_runaway = true;
   change->punctuality[suspect->absentee] = PUNCTUAL_EVERYWHERE;
-  for (size_t i = 0; i < inquiry->absentees.count && size > 1 && suspect->who.rank >= 0; i++)
-    if (inquiry->absentees.items[i].rank / size == suspect->who.rank / size)
-      change->punctuality[i] = PUNCTUAL_EVERYWHERE;
+  if (layout->pp_size == MSP_NULL_I32 || suspect->who.rank < 0)
+    return;
+
+  int32_t period = layout->world_size / (suspect->takes_neighbours ? layout->pp_size : 1);
+  for (size_t i = 0; i < inquiry->absentees.count; i++)
+    {
+      int32_t rank = inquiry->absentees.items[i].rank;
+
+      if (rank >= 0
+          && rank % period / layout->tp_size == suspect->who.rank % period / layout->tp_size)
+        change->punctuality[i] = PUNCTUAL_EVERYWHERE;
+    }
 }
 
 static Change
@@ -277,5 +286,13 @@ late_ranks_try_absent (Trial *trial, Charges *charges)
   for (int i = 0; i < MOST_ABSENT_CHARGES; i++)
     if (!convict_best_absent (trial, &suspects, charges))
       break;
+
+  /* Absent neighbours in a pipeline pass the delay on unseen, so that none wins anything alone. */
+  if (charges->count == first && trial->inquiry->layout->pp_size > 1)
+    {
+      for (size_t i = 0; i < suspects.count; i++)
+        suspects.items[i].takes_neighbours = true;
+      convict_best_absent (trial, &suspects, charges);
+    }
   join_occasional (trial, charges, first);
 }
