@@ -68,12 +68,20 @@ record_in_slot (Recorder *self, int32_t slot, Key key, int64_t dur_ns)
   /* Keys are told apart by their pointers, which is exact for a profile's pooled texts.
    * Reduce joins any others that read the same. */
   uint32_t key_number = (uint32_t)msp_index_add (self->run, &self->keys, &key, sizeof key);
-  uint32_t place[] = { (uint32_t)slot, key_number };
-  size_t position = msp_index_add (self->run, &self->tally_index, place, sizeof place);
 
-  if (position == self->tallies.count)
-    MSP_PUSH (self->run, &self->tallies, (StepTally){ (uint32_t)slot, key_number });
-  msp_tally_add (&self->tallies.items[position].tally, dur_ns);
+  while (self->latest_tallies.count <= key_number)
+    MSP_PUSH (self->run, &self->latest_tallies, MSP_NOT_FOUND);
+
+  size_t *latest = &self->latest_tallies.items[key_number];
+  if (*latest == MSP_NOT_FOUND || self->tallies.items[*latest].slot != (uint32_t)slot)
+    {
+      uint32_t place[] = { (uint32_t)slot, key_number };
+
+      *latest = msp_index_add (self->run, &self->tally_index, place, sizeof place);
+      if (*latest == self->tallies.count)
+        MSP_PUSH (self->run, &self->tallies, (StepTally){ (uint32_t)slot, key_number });
+    }
+  msp_tally_add (&self->tallies.items[*latest].tally, dur_ns);
 }
 
 void

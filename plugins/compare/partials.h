@@ -85,6 +85,7 @@ typedef struct {
   MspIndex keys;
   MspIndex tally_index;
   MSP_VEC (StepTally) tallies;
+  MSP_VEC (size_t) latest_tallies; /* by key, to spare most calls a look-up */
   MSP_VEC (StepSummary) summaries;
 } Recorder;
 

@@ -7,6 +7,8 @@
 
 #define NAMED_KERNELS 3
 #define MAX_NAME_BYTES 80
+/* A kernel that holds less of the gap would lead the title astray. */
+#define TITLE_KERNEL_SHARE 0.25
 
 static const char *const choice_names[] = {
   [CHOICE_BASELINE] = "baseline",
@@ -91,7 +93,8 @@ write_title (const Verdict *verdict)
                    MSP_FIELDS ({ "sign", msp_text (part->change_ns < 0 ? "-" : "+") },
                                { "size_us", us_cell (fabs (part->change_ns)) }));
     }
-  if (verdict->kernel.is_real)
+  if (verdict->kernel.is_real
+      && fabs (change_ns (&verdict->kernel.entry)) >= TITLE_KERNEL_SHARE * fabs (verdict->gap_ns))
     append_text (run, &title, "compare.title.kernel", NULL, 0);
   return title.text;
 }

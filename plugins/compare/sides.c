@@ -211,7 +211,8 @@ choose_ranks (MspRun *run, Sides *sides, Summaries *targets)
   Extremes *stages = MSP_NEW (run, Extremes, targets->count);
   MspIndex index = { 0 };
 
-  *sides = (Sides){ .choice = CHOICE_RANKS, .candidate_count = targets->count, .is_one_capture = true };
+  *sides =
+      (Sides){ .choice = CHOICE_RANKS, .candidate_count = targets->count, .is_one_capture = true };
   for (size_t i = 0; i < targets->count; i++)
     {
       sides->uses_device_span |= needs_device_span (&targets->items[0], &targets->items[i]);
@@ -287,6 +288,30 @@ choose_given_steps (MspRun *run, Sides *sides, const Summaries *baselines, const
   return MSP_OK;
 }
 
+static bool
+any_has_section (const Summaries *list, Section section)
+{
+  for (size_t i = 0; i < list->count; i++)
+    if ((list->items[i].traits.sections & SECTION_BIT (section)) != 0)
+      return true;
+  return false;
+}
+
+static bool
+has_marked_steps (const Summaries *list)
+{
+  return list->items[0].traits.basis == MSP_STEP_BASIS_HOST
+         && list->items[0].steps->id != MSP_NULL_I32;
+}
+
+/* A run without device work shares no figure with one that has it, unless both mark their steps. */
+static bool
+shares_a_measure (const Summaries *bases, const Summaries *targets)
+{
+  return any_has_section (bases, SECTION_SPAN) == any_has_section (targets, SECTION_SPAN)
+         || (has_marked_steps (bases) && has_marked_steps (targets));
+}
+
 MspStatus
 choose_sides (MspRun *run, Sides *sides)
 {
@@ -312,6 +337,13 @@ choose_sides (MspRun *run, Sides *sides)
     return msp_skip (run, "compare.skip.no-steps", NULL, 0);
   if (has_baseline && bases.count == 0)
     return msp_skip (run, "compare.skip.empty-baseline", NULL, 0);
+  if (bases.count > 0 && !shares_a_measure (&bases, &targets))
+    {
+      if (has_baseline)
+        return msp_skip (run, "compare.skip.one-sided", NULL, 0);
+      msp_add_note (run, MSP_NOTE_INFO, "compare.previous-unused", NULL, 0);
+      bases.count = 0;
+    }
   if (!isnan (step_ids[BASE]) || !isnan (step_ids[NEW]))
     return choose_given_steps (run, sides, has_baseline ? &bases : NULL, &targets, step_ids);
   if (bases.count > 0)

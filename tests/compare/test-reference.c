@@ -128,6 +128,17 @@ test_two_runs_in_one_folder (void)
 }
 
 static void
+test_capture_without_device_work_is_no_base (void)
+{
+  g_autoptr (MspTestRun) run = compare_captures ("prof-310b-three-runs", NULL, NULL);
+
+  if (run == NULL)
+    return;
+  assert_says (msp_test_plugin (run, "compare"), "status", "skipped");
+  g_assert_nonnull (msp_test_diagnostic (run, "compare.previous-unused"));
+}
+
+static void
 test_rank_without_kernels (void)
 {
   g_autoptr (MspTestRun) run = compare_captures ("pipeline-4rank", NULL, NULL);
@@ -151,5 +162,8 @@ main (int argc, char **argv)
   g_test_add_func ("/compare/reference/text-against-database", test_text_against_database);
   g_test_add_func ("/compare/reference/two-runs-in-one-folder", test_two_runs_in_one_folder);
   g_test_add_func ("/compare/reference/rank-without-kernels", test_rank_without_kernels);
+  g_test_add_func ("/compare/reference/capture-without-device-work-is-no-base",
+                   test_capture_without_device_work_is_no_base);
+
   return g_test_run ();
 }
