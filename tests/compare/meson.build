@@ -1,4 +1,4 @@
-compare_test_deps = [support_dep, math_dep, sample_dep, parse_dep]
+compare_test_deps = [support_dep, math_dep, sample_dep, parse_dep, sqlite_dep]
 compare_test_lib = static_library(
   'compare-test-support',
   'results.c', 'sheet.c',

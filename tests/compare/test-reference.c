@@ -2,6 +2,7 @@
 #include "sheet.h"
 
 #include <math.h>
+#include <sqlite3.h>
 
 #define LEVEL0_RANK0 "alexnet-text-l0/rank0_ascend_pt"
 #define LEVEL2_RANK0 "alexnet-text-l2/rank0_ascend_pt"
@@ -138,6 +139,43 @@ test_capture_without_device_work_is_no_base (void)
   g_assert_nonnull (msp_test_diagnostic (run, "compare.previous-unused"));
 }
 
+/* This capture has its modules both as Python frames and as marked ranges. */
+static void
+test_marked_ranges_stand_in_for_frames (void)
+{
+  g_autofree char *original = profile_path ("alexnet-db-mstx-derived/rank0_ascend_pt/"
+                                            "ASCEND_PROFILER_OUTPUT/ascend_pytorch_profiler_0.db");
+
+  if (original == NULL)
+    return;
+
+  g_autofree char *copy =
+      g_build_filename (msp_test_scratch_dir (), "ascend_pytorch_profiler_0.db", NULL);
+  g_autoptr (GMappedFile) file = g_mapped_file_new (original, FALSE, NULL);
+  sqlite3 *database = NULL;
+
+  g_assert_true (g_file_set_contents (copy, g_mapped_file_get_contents (file),
+                                      (gssize)g_mapped_file_get_length (file), NULL));
+  g_assert_cmpint (sqlite3_open (copy, &database), ==, SQLITE_OK);
+  g_assert_cmpint (
+      sqlite3_exec (database,
+                    "UPDATE STRING_IDS SET value = replace (value, 'nn.Module:', 'frame')", NULL,
+                    NULL, NULL),
+      ==, SQLITE_OK);
+  sqlite3_close (database);
+
+  g_autoptr (MspTestRun) by_frames = run_command ("-d", original, "-bp", original, NULL);
+  g_autoptr (MspTestRun) by_ranges = run_command ("-d", copy, "-bp", copy, NULL);
+  g_autoptr (Sheet) expected = read_sheet (by_frames, "ModuleCompareStatistic");
+  g_autoptr (Sheet) modules = read_sheet (by_ranges, "ModuleCompareStatistic");
+
+  g_assert_cmpstr (text_at (modules, FIRST_ROW, 3), ==, "/DistributedDataParallel_0");
+  g_assert_cmpuint (modules->len, ==, expected->len);
+  for (guint row = FIRST_ROW; row < modules->len; row++)
+    for (guint column = 4; column <= 8; column++)
+      g_assert_cmpstr (text_at (modules, row, column), ==, text_at (expected, row, column));
+}
+
 static void
 test_rank_without_kernels (void)
 {
@@ -165,5 +203,7 @@ main (int argc, char **argv)
   g_test_add_func ("/compare/reference/capture-without-device-work-is-no-base",
                    test_capture_without_device_work_is_no_base);
 
+  g_test_add_func ("/compare/reference/marked-ranges-stand-in-for-frames",
+                   test_marked_ranges_stand_in_for_frames);
   return g_test_run ();
 }

@@ -90,7 +90,7 @@ match_passes (MspRun *run, Stretch rest[SIDE_COUNT], Matches *matches)
 {
   size_t counts[] = { count_passes (rest[BASE]), count_passes (rest[NEW]) };
 
-  if (counts[BASE] == 0 || counts[NEW] == 0)
+  if (is_empty (rest[BASE]) || is_empty (rest[NEW]) || counts[BASE] == 0 || counts[NEW] == 0)
     {
       match_stretches (run, rest, matches);
       return;
