@@ -13,6 +13,7 @@ static const MspPeerFlag flags[] = {
   { "export_type", NULL, "db|text|notebook", MSP_PEER_ANALYZER_OPTION },
   { "rank_list", NULL, "LIST", MSP_PEER_OPTION, "--ranks=", "all" },
   { "step_id", NULL, "N", MSP_PEER_OPTION, "--steps=", "-1" },
+  { "baseline_profiling_path", NULL, "PATH", MSP_PEER_OPTION, "--baseline=" },
   { "force", NULL, NULL, MSP_PEER_NO_EFFECT },
   { "parallel_mode", NULL, "NAME", MSP_PEER_NO_EFFECT },
   { NULL },
@@ -65,5 +66,7 @@ msp_command_cluster (char **arguments, GError **error)
 
   if (mode == NULL || g_strv_contains (basic_modes, mode))
     choose_basic_mode (&parsed.options, mode != NULL ? mode : basic_modes[0], &defaults);
+  else
+    defaults.preset = "export_type=db";
   return msp_pipeline_run (&parsed.options, &defaults, error);
 }

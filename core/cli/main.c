@@ -21,12 +21,25 @@ static const Command commands[] = {
   { "sql", msp_command_sql },
 };
 
+/* msprof-analyze takes `-m NAME` for its cluster command. */
+static gboolean
+names_a_mode (char **arguments)
+{
+  for (char **word = arguments + 1; *word != NULL && !g_str_equal (*word, "--"); word++)
+    if (g_str_equal (*word, "-m") || g_str_equal (*word, "--mode")
+        || g_str_has_prefix (*word, "--mode="))
+      return TRUE;
+  return FALSE;
+}
+
 static MspExitStatus
 dispatch (char **arguments, GError **error)
 {
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
     if (g_strcmp0 (arguments[1], commands[i].name) == 0)
       return commands[i].run (arguments + 1, error);
+  if (names_a_mode (arguments))
+    return msp_command_cluster (arguments, error);
   return commands[0].run (arguments, error);
 }
 

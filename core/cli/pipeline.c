@@ -24,6 +24,7 @@ typedef struct {
   const char *output_dir;
   const char *analyzer;
   const char *page_path;
+  const char *preset;
   MspOutput *output;
   MspRegistry *registry;
   MspSelection *selection;
@@ -94,7 +95,7 @@ find_option (const MspAnalyzerInfo *analyzer, const char *key)
 }
 
 static gboolean
-offer_setting (Plan *plan, const char *offered, GError **error)
+offer_setting (Plan *plan, const char *offered, gboolean is_from_user, GError **error)
 {
   const MspAnalyzerInfo *analyzer = msp_registry_find (plan->registry, plan->analyzer, error);
   g_autofree char *key = g_utf8_make_valid (offered, (gssize)strcspn (offered, "="));
@@ -106,8 +107,9 @@ offer_setting (Plan *plan, const char *offered, GError **error)
 
   if (option == NULL)
     {
-      msp_diagnostics_add (plan->invocation->diagnostics, MSP_DIAGNOSTIC_WARNING, "option.unknown",
-                           NULL, MSP_FIELDS ({ "option", msp_text (key) }));
+      if (is_from_user)
+        msp_diagnostics_add (plan->invocation->diagnostics, MSP_DIAGNOSTIC_WARNING,
+                             "option.unknown", NULL, MSP_FIELDS ({ "option", msp_text (key) }));
       return TRUE;
     }
 
@@ -120,8 +122,10 @@ offer_setting (Plan *plan, const char *offered, GError **error)
 static gboolean
 apply_settings (Plan *plan, const MspOptions *options, GError **error)
 {
+  if (plan->preset != NULL && !offer_setting (plan, plan->preset, FALSE, error))
+    return FALSE;
   for (char **offered = options->offered_settings; offered != NULL && *offered != NULL; offered++)
-    if (!offer_setting (plan, *offered, error))
+    if (!offer_setting (plan, *offered, TRUE, error))
       return FALSE;
   for (char **setting = options->settings; setting != NULL && *setting != NULL; setting++)
     if (!msp_apply_setting (plan->registry, plan->config, *setting, error))
@@ -280,7 +284,8 @@ msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults
 {
   g_auto (Plan) plan = { .invocation = msp_invocation_new (options, error),
                          .analyzer = defaults->analyzer,
-                         .page_path = defaults->page_path };
+                         .page_path = defaults->page_path,
+                         .preset = defaults->preset };
   MspInvocation *invocation = plan.invocation;
 
   if (invocation == NULL || !parse_fail_on (options->fail_on, &plan.fail_on, error)

@@ -17,6 +17,8 @@ typedef struct {
   /* The summary is every finding and then that analyzer's report tables, which must be short. */
   gboolean is_brief;
   const char *page_path; /* the HTML report is written under this name too; may be NULL */
+  /* `KEY=VALUE`: set before all else if that analyzer has such an option. May be NULL. */
+  const char *preset;
 } MspPipelineDefaults;
 
 /* Prints the summary and the diagnostics. Returns as an MspCommandFunc does. */

@@ -58,7 +58,8 @@ stack_of (Nest *self, int64_t thread)
   return &self->stacks.items[self->last_stack];
 }
 
-/* The thread that marks the steps, else the one that calls the first operator. */
+/* The thread that marks the steps, else that of the first operator, else that of the first event.
+ */
 static int64_t
 find_main_thread (const MspHostEventView *events)
 {
@@ -69,7 +70,7 @@ find_main_thread (const MspHostEventView *events)
       return events->thread[i];
     else if (events->kind[i] == MSP_HOST_OP && first_op == MSP_NO_ROW)
       first_op = i;
-  return first_op != MSP_NO_ROW ? events->thread[first_op] : 0;
+  return events->count > 0 ? events->thread[MSP_MAX (first_op, 0)] : 0;
 }
 
 static Nest
@@ -170,7 +171,8 @@ typedef struct {
   MspRun *run;
   MspHostEventView events;
   MspMarkerView markers;
-  MspTextId domain;
+  const bool *marker_is_module;
+  bool markers_have_threads;
   int32_t next_marker;
   Nest nest;
   MspIndex path_index;
@@ -224,7 +226,15 @@ add_forward_call (ModuleBuilder *self, OpenSpans *stack, MspTextId name, MspModu
   return add_call (self, stack, call);
 }
 
-/* Not every format says which thread set a marker, so they all count as the main thread's. */
+/* Not every Ascend format says which thread set a marker, so those count as the main thread's. */
+static OpenSpans *
+stack_of_marker (ModuleBuilder *self, int32_t row)
+{
+  return self->markers_have_threads && self->markers.thread[row] != MSP_NULL_I64
+             ? stack_of (&self->nest, self->markers.thread[row])
+             : &self->nest.stacks.items[0];
+}
+
 static void
 add_markers_until (ModuleBuilder *self, int64_t time_ns)
 {
@@ -235,10 +245,10 @@ add_markers_until (ModuleBuilder *self, int64_t time_ns)
     {
       int32_t row = self->next_marker;
 
-      if (markers->domain[row] != self->domain || markers->kind[row] != MSP_MARKER_RANGE
+      if (!self->marker_is_module[row] || markers->kind[row] != MSP_MARKER_RANGE
           || markers->start_ns[row] == MSP_NULL_I64)
         continue;
-      add_forward_call (self, &self->nest.stacks.items[0], markers->name[row],
+      add_forward_call (self, stack_of_marker (self, row), markers->name[row],
                         (MspModuleCall){ .event = MSP_NO_ROW,
                                          .step_row = markers->step_row[row],
                                          .start_ns = markers->start_ns[row],
@@ -301,28 +311,40 @@ finish_module_tree (ModuleBuilder *self, const MspProfile *profile)
 }
 
 MspModuleTree
-msp_module_tree (MspRun *run, const MspProfile *profile, const char *marker_domain)
+msp_module_tree_of_markers (MspRun *run, const MspProfile *profile, const bool *is_module)
 {
   ModuleBuilder self = { run, msp_view_host_events (run, profile) };
   const MspHostEventView *events = &self.events;
   bool in_place = launches_in_place (profile);
 
-  if (marker_domain != NULL)
-    {
-      self.markers = msp_view_markers (run, profile);
-      self.domain = msp_find_text (self.markers.strings, marker_domain);
-      self.next_marker = self.domain != MSP_NULL_TEXT ? 0 : self.markers.count;
-    }
+  if (is_module != NULL)
+    self.markers = msp_view_markers (run, profile);
+  self.marker_is_module = is_module;
+  self.markers_have_threads = in_place;
   self.nest = new_nest (run, events);
   self.call_of_event = new_rows (run, events->count, MSP_NO_ROW);
 
   for (int32_t i = 0; i < events->count && events->start_ns[i] != MSP_NULL_I64; i++)
     if (is_operator (events, i, in_place)
-        || (marker_domain == NULL && events->kind[i] == MSP_HOST_MODULE))
+        || (is_module == NULL && events->kind[i] == MSP_HOST_MODULE))
       {
         add_markers_until (&self, events->start_ns[i]);
         self.call_of_event[i] = place_event (&self, i);
       }
   add_markers_until (&self, INT64_MAX);
   return finish_module_tree (&self, profile);
+}
+
+MspModuleTree
+msp_module_tree (MspRun *run, const MspProfile *profile, const char *marker_domain)
+{
+  if (marker_domain == NULL)
+    return msp_module_tree_of_markers (run, profile, NULL);
+
+  MspMarkerView markers = msp_view_markers (run, profile);
+  bool *is_module = MSP_NEW (run, bool, (size_t)markers.count);
+
+  for (int32_t i = 0; i < markers.count; i++)
+    is_module[i] = msp_equals (msp_string (markers.strings, markers.domain[i]), marker_domain);
+  return msp_module_tree_of_markers (run, profile, is_module);
 }

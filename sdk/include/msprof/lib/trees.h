@@ -73,6 +73,11 @@ typedef struct {
  * (declare `markers`). Without any, the tree has no calls. */
 MspModuleTree msp_module_tree (MspRun *run, const MspProfile *profile, const char *marker_domain);
 
+/* The same for any choice of ranges: @is_module has a flag for each row of `markers`, or is NULL
+ * for the frames. */
+MspModuleTree msp_module_tree_of_markers (MspRun *run, const MspProfile *profile,
+                                          const bool *is_module);
+
 #ifdef __cplusplus
 }
 #endif
