@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -120,12 +121,33 @@ gather_paths (MspSource *source, GPtrArray *paths)
     }
 }
 
+/* Whether a folder above @input is an input too. */
+static gboolean
+is_covered (GHashTable *all, const char *input)
+{
+  g_autofree char *path = g_canonicalize_filename (input, NULL);
+
+  if (g_str_equal (input, STANDARD_INPUT)
+      || !g_file_test (path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+    return FALSE;
+  for (char *slash; (slash = strrchr (path, '/')) != NULL;)
+    {
+      *slash = '\0';
+      if (g_hash_table_contains (all, path))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static void
 open_sources (MspWalk *walk, const char *const *inputs, guint64 *entry_counts)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GHashTable) all = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
+  for (gsize i = 0; inputs[i] != NULL; i++)
+    g_hash_table_add (all, g_canonicalize_filename (inputs[i], NULL));
   for (gsize i = 0; inputs[i] != NULL && !msp_walk_has_failed (walk); i++)
     {
       g_autofree char *path = msp_bundle_display_path (inputs[i]);
@@ -133,7 +155,8 @@ open_sources (MspWalk *walk, const char *const *inputs, guint64 *entry_counts)
       GError *error = NULL;
 
       item.is_input = TRUE;
-      if (!g_hash_table_add (seen, g_canonicalize_filename (inputs[i], NULL)))
+      if (!g_hash_table_add (seen, g_canonicalize_filename (inputs[i], NULL))
+          || is_covered (all, inputs[i]))
         continue;
 
       g_autoptr (MspSource) source = open_source (inputs[i], &item, walk, &error);

@@ -22,3 +22,6 @@ MspExitStatus msp_command_compare (char **arguments, GError **error);
 MspExitStatus msp_command_export (char **arguments, GError **error);
 MspExitStatus msp_command_inspect (char **arguments, GError **error);
 MspExitStatus msp_command_sql (char **arguments, GError **error);
+
+/* Their names, as a list for people. */
+char *msp_command_names (void);

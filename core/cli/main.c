@@ -7,6 +7,7 @@
 #include <malloc.h>
 #include <signal.h>
 #include <sqlite3.h>
+#include <string.h>
 
 typedef struct {
   const char *name;
@@ -32,6 +33,48 @@ names_a_mode (char **arguments)
   return FALSE;
 }
 
+/* Whether @word becomes @name by at most @edits letters added, dropped or changed. */
+static gboolean
+resembles (const char *word, const char *name, int edits)
+{
+  while (*word != '\0' && g_ascii_tolower (*word) == *name)
+    {
+      word++;
+      name++;
+    }
+  if (*word == '\0' || *name == '\0')
+    return strlen (word) + strlen (name) <= (gsize)edits;
+  return edits > 0
+         && (resembles (word + 1, name, edits - 1) || resembles (word, name + 1, edits - 1)
+             || resembles (word + 1, name + 1, edits - 1));
+}
+
+static gboolean
+check_not_mistyped (const char *word, GError **error)
+{
+  if (word == NULL || strpbrk (word, "-./") != NULL || g_file_test (word, G_FILE_TEST_EXISTS))
+    return TRUE;
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (resembles (word, commands[i].name, strlen (commands[i].name) > 4 ? 2 : 1))
+      {
+        g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE,
+                     "'%s' is neither a command nor a file; did you mean '%s'?", word,
+                     commands[i].name);
+        return FALSE;
+      }
+  return TRUE;
+}
+
+char *
+msp_command_names (void)
+{
+  GString *names = g_string_new (NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
+    g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", commands[i].name);
+  return g_string_free (names, FALSE);
+}
+
 static MspExitStatus
 dispatch (char **arguments, GError **error)
 {
@@ -40,7 +83,8 @@ dispatch (char **arguments, GError **error)
       return commands[i].run (arguments + 1, error);
   if (names_a_mode (arguments))
     return msp_command_cluster (arguments, error);
-  return commands[0].run (arguments, error);
+  return check_not_mistyped (arguments[1], error) ? commands[0].run (arguments, error)
+                                                  : MSP_EXIT_USAGE;
 }
 
 /* Each profile needs about the memory that the last one freed. */

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/locations.h"
+#include "core/cli/commands.h"
 
 #include <stdio.h>
 
@@ -196,7 +197,30 @@ print_help (const MspOptions *self, const char *command, GOptionContext *context
   g_autofree char *help = g_option_context_get_help (context, TRUE, NULL);
 
   fputs (help, stdout);
+  if (g_str_equal (command, "analyze"))
+    {
+      g_autofree char *names = msp_command_names ();
+      g_autofree char *text = msp_catalogue_format (catalogue, "cli.commands",
+                                                    MSP_FIELDS ({ "names", msp_text (names) }));
+
+      printf ("\n%s\n", text != NULL ? text : names);
+    }
   return TRUE;
+}
+
+/* GOption does not know make's `-j4`. */
+static char **
+copy_with_jobs_spelt_out (char **arguments)
+{
+  char **copy = g_strdupv (arguments);
+
+  for (gsize i = 1; copy[i] != NULL && !g_str_equal (copy[i], "--"); i++)
+    if (g_str_has_prefix (copy[i], "-j") && g_ascii_isdigit (copy[i][2]))
+      {
+        g_free (copy[i]);
+        copy[i] = g_strconcat ("--jobs=", arguments[i] + 2, NULL);
+      }
+  return copy;
 }
 
 gboolean
@@ -206,7 +230,7 @@ msp_options_parse (MspOptions *self, const MspCommandSyntax *syntax, char **argu
   g_autofree char *usage = g_strdup_printf ("cli.%s.usage", syntax->name);
   g_autoptr (GOptionContext) context = g_option_context_new (usage);
   GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, NULL, NULL);
-  g_auto (GStrv) rest = g_strdupv (arguments);
+  g_auto (GStrv) rest = copy_with_jobs_spelt_out (arguments);
   g_autoptr (GError) cause = NULL;
   Questions questions = { 0 };
   g_autoptr (GArray) entries = list_entries (self, syntax->groups, &questions);

@@ -143,6 +143,8 @@ run (MspInvocation *invocation, char **given, GError **error)
     if (!run_statements (sql, texts[i], &tables, error))
       return FALSE;
 
+  invocation->load.reports_all_captures = TRUE;
+
   g_autoptr (MspModel) model = msp_invocation_load (invocation, tables, error);
 
   if (model == NULL)

@@ -10,13 +10,24 @@ word (const MspCatalogue *catalogue, const char *id, const MspField *fields, gui
   return text != NULL ? text : g_strdup (id);
 }
 
+/* Ascend's switches are of no use to other profilers. */
+static char *
+advise (const char *table, const MspProfile *profile, const MspCatalogue *catalogue)
+{
+  g_autofree char *id = g_str_equal (profile->platform, "ascend")
+                            ? g_strconcat ("collect.", table, NULL)
+                            : g_strconcat ("collect.", profile->format, ".", table, NULL);
+
+  return word (catalogue, msp_catalogue_lookup (catalogue, id) != NULL ? id : "collect.other", NULL,
+               0);
+}
+
 static void
 note_missing_table (MspOutcome *call, MspTableId table, const MspProfile *profile,
                     const MspCatalogue *catalogue)
 {
   const char *name = msp_table_schema (table)->name;
-  g_autofree char *advice_id = g_strconcat ("collect.", name, NULL);
-  g_autofree char *advice = word (catalogue, advice_id, NULL, 0);
+  g_autofree char *advice = advise (name, profile, catalogue);
   const char *code =
       profile->role == MSP_ROLE_TARGET ? "host.missing-data" : "host.missing-baseline-data";
   const MspField fields[] = {

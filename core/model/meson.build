@@ -6,6 +6,7 @@ model_lib = static_library(
     'breakdown.c',
     'collectives.c',
     'counters.c',
+    'cube-use.c',
     'fused-communication.c',
     'comm-calls.c',
     'comm-names.c',

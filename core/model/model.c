@@ -84,6 +84,15 @@ msp_model_add (MspModel *self, const MspProfile *profile, MspDraft *draft, GErro
   return add_entry (self, profile, extent);
 }
 
+MspProfile *
+msp_model_add_left_out (MspModel *self, const MspProfile *profile)
+{
+  MspProfile *added = add_entry (self, profile, (MspExtent){ 0 });
+
+  added->role = MSP_ROLE_LEFT_OUT;
+  return added;
+}
+
 static int
 compare_entries (gconstpointer left, gconstpointer right)
 {
@@ -118,6 +127,9 @@ number_profiles (MspModel *self)
 gboolean
 msp_model_freeze (MspModel *self, GError **error)
 {
+  for (guint i = self->entries->len; i-- > 0;)
+    if (msp_model_profile (self, i)->role == MSP_ROLE_LEFT_OUT)
+      g_ptr_array_remove_index_fast (self->entries, i);
   g_ptr_array_sort (self->entries, compare_entries);
   number_profiles (self);
   return msp_store_freeze (self->store, error);

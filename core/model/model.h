@@ -8,6 +8,8 @@
 
 /* The role of a profile of another capture, which no analyzer sees. */
 #define MSP_ROLE_NONE 0u
+/* That of a profile which was not chosen. Freezing removes it. */
+#define MSP_ROLE_LEFT_OUT G_MAXUINT32
 
 /* A memfd up to the memory budget, then an unlinked file on disk. */
 #define MSP_MODEL_MAX_FILES 2
@@ -22,6 +24,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspModel, msp_model_free)
  * of @profile, whose numbers may be changed until the model is frozen. */
 MspProfile *msp_model_add (MspModel *self, const MspProfile *profile, MspDraft *draft,
                            GError **error);
+
+/* The same for a profile that is left out, and so needs no block. */
+MspProfile *msp_model_add_left_out (MspModel *self, const MspProfile *profile);
 
 /* Orders and numbers the profiles, those without a role last, and forbids further writing.
  * Everything below needs a frozen model. */

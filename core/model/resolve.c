@@ -8,6 +8,7 @@ msp_draft_resolve (MspDraft *self, const MspResolveContext *context)
   msp_resolve_spans (self, context);
   msp_resolve_kernel_kinds (self);
   msp_resolve_counters (self, context);
+  msp_resolve_cube_use (self);
   msp_note_fused_communication (self, context);
   msp_resolve_collectives (self);
   msp_resolve_groups (self, context->rank);

@@ -21,6 +21,7 @@ void msp_draft_keep_steps (MspDraft *self, const MspIdSet *steps);
 void msp_resolve_spans (MspDraft *self, const MspResolveContext *context);
 void msp_resolve_kernel_kinds (MspDraft *self);
 void msp_resolve_counters (MspDraft *self, const MspResolveContext *context);
+void msp_resolve_cube_use (MspDraft *self);
 void msp_note_fused_communication (const MspDraft *self, const MspResolveContext *context);
 void msp_resolve_collectives (MspDraft *self);
 void msp_resolve_groups (MspDraft *self, gint32 rank);

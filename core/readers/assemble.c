@@ -212,6 +212,60 @@ compare_paths (gconstpointer left, gconstpointer right)
   return strcmp ((*(MspFragment *const *)left)->path, (*(MspFragment *const *)right)->path);
 }
 
+/* Files that were renamed alike, as `rank1_trace_view.json` and `rank1_kernel_details.csv`, have
+ * the same key. */
+static char *
+key_of (const MspFragment *fragment)
+{
+  return fragment->is_standalone ? g_strconcat ("/", fragment->path, NULL)
+                                 : msp_layout_tag_in_name (fragment->path);
+}
+
+/* Moves the files that are not part of the folder's own profile from @shared to a list for each. */
+static GPtrArray *
+take_loose_profiles (GPtrArray *shared)
+{
+  GPtrArray *profiles = g_ptr_array_new_with_free_func ((GDestroyNotify)g_ptr_array_unref);
+  g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) by_path = g_hash_table_new (g_str_hash, g_str_equal);
+  guint kept = 0;
+
+  for (guint i = 0; i < shared->len; i++)
+    {
+      const MspFragment *fragment = shared->pdata[i];
+
+      if (!stands_alone (fragment, shared))
+        continue;
+
+      g_autofree char *key = key_of (fragment);
+      if (!g_hash_table_contains (by_key, key))
+        {
+          g_ptr_array_add (profiles, g_ptr_array_new ());
+          g_hash_table_insert (by_key, g_strdup (key), profiles->pdata[profiles->len - 1]);
+        }
+      g_hash_table_insert (by_path, fragment->path, g_hash_table_lookup (by_key, key));
+    }
+  for (guint i = 0; i < shared->len; i++)
+    {
+      MspFragment *fragment = shared->pdata[i];
+      g_autofree char *key = key_of (fragment);
+      GPtrArray *profile = g_hash_table_lookup (by_path, fragment->path);
+
+      if (profile == NULL && (profile = g_hash_table_lookup (by_key, key)) == NULL)
+        shared->pdata[kept++] = fragment;
+      else
+        g_ptr_array_add (profile, fragment);
+    }
+  g_ptr_array_set_size (shared, (int)kept);
+  return profiles;
+}
+
+static const char *
+path_of (const GPtrArray *fragments, guint index)
+{
+  return ((const MspFragment *)fragments->pdata[index])->path;
+}
+
 gboolean
 msp_assemble (const char *root, GPtrArray *fragments, MspDiagnostics *diagnostics,
               MspProfileFunc func, gpointer data, GError **error)
@@ -220,24 +274,16 @@ msp_assemble (const char *root, GPtrArray *fragments, MspDiagnostics *diagnostic
   Receiver receiver = { func, data, diagnostics };
 
   g_ptr_array_sort (fragments, compare_paths);
-  for (guint next = 0; next < fragments->len;)
-    {
-      const char *path = ((const MspFragment *)fragments->pdata[next])->path;
-      g_autoptr (GPtrArray) of_file = g_ptr_array_new ();
-      gboolean is_alone = FALSE;
+  g_ptr_array_extend (shared, fragments, NULL, NULL);
 
-      for (; next < fragments->len
-             && g_str_equal (((const MspFragment *)fragments->pdata[next])->path, path);
-           next++)
-        {
-          is_alone |= stands_alone (fragments->pdata[next], fragments);
-          g_ptr_array_add (of_file, fragments->pdata[next]);
-        }
-      if (!is_alone && of_file->len < fragments->len)
-        g_ptr_array_extend (shared, of_file, NULL, NULL);
-      else if (!assemble_processes (is_alone || strcmp (root, ".") == 0 ? path : root, of_file,
-                                    &receiver, error))
-        return FALSE;
-    }
-  return assemble_processes (root, shared, &receiver, error);
+  g_autoptr (GPtrArray) loose = take_loose_profiles (shared);
+  for (guint i = 0; i < loose->len; i++)
+    if (!assemble_processes (path_of (loose->pdata[i], 0), loose->pdata[i], &receiver, error))
+      return FALSE;
+
+  gboolean is_one_bare_file =
+      shared->len > 0 && g_str_equal (root, ".")
+      && g_str_equal (path_of (fragments, 0), path_of (fragments, fragments->len - 1));
+  return assemble_processes (is_one_bare_file ? path_of (shared, 0) : root, shared, &receiver,
+                             error);
 }

@@ -3,6 +3,9 @@
 #include "core/readers/kernel-join.h"
 #include "core/readers/reconcile.h"
 #include "core/readers/repeats.h"
+#include "core/readers/runs.h"
+
+#include <math.h>
 
 /* Files of one format with the same kind of data: slices, iterations or repeated exports. */
 typedef struct {
@@ -56,6 +59,42 @@ take_series (const MspCombining *self, GPtrArray *pending)
   return series;
 }
 
+typedef struct {
+  double first_ns;
+  double last_ns;
+} Starts;
+
+/* All time, if a start is unknown or there is none. */
+static Starts
+starts_of (const MspDraft *draft)
+{
+  Starts starts = { INFINITY, -INFINITY };
+
+  for (gint32 i = 0; i < draft->kernels.count; i++)
+    {
+      if (draft->kernels.rows[i].start_ns == MSP_NULL_I64)
+        return (Starts){ -INFINITY, INFINITY };
+      starts.first_ns = MIN (starts.first_ns, (double)draft->kernels.rows[i].start_ns);
+      starts.last_ns = MAX (starts.last_ns, (double)draft->kernels.rows[i].start_ns);
+    }
+  return draft->kernels.count > 0 ? starts : (Starts){ -INFINITY, INFINITY };
+}
+
+/* Joined, the kernels of two runs would all count. */
+static gboolean
+check_same_run (const MspCombining *self, const MspDraft *timeline, const MspDraft *table)
+{
+  Starts a = starts_of (timeline);
+  Starts b = starts_of (table);
+  double gap_ns = MAX (a.first_ns - b.last_ns, b.first_ns - a.last_ns);
+
+  if (gap_ns <= (double)MSP_SAME_RUN_GAP_NS)
+    return TRUE;
+  msp_diagnostics_add (self->diagnostics, MSP_DIAGNOSTIC_DAMAGE, "table.other-run", self->source,
+                       MSP_FIELDS ({ "gap_s", msp_int ((gint64)(gap_ns / 1e9)) }));
+  return FALSE;
+}
+
 static void
 join_kernel_table (const MspCombining *self, MspDraft *draft, const Series *table)
 {
@@ -95,9 +134,13 @@ msp_combine_fragments (const MspCombining *self, const GPtrArray *chosen)
     {
       Series series = take_series (self, pending);
 
-      join_series (self, whole.draft, &series);
-      has_whole_table |= series.topics == MSP_TOPIC_KERNEL_TABLE && !series.is_damaged;
-      whole.topics |= series.topics;
+      if (series.topics != MSP_TOPIC_KERNEL_TABLE
+          || check_same_run (self, whole.draft, series.draft))
+        {
+          join_series (self, whole.draft, &series);
+          has_whole_table |= series.topics == MSP_TOPIC_KERNEL_TABLE && !series.is_damaged;
+          whole.topics |= series.topics;
+        }
       msp_draft_free (series.draft);
     }
 

@@ -118,8 +118,8 @@ admit (MspFolders *self, MspFolder *folder, const MspEntry *entry)
 }
 
 /* An announced folder is sealed soon, and an unannounced one only when all has been read. */
-static gboolean
-may_stay_in_memory (MspFolders *self, const MspPlace *place, const GPtrArray *fragments)
+static void
+shelve_what_must_wait (MspFolders *self, const MspPlace *place, const GPtrArray *fragments)
 {
   guint64 size_bytes = 0;
 
@@ -132,16 +132,20 @@ may_stay_in_memory (MspFolders *self, const MspPlace *place, const GPtrArray *fr
   if (!is_announced && fits)
     self->room_bytes -= size_bytes;
   g_mutex_unlock (&self->lock);
-  return is_announced || fits;
+
+  for (guint i = 0; i < fragments->len && !is_announced; i++)
+    {
+      msp_shelf_put_parked (self->shelf, fragments->pdata[i]);
+      if (!fits)
+        msp_shelf_put (self->shelf, fragments->pdata[i]);
+    }
 }
 
 void
 msp_folders_add (MspFolders *self, const MspEntry *entry, const MspPlace *place,
                  GPtrArray *fragments)
 {
-  if (!may_stay_in_memory (self, place, fragments))
-    for (guint i = 0; i < fragments->len; i++)
-      msp_shelf_put (self->shelf, fragments->pdata[i]);
+  shelve_what_must_wait (self, place, fragments);
 
   g_mutex_lock (&self->lock);
   MspFolder *folder = find_or_add_folder (self, place);

@@ -10,9 +10,16 @@
 #include "core/readers/database-reader.h"
 #include "core/readers/folders.h"
 #include "core/readers/registry.h"
+#include "core/readers/unchosen.h"
 
 /* Fragments that wait for the end of an archive get a quarter of the budget, and at most this. */
 #define MAX_WAITING_BYTES ((guint64)128 << 20)
+
+typedef enum {
+  YIELD_DATA = 1 << 0,
+  YIELD_OTHER_TABLES = 1 << 1, /* files that were passed over */
+  YIELD_OTHER_RANKS = 1 << 2,
+} Yield;
 
 typedef struct {
   const char *const *inputs;
@@ -21,11 +28,12 @@ typedef struct {
   MspDiagnostics *diagnostics;
   MspFolders *folders;
   MspCensus *census;
+  GHashTable *unchosen; /* NULL without --ranks */
 
   GMutex lock;
   GArray *sightings;
-  gboolean *is_fruitful; /* for each input, whether a file of it held data */
-  GPtrArray *unsealed;   /* the folders that came unannounced */
+  Yield *yields;       /* of each input */
+  GPtrArray *unsealed; /* the folders that came unannounced */
   GError *seal_error;
 } Intake;
 
@@ -60,21 +68,20 @@ seal_profile (MspProfile *profile, MspDraft *draft, gpointer data, GError **erro
 {
   Intake *self = data;
 
-  if (!msp_id_set_contains (self->options->ranks, profile->rank))
-    return TRUE;
+  /* Profiles that are not chosen still show which captures there are. */
   resolve (self, profile, draft);
 
   MspSighting sighting = msp_sighting_of (draft);
   if (self->options->steps != NULL)
     msp_draft_keep_steps (draft, self->options->steps);
-  if (draft->steps.count == 0)
-    {
-      msp_diagnostics_add (self->diagnostics, MSP_DIAGNOSTIC_WARNING, "profile.lacks-steps",
-                           profile->source, NULL, 0);
-      return TRUE;
-    }
+  sighting.lacks_chosen_steps = draft->steps.count == 0;
 
-  if (check_text_size (profile, draft, error))
+  /* A rank that is unknown may yet be told from the other profiles. */
+  if (sighting.lacks_chosen_steps
+      || (profile->rank != MSP_NULL_I32
+          && !msp_id_set_contains (self->options->ranks, profile->rank)))
+    sighting.profile = msp_model_add_left_out (self->model, profile);
+  else if (check_text_size (profile, draft, error))
     sighting.profile = msp_model_add (self->model, profile, draft, error);
   if (sighting.profile == NULL)
     return FALSE;
@@ -111,7 +118,9 @@ seal_folder (Intake *self, MspFolder *folder, GError **error)
     return msp_assemble (folder->root, folder->fragments, self->diagnostics, seal_profile, self,
                          error);
 
-  if (folder->fragments->len > 0 && !msp_census_is_raw (self->census, folder->root))
+  gboolean is_unchosen =
+      self->unchosen != NULL && g_hash_table_contains (self->unchosen, folder->root);
+  if (folder->fragments->len > 0 && !is_unchosen && !msp_census_is_raw (self->census, folder->root))
     msp_diagnostics_add (self->diagnostics, MSP_DIAGNOSTIC_WARNING, "profile.no-data", folder->root,
                          NULL, 0);
   return TRUE;
@@ -120,23 +129,39 @@ seal_folder (Intake *self, MspFolder *folder, GError **error)
 static void
 announce_files (const GPtrArray *paths, gpointer data)
 {
-  msp_folders_announce (((Intake *)data)->folders, paths);
+  Intake *self = data;
+
+  msp_folders_announce (self->folders, paths);
+  if (self->options->ranks != NULL)
+    self->unchosen = msp_unchosen_find (paths, self->options->ranks);
+}
+
+static void
+note_yield (Intake *self, const char *path, Yield yield)
+{
+  g_mutex_lock (&self->lock);
+  for (gsize i = 0; self->inputs[i] != NULL; i++)
+    if ((self->yields[i] & yield) == 0 && msp_input_holds (self->inputs[i], path))
+      self->yields[i] |= yield;
+  g_mutex_unlock (&self->lock);
 }
 
 static gboolean
 wants_file (const char *path, gpointer data)
 {
-  msp_census_add (((Intake *)data)->census, path, FALSE);
-  return msp_registry_wants (path, ((Intake *)data)->options->tables);
-}
+  Intake *self = data;
 
-static void
-mark_fruitful_inputs (Intake *self, const char *path)
-{
-  g_mutex_lock (&self->lock);
-  for (gsize i = 0; self->inputs[i] != NULL; i++)
-    self->is_fruitful[i] = self->is_fruitful[i] || msp_input_holds (self->inputs[i], path);
-  g_mutex_unlock (&self->lock);
+  if (self->unchosen != NULL && msp_unchosen_holds (self->unchosen, path))
+    {
+      note_yield (self, path, YIELD_OTHER_RANKS);
+      return FALSE;
+    }
+  msp_census_add (self->census, path, FALSE);
+  if (msp_registry_wants (path, self->options->tables))
+    return TRUE;
+  if (msp_registry_wants (path, MSP_ALL_TABLES))
+    note_yield (self, path, YIELD_OTHER_TABLES);
+  return FALSE;
 }
 
 /* The fragments go to @gathered, or to the entry's folder if that is NULL. */
@@ -163,7 +188,7 @@ read_entry (const MspEntry *entry, const char *log_path, GPtrArray *gathered, gp
   msp_damage_settle (&reading, self->diagnostics);
   if (holds_data (fragments))
     {
-      mark_fruitful_inputs (self, entry->path);
+      note_yield (self, entry->path, YIELD_DATA);
       msp_census_add (self->census, entry->path, TRUE);
     }
   if (gathered != NULL)
@@ -240,14 +265,21 @@ seal_unannounced (Intake *self, GError **error)
   return FALSE;
 }
 
+static gboolean
+has_yielded (const Intake *self, Yield yield)
+{
+  for (gsize i = 0; self->inputs[i] != NULL; i++)
+    if (self->yields[i] & yield)
+      return TRUE;
+  return FALSE;
+}
+
 /* Among several inputs, as a shell's `*` gives, one without a profile is only a warning. */
 static gboolean
 check_yield (const Intake *self, GError **error)
 {
-  gboolean has_any = FALSE;
+  gboolean has_any = has_yielded (self, YIELD_DATA);
 
-  for (gsize i = 0; self->inputs[i] != NULL; i++)
-    has_any |= self->is_fruitful[i];
   /* A cut archive can look like a profile that was never exported, so its damage comes first. */
   if ((!has_any && msp_damage_explain (self->diagnostics, self->inputs, "bundle.*", error))
       || !msp_census_report (self->census, self->diagnostics, error)
@@ -259,21 +291,22 @@ check_yield (const Intake *self, GError **error)
 
       g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "%s%s: %s", first,
                    self->inputs[1] != NULL ? " and the other inputs" : "",
-                   has_any ? "no profile has the chosen ranks and steps"
-                           : "no profile data that msprof-host can read");
+                   has_yielded (self, YIELD_OTHER_RANKS)
+                       ? "the chosen ranks hold no profile data"
+                       : "no profile data that msprof-host can read");
       return FALSE;
     }
 
   for (gsize i = 0; self->inputs[i] != NULL; i++)
-    if (!self->is_fruitful[i])
+    if (self->yields[i] == 0)
       msp_diagnostics_add (self->diagnostics, MSP_DIAGNOSTIC_WARNING, "input.no-profile",
                            self->inputs[i], NULL, 0);
   return TRUE;
 }
 
-GArray *
-msp_intake (const char *const *inputs, const MspLoadOptions *options, MspModel *model,
-            MspDiagnostics *diagnostics, GError **error)
+static GArray *
+read_inputs (const char *const *inputs, const MspLoadOptions *options, MspModel *model,
+             MspDiagnostics *diagnostics, gboolean *has_only_other_tables, GError **error)
 {
   static const MspBundleVisitor visitor = { announce_files, wants_file,    read_file,
                                             retire_file,    show_progress, msp_folders_nesting };
@@ -281,21 +314,50 @@ msp_intake (const char *const *inputs, const MspLoadOptions *options, MspModel *
       msp_folders_new (MIN (options->memory_budget_bytes / 4, MAX_WAITING_BYTES), diagnostics);
   g_autoptr (MspCensus) census = msp_census_new ();
   g_autoptr (GArray) sightings = g_array_new (FALSE, FALSE, sizeof (MspSighting));
-  g_autofree gboolean *is_fruitful = g_new0 (gboolean, g_strv_length ((char **)inputs));
+  g_autofree Yield *yields = g_new0 (Yield, g_strv_length ((char **)inputs));
   MspBundleOptions bundle_options = { options->jobs, options->limits, diagnostics,
                                       options->passphrase, options->passphrase_data };
-  Intake self = { inputs,
-                  options,
-                  model,
-                  diagnostics,
-                  folders,
-                  census,
-                  .sightings = sightings,
-                  .is_fruitful = is_fruitful };
+  Intake self = {
+    inputs, options, model, diagnostics, folders, census, .sightings = sightings, .yields = yields
+  };
 
   g_mutex_init (&self.lock);
-  gboolean is_done = msp_bundle_walk (inputs, &bundle_options, &visitor, &self, error)
-                     && seal_unannounced (&self, error) && check_yield (&self, error);
+  gboolean is_read = msp_bundle_walk (inputs, &bundle_options, &visitor, &self, error)
+                     && seal_unannounced (&self, error);
   g_mutex_clear (&self.lock);
-  return is_done ? g_steal_pointer (&sightings) : NULL;
+  g_clear_pointer (&self.unchosen, g_hash_table_unref);
+  *has_only_other_tables =
+      is_read && !has_yielded (&self, YIELD_DATA) && has_yielded (&self, YIELD_OTHER_TABLES);
+  return is_read && check_yield (&self, error) ? g_steal_pointer (&sightings) : NULL;
+}
+
+static gboolean
+can_be_read_again (const char *const *inputs)
+{
+  for (; *inputs != NULL; inputs++)
+    if (g_str_equal (*inputs, "-")
+        || !g_file_test (*inputs, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+      return FALSE;
+  return TRUE;
+}
+
+/* A lone memory table is a profile whatever is asked of it, and must not be called foreign. */
+GArray *
+msp_intake (const char *const *inputs, const MspLoadOptions *options, MspModel *model,
+            MspDiagnostics *diagnostics, GError **error)
+{
+  g_autoptr (MspDiagnostics) first = msp_diagnostics_new ();
+  gboolean has_only_other_tables = FALSE;
+  GArray *sightings = read_inputs (inputs, options, model, first, &has_only_other_tables, error);
+
+  if (!has_only_other_tables || !can_be_read_again (inputs))
+    {
+      msp_diagnostics_take (diagnostics, first);
+      return sightings;
+    }
+
+  MspLoadOptions everything = *options;
+  everything.tables = MSP_ALL_TABLES;
+  g_clear_error (error);
+  return read_inputs (inputs, &everything, model, diagnostics, &has_only_other_tables, error);
 }

@@ -173,6 +173,33 @@ msp_layout_rank_in_name (const char *path)
   return MSP_NULL_I32;
 }
 
+gint32
+msp_layout_rank_of_info (const char *name)
+{
+  if (!msp_name_matches (name, "profiler_info_*.json"))
+    return MSP_NULL_I32;
+
+  g_autofree char *stem = g_strndup (name, strlen (name) - strlen (".json"));
+  return number_after (stem, "profiler_info_");
+}
+
+char *
+msp_layout_tag_in_name (const char *path)
+{
+  static const char *const stems[] = {
+    "trace_view",    "kernel_details",  "step_trace_time", "communication_matrix",
+    "communication", "operator_memory", "memory_record",   "npu_module_mem",
+    "op_statistic",  "l2_cache",        "profiler_info",   "profiler_metadata",
+  };
+  const char *name = last_part (path);
+  const char *ending = strrchr (name, '.');
+  g_autoptr (GString) tag = g_string_new_len (name, ending != NULL ? ending - name : -1);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (stems); i++)
+    g_string_replace (tag, stems[i], "", 1);
+  return g_strdup (g_strstrip (g_strdelimit (tag->str, "_-.", ' ')));
+}
+
 gboolean
 msp_layout_is_raw (const char *path)
 {

@@ -28,5 +28,11 @@ gboolean msp_name_matches (const char *name, const char *patterns);
 /* The N of `rank3`, `rank_3` or `rank-3` in the last part of @path, or null. */
 gint32 msp_layout_rank_in_name (const char *path);
 
+/* The N of `profiler_info_N.json`, or null. */
+gint32 msp_layout_rank_of_info (const char *name);
+
+/* What a user added to the profiler's name for a file: `rank3` of `rank3_trace_view.json`. */
+char *msp_layout_tag_in_name (const char *path);
+
 /* Whether @path is binary data that only CANN or the framework can turn into a profile. */
 gboolean msp_layout_is_raw (const char *path);

@@ -21,9 +21,10 @@ typedef struct {
   guint jobs;
   guint64 memory_budget_bytes;
   MspLimits limits;
-  const MspIdSet *ranks; /* NULL for all */
-  const MspIdSet *steps; /* NULL for all */
-  int capture;           /* captures count from 0, oldest first */
+  const MspIdSet *ranks;         /* NULL for all */
+  const MspIdSet *steps;         /* NULL for all */
+  int capture;                   /* captures count from 0, oldest first */
+  gboolean reports_all_captures; /* else only the profiles that get a role keep their diagnostics */
   MspProgressFunc progress;
   gpointer progress_data;
   MspPassphraseFunc passphrase; /* may be NULL */

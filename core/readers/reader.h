@@ -74,8 +74,10 @@ typedef struct {
 
   /* Set by the loader. */
   char *path;
-  gboolean is_renamed; /* told by its content, so its neighbours may belong to other ranks */
-  guint damage_count;  /* of its file */
+  gboolean is_renamed;    /* told by its content, so its neighbours may belong to other ranks */
+  goffset shelved_offset; /* where the parked file lies while it is on the shelf */
+  gsize shelved_bytes;
+  guint damage_count; /* of its file */
 } MspFragment;
 
 /* One file being read. */

@@ -7,6 +7,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+/* A process may have only so many files open. */
+#define MAX_OPEN_PARKED_FILES 64
+
 /* In the file, the texts come first and then the rows of each table. */
 typedef struct {
   off_t offset;
@@ -19,6 +22,7 @@ struct MspShelf {
   GMutex lock;
   int descriptor;
   off_t end;
+  gint parked_count;
   GHashTable *slots; /* by fragment */
 };
 
@@ -91,6 +95,83 @@ transfer_draft (int descriptor, gboolean is_writing, const Slot *slot, char *tex
   return is_done;
 }
 
+/* Returns the shelf's file. */
+static int
+reserve (MspShelf *self, gsize size_bytes, off_t *offset)
+{
+  g_mutex_lock (&self->lock);
+  if (self->descriptor < 0)
+    self->descriptor = msp_temp_file_open ();
+
+  int descriptor = self->descriptor;
+  *offset = self->end;
+  self->end += (off_t)size_bytes;
+  g_mutex_unlock (&self->lock);
+  return descriptor;
+}
+
+static gboolean
+fail (GError **error)
+{
+  g_set_error (error, MSP_ERROR, MSP_ERROR_OUTPUT, "a private file in %s: %s", msp_temp_dir (),
+               g_strerror (errno));
+  return FALSE;
+}
+
+static gboolean
+copy_bytes (int from, off_t from_offset, int to, off_t to_offset, gsize size_bytes)
+{
+  const gsize block_bytes = 256 << 10;
+  g_autofree char *block = g_malloc (block_bytes);
+
+  for (gsize done = 0; done < size_bytes; done += block_bytes)
+    if (!transfer (from, FALSE, block, MIN (block_bytes, size_bytes - done), &from_offset)
+        || !transfer (to, TRUE, block, MIN (block_bytes, size_bytes - done), &to_offset))
+      return FALSE;
+  return TRUE;
+}
+
+/* The sealed profile may need the room. */
+static void
+release (const MspShelf *self, off_t offset, gsize size_bytes)
+{
+  fallocate (self->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset,
+             (off_t)size_bytes);
+}
+
+void
+msp_shelf_put_parked (MspShelf *self, MspFragment *fragment)
+{
+  if (fragment->parked == NULL || g_atomic_int_add (&self->parked_count, 1) < MAX_OPEN_PARKED_FILES)
+    return;
+
+  off_t offset = 0;
+  off_t size_bytes = lseek (fragment->parked->descriptor, 0, SEEK_END);
+  int descriptor = size_bytes > 0 ? reserve (self, (gsize)size_bytes, &offset) : -1;
+
+  if (descriptor < 0
+      || !copy_bytes (fragment->parked->descriptor, 0, descriptor, offset, (gsize)size_bytes))
+    return;
+  g_clear_pointer (&fragment->parked, msp_spool_free);
+  fragment->shelved_offset = offset;
+  fragment->shelved_bytes = (gsize)size_bytes;
+}
+
+static gboolean
+restore_parked (const MspShelf *self, MspFragment *fragment, GError **error)
+{
+  g_autoptr (GInputStream) nothing = g_memory_input_stream_new ();
+
+  fragment->parked = msp_spool_new (nothing, error);
+  if (fragment->parked == NULL)
+    return FALSE;
+  if (!copy_bytes (self->descriptor, fragment->shelved_offset, fragment->parked->descriptor, 0,
+                   fragment->shelved_bytes))
+    return fail (error);
+  release (self, fragment->shelved_offset, fragment->shelved_bytes);
+  return TRUE;
+}
+
 void
 msp_shelf_put (MspShelf *self, MspFragment *fragment)
 {
@@ -102,13 +183,8 @@ msp_shelf_put (MspShelf *self, MspFragment *fragment)
   for (int table = 0; table < MSP_N_TABLES; table++)
     slot->row_counts[table] = draft->tables[table].count;
 
+  int descriptor = reserve (self, slot->size_bytes, &slot->offset);
   g_mutex_lock (&self->lock);
-  if (self->descriptor < 0)
-    self->descriptor = msp_temp_file_open ();
-
-  int descriptor = self->descriptor;
-  slot->offset = self->end;
-  self->end += (off_t)slot->size_bytes;
   g_hash_table_insert (self->slots, fragment, slot);
   g_mutex_unlock (&self->lock);
 
@@ -121,6 +197,8 @@ msp_shelf_put (MspShelf *self, MspFragment *fragment)
 gboolean
 msp_shelf_restore (MspShelf *self, MspFragment *fragment, GError **error)
 {
+  if (fragment->shelved_bytes > 0 && !restore_parked (self, fragment, error))
+    return FALSE;
   if (fragment->draft != NULL)
     return TRUE;
 
@@ -136,18 +214,11 @@ msp_shelf_restore (MspShelf *self, MspFragment *fragment, GError **error)
       draft->tables[table].data = g_malloc (table_bytes (draft, table));
     }
   if (!transfer_draft (self->descriptor, FALSE, slot, texts, draft))
-    {
-      g_set_error (error, MSP_ERROR, MSP_ERROR_OUTPUT, "a private file in %s: %s", msp_temp_dir (),
-                   g_strerror (errno));
-      return FALSE;
-    }
+    return fail (error);
 
   /* Added in their old order, the texts get their old ids. The first stands for null. */
   for (gsize at = 1; at < slot->text_bytes; at += strlen (texts + at) + 1)
     msp_draft_intern (draft, texts + at);
-
-  /* The sealed profile may need the room. */
-  fallocate (self->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, slot->offset,
-             (off_t)slot->size_bytes);
+  release (self, slot->offset, slot->size_bytes);
   return TRUE;
 }

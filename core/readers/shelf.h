@@ -13,5 +13,8 @@ gsize msp_fragment_size_bytes (const MspFragment *fragment);
 /* Leaves @fragment without a draft; or as it is, if the file cannot be written. */
 void msp_shelf_put (MspShelf *self, MspFragment *fragment);
 
-/* Gives a fragment that was put its draft back, and leaves any other alone. */
+/* The same for its parked file, if it has one and many such are open. */
+void msp_shelf_put_parked (MspShelf *self, MspFragment *fragment);
+
+/* Gives a fragment back what was put, and leaves any other alone. */
 gboolean msp_shelf_restore (MspShelf *self, MspFragment *fragment, GError **error);

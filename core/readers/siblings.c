@@ -58,8 +58,7 @@ compare_seats (gconstpointer left, gconstpointer right)
 }
 
 void
-msp_siblings_assume_ranks (const GArray *sightings, gint32 reported, const char *input,
-                           MspDiagnostics *diagnostics)
+msp_siblings_assume_ranks (const GArray *sightings)
 {
   g_autoptr (GPtrArray) unranked = g_ptr_array_new ();
 
@@ -82,10 +81,10 @@ msp_siblings_assume_ranks (const GArray *sightings, gint32 reported, const char 
       if (end - first < 2)
         continue;
       for (guint i = first; i < end; i++)
-        seats[i]->profile->rank = (gint32)(i - first);
-      if (seats[first]->profile->capture == reported)
-        msp_diagnostics_add (diagnostics, MSP_DIAGNOSTIC_WARNING, "capture.ranks-assumed", input,
-                             MSP_FIELDS ({ "count", msp_int (end - first) }));
+        {
+          seats[i]->profile->rank = (gint32)(i - first);
+          seats[i]->assumed_rank_count = end - first;
+        }
     }
 }
 
@@ -110,7 +109,7 @@ ranks_without (const GArray *sightings, gint32 capture, guint content)
       const MspProfile *profile = sighting->profile;
 
       if (profile->capture != capture || profile->rank == MSP_NULL_I32
-          || !g_str_has_suffix (profile->format, "-text"))
+          || profile->role == MSP_ROLE_LEFT_OUT || !g_str_has_suffix (profile->format, "-text"))
         continue;
       /* A rank without any kernels has a warning of its own. */
       if (contents[content].table == MSP_TABLE_KERNELS && (sighting->contents & HAS_KERNELS) == 0)

@@ -24,6 +24,7 @@ report_lib = static_library(
     'markdown.c',
     'output.c',
     'report.c',
+    'scratch.c',
     'sqlite.c',
     'terminal.c',
     'text.c',

@@ -1,9 +1,9 @@
 #include "core/report/output.h"
 
 #include "core/base/error.h"
+#include "core/report/scratch.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,6 +18,7 @@ struct MspOutput {
   GPtrArray *files;     /* MspStagedFile */
   GPtrArray *made_dirs; /* parents first */
   GPtrArray *renewed_dirs;
+  GHashTable *swept_dirs;
 };
 
 gboolean
@@ -109,6 +110,7 @@ msp_output_new (const char *dir, const char *const *inputs, GError **error)
   self->files = g_ptr_array_new_with_free_func (staged_file_free);
   self->made_dirs = g_ptr_array_new_with_free_func (g_free);
   self->renewed_dirs = g_ptr_array_new_with_free_func (g_free);
+  self->swept_dirs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; inputs[i] != NULL; i++)
     {
       char *input = realpath (inputs[i], NULL);
@@ -138,6 +140,7 @@ msp_output_free (MspOutput *self)
     rmdir (self->made_dirs->pdata[i - 1]);
   g_ptr_array_unref (self->made_dirs);
   g_ptr_array_unref (self->renewed_dirs);
+  g_hash_table_unref (self->swept_dirs);
   g_ptr_array_unref (self->inputs);
   g_free (self->dir);
   g_free (self);
@@ -195,7 +198,6 @@ msp_output_stage (MspOutput *self, const char *relative_path, GError **error)
   g_autofree char *named = g_build_filename (self->dir, relative_path, NULL);
   g_autofree char *path = resolve (named);
   g_autofree char *parent = g_path_get_dirname (path);
-  g_autofree char *temporary_path = g_build_filename (parent, ".msprof-XXXXXX", NULL);
   const char *objection = find_objection (self, path);
 
   if (objection != NULL)
@@ -206,14 +208,16 @@ msp_output_stage (MspOutput *self, const char *relative_path, GError **error)
   if (!make_dirs (self, parent, error))
     return NULL;
 
-  int descriptor = g_mkstemp_full (temporary_path, O_WRONLY | O_CLOEXEC, 0666);
+  if (g_hash_table_add (self->swept_dirs, g_strdup (parent)))
+    msp_scratch_sweep (parent);
 
-  if (descriptor < 0)
+  g_autofree char *temporary_path = msp_scratch_create (parent);
+
+  if (temporary_path == NULL)
     {
       msp_output_fail (named, g_strerror (errno), error);
       return NULL;
     }
-  close (descriptor);
 
   MspStagedFile *file = g_new0 (MspStagedFile, 1);
 

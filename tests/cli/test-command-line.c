@@ -278,6 +278,21 @@ test_a_moved_installation_works_and_keeps_its_schema (void)
   assert_schema_holds (schema, run->report);
 }
 
+static void
+test_slips_of_the_hand (void)
+{
+  const char *bundle = sound_bundle ();
+  g_autofree char *inner = g_build_filename (bundle, "host_0_20250101000000000_ascend_pt", NULL);
+  g_autoptr (MspTestRun) mistyped = msp_test_run ("inpsect", bundle, NULL);
+  g_autoptr (MspTestRun) absent = msp_test_run ("profile", NULL);
+  g_autoptr (MspTestRun) twice = msp_test_run (PROBE, "probe", "-j2", bundle, inner, NULL);
+
+  assert_one_line_error (mistyped, 2, "did you mean 'inspect'?");
+  assert_one_line_error (absent, 3, "profile: No such file");
+  msp_test_assert_exit (twice, 0);
+  g_assert_cmpstr (twice->err, ==, "");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -297,5 +312,6 @@ main (int argc, char **argv)
                    test_help_and_version_need_no_input);
   g_test_add_func ("/command-line/a-moved-installation-works-and-keeps-its-schema",
                    test_a_moved_installation_works_and_keeps_its_schema);
+  g_test_add_func ("/command-line/slips-of-the-hand", test_slips_of_the_hand);
   return g_test_run ();
 }

@@ -59,7 +59,7 @@ add_profile (MspModel *model, MspRole role, int rank, int n_kernels)
   g_autoptr (MspDraft) draft = msp_draft_new ();
   g_autofree char *name = g_strdup_printf ("k%d", rank);
   g_autofree char *source = g_strdup_printf ("job/%d", rank);
-  MspProfile profile = { .role = role, .rank = rank, .source = source };
+  MspProfile profile = { .role = role, .rank = rank, .platform = "ascend", .source = source };
 
   for (int i = 0; i < n_kernels; i++)
     {

@@ -250,6 +250,21 @@ test_struct_sizes_are_honoured (void)
   g_assert_null (msp_outcome_find_table (outcome, "older")->columns[0].unit);
 }
 
+static void
+test_advice_fits_the_profiler (void)
+{
+  g_autoptr (Rig) rig = rig_new ("honest");
+
+  for (guint i = 0; i < msp_model_profile_count (rig->model); i++)
+    {
+      MspProfile *profile = (MspProfile *)msp_model_profile (rig->model, i);
+
+      profile->platform = "cuda";
+      profile->format = "nsight";
+    }
+  assert_contains (rig_reason (rig, &rig_run (rig, "needs-memory")->reason), "msprof-host inspect");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -270,5 +285,6 @@ main (int argc, char **argv)
   g_test_add_func ("/running/memory-is-returned-after-each-call",
                    test_memory_is_returned_after_each_call);
   g_test_add_func ("/running/struct-sizes-are-honoured", test_struct_sizes_are_honoured);
+  g_test_add_func ("/running/advice-fits-the-profiler", test_advice_fits_the_profiler);
   return g_test_run ();
 }

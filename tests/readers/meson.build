@@ -14,6 +14,7 @@ foreach name : [
   'ascend-db-real',
   'ascend-real',
   'ascend-text',
+  'captures',
   'gpu-real',
   'kineto',
   'load',

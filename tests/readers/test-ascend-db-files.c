@@ -3,6 +3,8 @@
 
 #include "core/base/temp-file.h"
 
+#include <sys/resource.h>
+
 #define PAGE_BYTES ((gsize)4096)
 #define KERNEL_COUNT G_GINT64_CONSTANT (3000)
 
@@ -295,6 +297,41 @@ test_working_databases_are_not_opened (void)
   g_assert_cmpuint (msp_diagnostics_list (loaded->diagnostics)->len, ==, 0);
 }
 
+static void
+test_waiting_databases_hold_few_descriptors (void)
+{
+  const char *dir = msp_test_scratch_dir ();
+  const guint count = 150;
+  struct rlimit usual;
+
+  g_free (msp_test_make_database (
+      dir, "model.db",
+      "PRAGMA journal_mode = WAL;" MSP_TEST_ASCEND_SCHEMA
+      "INSERT INTO COMPUTE_TASK_INFO VALUES (1, 1);"
+      "INSERT INTO TASK (startNs, endNs, globalTaskId) VALUES (100, 200, 1);"));
+
+  g_autoptr (GString) database = read_whole (dir, "model.db");
+  for (guint i = 1; i < count; i++)
+    {
+      g_autofree char *name = g_strdup_printf ("rank%u/msprof_1.db", i);
+
+      g_free (msp_test_write_file (dir, name, ""));
+      write_whole (dir, name, database);
+    }
+
+  g_autofree char *archive = msp_test_pack (dir, "job.tar.gz", FALSE);
+  MspLoadOptions options = msp_load_options_default ();
+  options.jobs = 2;
+  getrlimit (RLIMIT_NOFILE, &usual);
+  setrlimit (RLIMIT_NOFILE, &(struct rlimit){ 100, usual.rlim_max });
+  g_autoptr (MspLoaded) loaded = msp_test_try_load (archive, &options);
+  setrlimit (RLIMIT_NOFILE, &usual);
+
+  g_assert_no_error (loaded->error);
+  g_assert_cmpuint (msp_model_total_count (loaded->model), ==, count);
+  g_assert_cmpuint (msp_loaded_damage_count (loaded), ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -312,5 +349,7 @@ main (int argc, char **argv)
   g_test_add_func ("/database/private-copy", test_private_copy);
   g_test_add_func ("/database/working-databases-are-not-opened",
                    test_working_databases_are_not_opened);
+  g_test_add_func ("/database/waiting-databases-hold-few-descriptors",
+                   test_waiting_databases_hold_few_descriptors);
   return g_test_run ();
 }

@@ -309,6 +309,36 @@ test_metadata (void)
   g_assert_cmpstr (metadata (with_settings, "level"), ==, "Level2");
 }
 
+static void
+test_cube_use_needs_the_cores (void)
+{
+  const char *dir = msp_test_scratch_dir ();
+
+  g_free (msp_test_make_database (
+      dir, "PROF_1/msprof_1.db",
+      MSP_TEST_ASCEND_SCHEMA
+      "INSERT INTO STRING_IDS VALUES (3, 'aic_total_cycles');"
+      "INSERT INTO COMPUTE_TASK_INFO VALUES (1, 1);"
+      "INSERT INTO TASK (startNs, endNs, globalTaskId) VALUES (1000, 11000, 1);"
+      "CREATE TABLE TASK_PMU_INFO (globalTaskId, name, value);"
+      "INSERT INTO TASK_PMU_INFO VALUES (1, 3, 90000);"));
+
+  g_autoptr (MspLoaded) bare = msp_test_load (dir);
+  g_free (msp_test_write_file (
+      dir, "PROF_1/device_0/info.json.0",
+      "{\"DeviceInfo\": [{\"ai_core_num\": 20, \"aic_frequency\": \"1800\"}]}"));
+  g_autoptr (MspLoaded) described = msp_test_load (dir);
+  const double *values =
+      msp_block_column (msp_model_block (described->model, 0), MSP_TABLE_KERNEL_COUNTERS,
+                        (guint)msp_table_find_column (MSP_TABLE_KERNEL_COUNTERS, "value"))
+          .values;
+
+  g_assert_cmpint (msp_loaded_rows (bare, 0, MSP_TABLE_KERNEL_COUNTERS), ==, 1);
+  g_assert_cmpstr (msp_loaded_text (described, 0, MSP_TABLE_KERNEL_COUNTERS, "name", 1), ==,
+                   "cube_utilization(%)");
+  g_assert_cmpfloat_with_epsilon (values[1], 25, 1e-9);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -324,5 +354,6 @@ main (int argc, char **argv)
   g_test_add_func ("/ascend-db/repeated-export-counts-once", test_repeated_export_counts_once);
   g_test_add_func ("/ascend-db/killed-monitor", test_killed_monitor);
   g_test_add_func ("/ascend-db/metadata", test_metadata);
+  g_test_add_func ("/ascend-db/cube-use-needs-the-cores", test_cube_use_needs_the_cores);
   return g_test_run ();
 }

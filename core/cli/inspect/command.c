@@ -24,6 +24,9 @@ inspect (MspInvocation *invocation, GError **error)
 {
   const MspOptions *options = invocation->options;
   g_autoptr (MspRegistry) registry = msp_invocation_discover (invocation, error);
+
+  invocation->load.reports_all_captures = TRUE;
+
   g_autoptr (MspModel) model =
       registry != NULL ? msp_invocation_load (invocation, MSP_ALL_TABLES, error) : NULL;
 

@@ -138,13 +138,10 @@ read_profiler_info (MspReading *reading, G_GNUC_UNUSED GError **error)
 {
   g_autoptr (JsonNode) root = msp_small_json_read (reading);
   MspFragment *fragment = metadata_fragment (reading);
-  const char *suffix = reading->place->name + strlen ("profiler_info");
 
   /* The name tells the rank even when the content is lost. */
-  if (*suffix == '_')
-    msp_fragment_set_rank (fragment,
-                           msp_parse_integer ((MspSlice){ suffix + 1, strcspn (suffix + 1, ".") }),
-                           MSP_RANK_FROM_PROFILER);
+  msp_fragment_set_rank (fragment, msp_layout_rank_of_info (reading->place->name),
+                         MSP_RANK_FROM_PROFILER);
   if (root != NULL)
     add_profiler_info (fragment, root);
   return TRUE;
