@@ -2,7 +2,6 @@
 #include "core/parse/xlsx.h"
 
 #include "core/base/error.h"
-#include "core/parse/csv.h"
 #include "core/parse/xlsx-part.h"
 
 struct MspXlsx {
@@ -178,22 +177,4 @@ msp_xlsx_open_sheet (MspXlsx *self, guint sheet)
   g_return_val_if_fail (sheet < self->sheet_paths->len, NULL);
   return msp_sheet_stream_new (self->file, self->sheet_paths->pdata[sheet], self->strings,
                                &self->limits);
-}
-
-int
-msp_xlsx_find_sheet (MspXlsx *self, const char *const *header_names)
-{
-  g_autofree char *head = g_malloc (MSP_CSV_SAMPLE_BYTES);
-
-  for (guint i = 0; i < self->sheet_paths->len; i++)
-    {
-      g_autoptr (GInputStream) stream = msp_xlsx_open_sheet (self, i);
-      gsize length = 0;
-
-      /* If this fails after the header, it will again for the caller, who reports it. */
-      g_input_stream_read_all (stream, head, MSP_CSV_SAMPLE_BYTES, &length, NULL, NULL);
-      if (msp_csv_sniff ((MspSlice){ head, length }, header_names))
-        return (int)i;
-    }
-  return -1;
 }

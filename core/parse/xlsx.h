@@ -22,6 +22,3 @@ const char *msp_xlsx_sheet_name (const MspXlsx *self, guint sheet);
  * stored: a formula as its last result, a date as its serial number. Damage and limits show as
  * errors of the stream, after the rows that were whole. */
 GInputStream *msp_xlsx_open_sheet (MspXlsx *self, guint sheet);
-
-/* The first sheet whose header has one of the NULL-terminated @header_names, or -1. */
-int msp_xlsx_find_sheet (MspXlsx *self, const char *const *header_names);

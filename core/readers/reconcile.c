@@ -3,6 +3,7 @@
 #include "core/model/resolve.h"
 #include "core/model/row-map.h"
 #include "core/model/sort.h"
+#include "core/readers/ascend/task-kinds.h"
 
 #include <math.h>
 
@@ -219,15 +220,6 @@ typedef struct {
   double time_ns;
 } Sum;
 
-static gboolean
-is_communication_total (const MspDraft *self, const MspOpTotalRow *row)
-{
-  const char *core = msp_draft_text (self, row->core);
-
-  return g_str_equal (core, "HCCL") || g_str_equal (core, "COMMUNICATION")
-         || g_str_has_prefix (msp_draft_text (self, row->name), "hcom_");
-}
-
 /* Versions differ in what the totals leave out, so only types that they list are compared. */
 void
 msp_reconcile_op_totals (MspDraft *self, const char *source, MspDiagnostics *diagnostics)
@@ -241,7 +233,8 @@ msp_reconcile_op_totals (MspDraft *self, const char *source, MspDiagnostics *dia
     {
       const MspOpTotalRow *row = &self->op_totals.rows[i];
 
-      if (is_communication_total (self, row))
+      if (msp_ascend_is_communication (msp_slice (msp_draft_text (self, row->name)),
+                                       msp_slice (msp_draft_text (self, row->core))))
         continue;
       msp_row_map_set (listed, row->name, i);
       totals.count += (double)MAX (row->call_count, 0);

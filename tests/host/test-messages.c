@@ -61,7 +61,7 @@ test_spoilt_results_are_refused_or_sound (void)
 {
   g_autoptr (GVariant) message = g_variant_parse (
       G_VARIANT_TYPE (MSP_WIRE_DONE),
-      "(0, '', [], [(1, 'a.b', 'subject', nothing, nothing, 'title', nothing, (2, 5, ''),"
+      "(0, '', [], [(1, 0, 'a.b', 'subject', nothing, nothing, 'title', nothing, (2, 5, ''),"
       " [('name', (4, 0, 'text'))], [1, 2], [])], [(1, 'code', nothing, [])],"
       " [(1, 'a/b', [], [1, 2])])",
       NULL, NULL, NULL);

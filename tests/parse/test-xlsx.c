@@ -74,8 +74,6 @@ test_sheets_are_listed_and_found (void)
 
   g_assert_cmpuint (msp_xlsx_sheet_count (xlsx), ==, 2);
   g_assert_cmpstr (msp_xlsx_sheet_name (xlsx, 1), ==, "算子");
-  g_assert_cmpint (msp_xlsx_find_sheet (xlsx, (const char *[]){ "Name", NULL }), ==, 1);
-  g_assert_cmpint (msp_xlsx_find_sheet (xlsx, (const char *[]){ "Rank", NULL }), ==, -1);
 }
 
 static void

@@ -1,6 +1,8 @@
 /* COMPUTE_TASK_INFO and TASK_PMU_INFO: compute kernels and their hardware counters. */
 #include "core/readers/ascend-db/tasks.h"
 
+#include "core/readers/ascend/task-kinds.h"
+
 #include <math.h>
 
 static const struct {
@@ -115,10 +117,8 @@ note_run (MspDbKernels *self, Description *description, MspDbPart *part)
 static gboolean
 is_communication (const MspDraft *draft, const MspKernelRow *kernel)
 {
-  const char *core = msp_draft_text (draft, kernel->core);
-
-  return g_str_equal (core, "HCCL") || g_str_equal (core, "COMMUNICATION")
-         || g_str_has_prefix (msp_draft_text (draft, kernel->name), "hcom_");
+  return msp_ascend_is_communication (msp_slice (msp_draft_text (draft, kernel->name)),
+                                      msp_slice (msp_draft_text (draft, kernel->core)));
 }
 
 gboolean

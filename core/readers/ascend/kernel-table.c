@@ -1,5 +1,6 @@
 /* kernel_details.csv, which msprof calls op_summary: compute kernels and communication. */
 #include "core/readers/ascend/csv-table.h"
+#include "core/readers/ascend/task-kinds.h"
 #include "core/readers/kernel-join.h"
 
 #include <math.h>
@@ -159,15 +160,6 @@ fill_details (MspCsvTable *table, MspKernelRow *kernel)
   kernel->output_formats = msp_ascend_tensor_kinds (draft, msp_cell_at (table, OUTPUT_FORMATS));
 }
 
-static gboolean
-is_communication (MspCsvTable *table)
-{
-  MspSlice core = msp_cell_at (table, CORE);
-
-  return msp_slice_is (core, "HCCL") || msp_slice_is (core, "COMMUNICATION")
-         || msp_slice_has_prefix (msp_cell_at (table, NAME), "hcom_");
-}
-
 static void
 add_kernel (MspCsvTable *table)
 {
@@ -176,7 +168,9 @@ add_kernel (MspCsvTable *table)
 
   if (table->draft->kernels.count == 1)
     self->lacks_starts = !has_starts (table);
-  kernel->kind = is_communication (table) ? MSP_KERNEL_COMMUNICATION : MSP_KERNEL_COMPUTE;
+  kernel->kind = msp_ascend_is_communication (msp_cell_at (table, NAME), msp_cell_at (table, CORE))
+                     ? MSP_KERNEL_COMMUNICATION
+                     : MSP_KERNEL_COMPUTE;
   kernel->name = msp_text_in (table, NAME);
   kernel->start_ns = self->lacks_starts ? MSP_NULL_I64 : msp_stamp_in (table, START);
   kernel->dur_ns = msp_ns_in (table, DURATION);

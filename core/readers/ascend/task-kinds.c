@@ -40,3 +40,10 @@ msp_ascend_task_is_plane_work (MspSlice name, MspSlice task_type)
 
   return is_one_of (task_type, plane_types) && !msp_slice_is (name, "MEMCPY_ASYNC");
 }
+
+gboolean
+msp_ascend_is_communication (MspSlice name, MspSlice core)
+{
+  return msp_slice_is (core, "HCCL") || msp_slice_is (core, "COMMUNICATION")
+         || msp_slice_has_prefix (name, "hcom_");
+}

@@ -9,3 +9,6 @@ guint8 msp_ascend_task_kind (MspSlice name, MspSlice task_type);
 
 /* Whether it only repeats a task of a collective's plane. */
 gboolean msp_ascend_task_is_plane_work (MspSlice name, MspSlice task_type);
+
+/* Whether a row of a table of kernels or totals is a collective, by its @name or its @core. */
+gboolean msp_ascend_is_communication (MspSlice name, MspSlice core);
