@@ -12,7 +12,7 @@
 #define FAMILY_CELL(ID, name) msp_us (account->family_ns[FAMILY_##ID]),
 
 /* clang-format off */
-static const MspColumnSpec ledger_columns[] = {
+const MspColumnSpec ledger_columns[] = {
   { "rank", MSP_TYPE_I64 },
   { "step", MSP_TYPE_I64 },
   TIME_COLUMN ("step"),
@@ -36,6 +36,8 @@ static const MspColumnSpec summary_columns[] = {
   TIME_COLUMN ("free"),
 };
 /* clang-format on */
+
+const size_t ledger_column_count = MSP_N_ELEMENTS (ledger_columns);
 
 /* One unknown term makes the sum unknown. */
 static void
@@ -97,7 +99,7 @@ add_ledger_row (const Study *study, MspTableWriter *table, int32_t row, const Ac
 Account
 accounts_emit_ledger (const Study *study, const Families *families)
 {
-  MspTableWriter *table = MSP_ADD_TABLE (study->run, "ledger", MSP_TABLE_IN_REPORT, ledger_columns);
+  MspTableWriter *table = MSP_ADD_TABLE (study->run, OWN_LEDGER_TABLE, 0, ledger_columns);
   Account sum = { 0 };
 
   for (int32_t row = 0; row < study->steps.count; row++)

@@ -4,6 +4,11 @@
 
 #include "families.h"
 
+/* A row for each row of `steps`, from which ledger.h makes the report's table. */
+#define OWN_LEDGER_TABLE "own_ledger"
+extern const MspColumnSpec ledger_columns[];
+extern const size_t ledger_column_count;
+
 /* A figure is null where the profile does not tell. */
 typedef struct {
   int64_t total_ns;

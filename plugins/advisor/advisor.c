@@ -1,5 +1,6 @@
 /* The analyzer: runs every rule on a profile, and accounts for those that could not run. */
 #include "files/files.h"
+#include "ledger.h"
 #include "needs.h"
 #include "pack-rule.h"
 #include "rules.h"
@@ -87,6 +88,13 @@ advise (MspRun *run, const MspProfile *profile)
   return MSP_OK;
 }
 
+static MspStatus
+conclude (MspRun *run)
+{
+  ledger_report (run);
+  return MSP_OK;
+}
+
 static const MspOption cann_version_option = {
   .struct_size = sizeof (MspOption),
   .type = MSP_OPTION_TEXT,
@@ -114,6 +122,7 @@ static const MspAnalyzer advisor = {
                              "host_events", "system_counters", "counter_series", NULL },
   .optional_analyzers = (const char *const[]){ "cluster", NULL },
   .map = advise,
+  .reduce = conclude,
 };
 
 const MspPlugin msp_plugin = {

@@ -15,6 +15,7 @@ advisor_plugin = shared_module(
     'host/occupants.c',
     'host/resources.c',
     'host/roles.c',
+    'ledger.c',
     'names.c',
     'needs.c',
     'pack-rule.c',

@@ -55,6 +55,11 @@ expect_ledger_adds_up (JsonObject *ledger)
                                           "matmul_us",       "vector_us",
                                           "tensor_move_us",  "other_cube_us",
                                           "unclassified_us", NULL };
+  static const char *const causes[] = { "idle_queued_us",     "idle_gc_us",
+                                        "idle_loading_us",    "idle_compiling_us",
+                                        "idle_allocating_us", "idle_synchronizing_us",
+                                        "idle_launching_us",  "idle_python_us",
+                                        "idle_unknown_us",    NULL };
   double longest_us = 0;
 
   for (guint row = 0; ledger != NULL && row < msp_test_row_count (ledger); row++)
@@ -62,6 +67,7 @@ expect_ledger_adds_up (JsonObject *ledger)
       if (JSON_NODE_HOLDS_NULL (msp_test_cell (ledger, row, "compute_us")))
         continue;
       assert_us (sum_of_cells (ledger, row, parts), cell_number (ledger, row, "step_us"));
+      assert_us (sum_of_cells (ledger, row, causes), cell_number (ledger, row, "idle_us"));
       if (!JSON_NODE_HOLDS_NULL (msp_test_cell (ledger, row, "vector_us")))
         assert_us (sum_of_cells (ledger, row, families), cell_number (ledger, row, "compute_us"));
       longest_us = MAX (longest_us, cell_number (ledger, row, "step_us"));
@@ -79,11 +85,18 @@ expect_sound_report (const MspTestRun *run)
     {
       JsonObject *finding = json_array_get_object_element (findings, i);
 
-      if (!json_object_get_null_member (finding, "recoverable_us"))
+      if (!json_object_get_null_member (finding, "recoverable_us")
+          && g_str_equal (json_object_get_string_member (finding, "plugin"), "advisor"))
         g_assert_cmpfloat (recoverable_us (finding), <=, longest_us);
       g_assert_null (strchr (json_object_get_string_member (finding, "title"), '{'));
       g_assert_false (remedy_mentions (finding, "{"));
     }
+}
+
+double
+ledger_us (const MspTestRun *run, guint row, const char *column)
+{
+  return cell_number (msp_test_table (run, "advisor", "ledger"), row, column);
 }
 
 static double

@@ -20,6 +20,7 @@ void expect_sound_report (const MspTestRun *run);
 double recoverable_us (JsonObject *finding);
 double evidence_number (JsonObject *finding, const char *name);
 const char *evidence_text (JsonObject *finding, const char *name);
+double ledger_us (const MspTestRun *run, guint row, const char *column);
 double cell_number (JsonObject *table, guint row, const char *column);
 
 const char *severity_of (JsonObject *finding);

@@ -10,7 +10,10 @@ enum {
   PID_PYTHON = 10,
   PID_CANN,
   PID_HARDWARE,
-  PID_HCCL
+  PID_HCCL,
+  PID_GC,
+  PID_OS,
+  PID_CPU
 };
 enum {
   LANE_GROUP,
@@ -23,6 +26,7 @@ struct Scene {
   GString *variables;
   const char *cann_version;
   const char *stack;
+  int step_count;
   int thread;
   int last_id;
 };
@@ -34,6 +38,12 @@ format_time (double time_us)
 
   return g_strdup_printf ("%" G_GINT64_FORMAT ".%03d", EPOCH_US + time_ns / 1000,
                           (int)(time_ns % 1000));
+}
+
+static int
+step_at (const Scene *self, double time_us)
+{
+  return MAX (1, MIN ((int)(time_us / SCENE_STEP_US) + 1, self->step_count));
 }
 
 static void
@@ -73,11 +83,15 @@ scene_new (int step_count)
                                 "Start Time(us),Duration(us),Input Data Types\n");
   self->cann_version = "8.0.0";
   self->stack = "";
+  self->step_count = step_count;
   self->thread = SCENE_MAIN_THREAD;
   add_name (self, "process_name", PID_PYTHON, 0, "Python");
   add_name (self, "process_name", PID_CANN, 0, "CANN");
   add_name (self, "process_name", PID_HARDWARE, 0, "Ascend Hardware");
   add_name (self, "process_name", PID_HCCL, 0, "HCCL");
+  add_name (self, "process_name", PID_GC, 0, "Python GC");
+  add_name (self, "process_name", PID_OS, 0, "OS Runtime API");
+  add_name (self, "process_name", PID_CPU, 0, "CPU Usage");
   add_name (self, "thread_name", PID_HCCL, LANE_GROUP, "Group 0 Communication");
   add_name (self, "thread_name", PID_HCCL, LANE_PLANE, "Plane 0");
 
@@ -149,6 +163,37 @@ scene_add_runtime_call (Scene *self, const char *name, double start_us, double d
 }
 
 void
+scene_add_collection (Scene *self, double start_us, double dur_us)
+{
+  open_slice (self, "GC", PID_GC, self->thread, start_us, dur_us);
+  g_string_append (self->trace, "\"cat\":\"GC\",\"args\":{}}");
+}
+
+void
+scene_add_system_call (Scene *self, const char *name, double start_us, double dur_us)
+{
+  open_slice (self, name, PID_OS, self->thread, start_us, dur_us);
+  g_string_append (self->trace, "\"args\":{}}");
+}
+
+void
+scene_add_cpu_usage (Scene *self, int core, double time_us, double percent)
+{
+  g_autofree char *name = g_strdup_printf ("CPU %d", core);
+
+  open_event (self, name, PID_CPU, 0, time_us);
+  g_string_append_printf (self->trace, "\"ph\":\"C\",\"args\":{\"Usage(%%)\":%.1f}}", percent);
+}
+
+void
+scene_add_control_task (Scene *self, const char *type, double start_us, double dur_us)
+{
+  open_slice (self, type, PID_HARDWARE, 0, start_us, dur_us);
+  g_string_append_printf (self->trace, "\"args\":{\"Task Type\":\"%s\",\"Task Id\":%d}}", type,
+                          ++self->last_id);
+}
+
+void
 scene_add_kernel (Scene *self, SceneKernel kernel)
 {
   g_autofree char *start = format_time (kernel.start_us);
@@ -157,10 +202,11 @@ scene_add_kernel (Scene *self, SceneKernel kernel)
 
   open_slice (self, kernel.type, PID_HARDWARE, kernel.stream, kernel.start_us, kernel.dur_us);
   g_string_append_printf (self->trace,
-                          "\"args\":{\"Task Type\":\"%s\",\"Physic Stream Id\":%d,\"Task Id\":%d}}",
-                          core, kernel.stream, task);
+                          "\"args\":{\"Task Type\":\"%s\",\"Physic Stream Id\":%d,\"Task Id\":%d,"
+                          "\"connection_id\":%d}}",
+                          core, kernel.stream, task, task);
   g_string_append_printf (self->kernels, "%d,%d,%d,%s,%s,%s,%s,%.3f,%s\n",
-                          (int)(kernel.start_us / SCENE_STEP_US) + 1, task, kernel.stream,
+                          step_at (self, kernel.start_us), task, kernel.stream,
                           kernel.type, kernel.type, core, start, kernel.dur_us,
                           kernel.input_types != NULL ? kernel.input_types : "FLOAT");
 }
@@ -179,6 +225,15 @@ scene_add_launch (Scene *self, const char *op_name, SceneKernel kernel)
 }
 
 void
+scene_add_queued_kernel (Scene *self, double launch_us, SceneKernel kernel)
+{
+  open_slice (self, "Node@launch", PID_CANN, self->thread, launch_us, 5);
+  g_string_append_printf (self->trace, "\"args\":{\"level\":\"node\",\"connection_id\":%d}}",
+                          self->last_id + 1);
+  scene_add_kernel (self, kernel);
+}
+
+void
 scene_add_collective (Scene *self, double start_us, double dur_us)
 {
   g_autofree char *start = format_time (start_us);
@@ -187,7 +242,7 @@ scene_add_collective (Scene *self, double start_us, double dur_us)
   open_slice (self, name, PID_HCCL, LANE_GROUP, start_us, dur_us);
   g_string_append_printf (self->trace, "\"args\":{\"connection_id\":%d}}", self->last_id);
   g_string_append_printf (self->kernels, "%d,N/A,N/A,%s,hcom_allReduce_,HCCL,%s,%.3f,N/A\n",
-                          (int)(start_us / SCENE_STEP_US) + 1, name, start, dur_us);
+                          step_at (self, start_us), name, start, dur_us);
 }
 
 void
@@ -203,6 +258,12 @@ scene_add_transfer (Scene *self, double start_us, double dur_us, int size_bytes,
 MspTestRun *
 scene_advise (const Scene *self, const char *setting)
 {
+  return scene_advise_with (self, setting != NULL ? "--set" : NULL, setting);
+}
+
+MspTestRun *
+scene_advise_with (const Scene *self, const char *option, const char *value)
+{
   g_autofree char *dir = g_build_filename (msp_test_scratch_dir (), "scene_ascend_pt", NULL);
   g_autofree char *trace = g_strdup_printf ("[%s]", self->trace->str);
   g_autofree char *metadata = g_strdup_printf ("{\"ENV_VARIABLES\":{%s}}", self->variables->str);
@@ -214,6 +275,5 @@ scene_advise (const Scene *self, const char *setting)
       msp_test_write_file (dir, "ASCEND_PROFILER_OUTPUT/kernel_details.csv", self->kernels->str));
   g_free (msp_test_write_file (dir, "profiler_metadata.json", metadata));
   g_free (msp_test_write_file (dir, "profiler_info_0.json", info));
-  return msp_test_run ("--plugins", "advisor", "--format", "json", dir,
-                       setting != NULL ? "--set" : NULL, setting, NULL);
+  return msp_test_run ("--plugins", "advisor", "--format", "json", dir, option, value, NULL);
 }

@@ -69,6 +69,9 @@ compare_summary (const MspTestRun *run, const char *figures)
     {
       g_autofree char *value = find_figure (figures, names[i][0]);
 
+      /* In a database without counters, the reference takes MIX_AIV kernels for cube work. */
+      if (g_str_equal (names[i][0], "other_cube_ms") && strstr (figures, "step table") != NULL)
+        continue;
       if (value != NULL)
         g_assert_cmpfloat_with_epsilon (cell_number (summary, row, names[i][1]) / 1e3,
                                         g_ascii_strtod (value, NULL), 0.001);
@@ -148,7 +151,21 @@ static const struct {
   { "op-dispatch", compare_dispatch },
   { "byte-alignment", compare_alignment },
   { "slow-dataloader", NULL },
+  { "sync-batchnorm", NULL },
+  { "synchronize-stream", NULL },
+  { "gc", NULL },
+  { "conjectured-gc", NULL },
+  { "memory-ops", NULL },
 };
+
+/* A database's free time is wrong there, and the note has the step table's. */
+static char *
+correct_figures (const char *figures, const char *note)
+{
+  const char *right = note != NULL ? strstr (note, "step table has ") : NULL;
+
+  return g_strjoin (" ", right != NULL ? right : "", figures, NULL);
+}
 
 static char *
 find_figures (char **lines, const char *input, const char *rule)
@@ -159,7 +176,7 @@ find_figures (char **lines, const char *input, const char *rule)
 
       if (g_strv_length (cells) > COLUMN_FIGURES && g_str_has_prefix (cells[COLUMN_INPUT], input)
           && g_str_equal (cells[COLUMN_RULE], rule))
-        return g_strdup (cells[COLUMN_FIGURES]);
+        return correct_figures (cells[COLUMN_FIGURES], cells[COLUMN_NOTE]);
     }
   return NULL;
 }
@@ -214,10 +231,73 @@ test_waiting_is_not_blamed_on_trivia (void)
       strstr (evidence_text (expect_finding (run, "op-dispatch"), "source"), "main.py("));
 }
 
+static void
+test_first_finding_is_the_cause (void)
+{
+  static const char *const cases[][2] = {
+    { "alexnet-text-l2", "cluster.late-rank" },
+    { "kineto-memory-no-steps", "advisor.warm-up" },
+    { "kineto-stack-modules", "advisor.launch-bound" },
+    { "nsys-h100-2gpu", "advisor.exposed-copies" },
+    { "pt-cann91-modules", "advisor.launch-bound" },
+    { "pt-qwen-l0-npu-only", "advisor.launch-bound" },
+  };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *name = g_build_filename ("profiles", cases[i][0], NULL);
+      g_autofree char *path = msp_test_shared_path (name);
+
+      if (path == NULL)
+        return;
+
+      g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "advisor", path, NULL);
+      JsonArray *findings = json_object_get_array_member (run->report, "findings");
+
+      g_assert_cmpstr (
+          json_object_get_string_member (json_array_get_object_element (findings, 0), "id"), ==,
+          cases[i][1]);
+    }
+}
+
+static void
+expect_sound_advice (const char *folder, const char *name)
+{
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+  g_autoptr (MspTestRun) run =
+      msp_test_run ("--plugins", "advisor", "--format", "json", path, NULL);
+
+  g_test_message ("%s", name);
+  msp_test_assert_exit (run, 0);
+  expect_sound_report (run);
+}
+
+static void
+test_every_set_adds_up (void)
+{
+  g_autofree char *profiles = msp_test_shared_path ("profiles");
+
+  if (profiles == NULL)
+    return;
+
+  /* That folder holds unrelated jobs. */
+  g_autofree char *kineto = g_build_filename (profiles, "kineto", NULL);
+  g_autoptr (GDir) sets = g_dir_open (profiles, 0, NULL);
+  g_autoptr (GDir) jobs = g_dir_open (kineto, 0, NULL);
+
+  for (const char *name; (name = g_dir_read_name (sets)) != NULL;)
+    if (!g_str_has_suffix (name, ".md") && !g_str_equal (name, "kineto"))
+      expect_sound_advice (profiles, name);
+  for (const char *name; (name = g_dir_read_name (jobs)) != NULL;)
+    expect_sound_advice (kineto, name);
+}
+
 int
 main (int argc, char **argv)
 {
   static const char *const inputs[] = {
+    "alexnet-db-l0/rank0_ascend_pt",
+    "alexnet-db-l2/rank0_ascend_pt",
     "alexnet-text-l0/rank0_ascend_pt",
     "alexnet-text-l2/rank0_ascend_pt",
     "legacy-2rank/rank0_ascend_pt",
@@ -234,5 +314,7 @@ main (int argc, char **argv)
       g_test_add_data_func (name, inputs[i], test_agrees_with_reference);
     }
   g_test_add_func ("/real/waiting-is-not-blamed-on-trivia", test_waiting_is_not_blamed_on_trivia);
+  g_test_add_func ("/real/first-finding-is-the-cause", test_first_finding_is_the_cause);
+  g_test_add_func ("/real/every-set-adds-up", test_every_set_adds_up);
   return g_test_run ();
 }

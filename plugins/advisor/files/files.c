@@ -116,12 +116,13 @@ static void
 export_workbook (MspRun *run, const char *path)
 {
   Problems problems = problems_gather (run, sources);
-  MspTableWriter *table = MSP_ADD_TABLE (run, "problems", 0, problem_columns);
+  const char *first_sheet = category_of (run, "advisor.problems");
+  MspTableWriter *table = MSP_ADD_TABLE (run, first_sheet, 0, problem_columns);
   double capture_us = mean_capture_us (run);
   Book book = { run };
 
-  MSP_PUSH (run, &book.sheets, "problems");
-  is_new (run, &book.sheet_names, "problems");
+  MSP_PUSH (run, &book.sheets, first_sheet);
+  is_new (run, &book.sheet_names, first_sheet);
   add_sheet (&book, "advisor", "summary", category_of (run, "advisor.overall-summary"));
   add_sheet (&book, "advisor", "ledger", "ledger");
   for (size_t i = 0; i < problems.count; i++)

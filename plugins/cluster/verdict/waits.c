@@ -183,6 +183,27 @@ write_operations (const Inquiry *inquiry, const PeerWaits *named, MspTableWriter
   msp_free (inquiry->run, splits);
 }
 
+/* For the advisor's ledger: the start of each matched operation, up to the last rank's arrival. */
+static void
+write_early_arrivals (const Inquiry *inquiry, const PeerWaits *named)
+{
+  static const MspColumnSpec columns[] = { { "profile", MSP_TYPE_I64 },
+                                           { "start_ns", MSP_TYPE_I64 },
+                                           { "dur_ns", MSP_TYPE_I64 } };
+  const Matching *matching = inquiry->matching;
+  MspTableWriter *table = MSP_ADD_TABLE (inquiry->run, "early_arrivals", 0, columns);
+
+  for (int32_t i = 0; i < matching->operation_count; i++)
+    {
+      const Operation *op = &matching->operations[i];
+
+      if (named->first[i] == named->first[i + 1] && op->meeting != MSP_NO_ROW
+          && matching->meetings.items[op->meeting].count > 1)
+        MSP_ADD_ROW (inquiry->run, table, msp_int (op->node), msp_int (op->start_ns),
+                     msp_int (MSP_MIN (inquiry->early_ns[i], op->dur_ns)));
+    }
+}
+
 static void
 write_clocks (const Inquiry *inquiry)
 {
@@ -230,6 +251,7 @@ waits_report (const Inquiry *inquiry, const PeerWaits *named)
         MSP_PUSH (run, &totals, (WaitTotal){ node, waits.items[i].peer, waits.items[i].wait_ns });
       write_operations (inquiry, named, operations, node);
     }
+  write_early_arrivals (inquiry, named);
   write_clocks (inquiry);
   return totals;
 }
