@@ -268,6 +268,37 @@ test_jobs_detail_the_rank_that_changed (void)
   g_assert_nonnull (msp_test_diagnostic (run, "compare.one-pair"));
 }
 
+static char *
+report_with_jobs (const char *input, const char *baseline, const char *jobs)
+{
+  g_autoptr (MspTestRun) run = run_command ("-d", input, "-bp", baseline, jobs, NULL);
+  g_autofree char *path = g_build_filename (run->output_dir, "report.json", NULL);
+  char *text = NULL;
+
+  g_assert_true (g_file_get_contents (path, &text, NULL, NULL));
+  return text;
+}
+
+/* With several jobs the two sides are read at once. */
+static void
+test_jobs_change_nothing (void)
+{
+  MspSampleOptions options = msp_sample_defaults ();
+  const char *before = new_job (&options);
+  const char *empty = msp_test_scratch_dir ();
+
+  options.seed = 2;
+
+  const char *after = new_job (&options);
+  g_autofree char *in_turn = report_with_jobs (after, before, "--jobs=1");
+  g_autofree char *at_once = report_with_jobs (after, before, "--jobs=3");
+  g_autoptr (MspTestRun) failed = run_command ("-d", after, "-bp", empty, "--jobs=2", NULL);
+
+  g_assert_cmpstr (in_turn, ==, at_once);
+  msp_test_assert_exit (failed, 3);
+  g_assert_nonnull (strstr (failed->err, empty));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -289,5 +320,6 @@ main (int argc, char **argv)
   g_test_add_func ("/compare/command/wrong-usage", test_wrong_usage);
   g_test_add_func ("/compare/command/jobs-detail-the-rank-that-changed",
                    test_jobs_detail_the_rank_that_changed);
+  g_test_add_func ("/compare/command/jobs-change-nothing", test_jobs_change_nothing);
   return g_test_run ();
 }
