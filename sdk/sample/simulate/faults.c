@@ -30,6 +30,12 @@ collect_garbage (const MspSampleFault *fault, Conditions *conditions)
 }
 
 static void
+leak_memory (const MspSampleFault *fault, Conditions *conditions)
+{
+  conditions->leaked_bytes = llround (fault->size * (1 << 20));
+}
+
+static void
 empty_cache (const MspSampleFault *fault, Conditions *conditions)
 {
   conditions->free_memory_ns = size_ns (fault);
@@ -166,6 +172,9 @@ static const FaultRow faults[] = {
   { { "roaming-late-rank", MSP_SAMPLE_TARGET_ROAMING, MILLISECONDS (30),
       "in each step another rank's batch takes this much longer to load" },
     delay_loader },
+  { { "memory-leak", MSP_SAMPLE_TARGET_RANKS, 64, 65536, "MiB",
+      "each step keeps this much device memory for good" },
+    leak_memory },
 };
 
 const MspSampleFaultKind *

@@ -26,6 +26,7 @@ typedef struct {
   bool unfused_norm;
   int extra_layers;
   double extra_sequence; /* as a share */
+  int64_t leaked_bytes;
 
   /* The device */
   double kernel_slowdown;  /* as a share */

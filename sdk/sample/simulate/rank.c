@@ -80,6 +80,16 @@ kernel_duration_ns (const Rank *self, const Instruction *instruction, const Kern
 }
 
 static void
+record_leak (Rank *self, const Kernel *kernel)
+{
+  Allocation leak = { kernel->op->name, self->sequence, self->conditions.leaked_bytes,
+                      self->host.now_ns + 1, .is_leaked = true };
+
+  recording_allocate (self->host.recording, self->host.thread, leak);
+  self->conditions.leaked_bytes = 0;
+}
+
+static void
 record_operator (Rank *self, const Instruction *instruction, const Kernel *kernel, int event)
 {
   Recording *recording = self->host.recording;
@@ -96,6 +106,8 @@ record_operator (Rank *self, const Instruction *instruction, const Kernel *kerne
     recording_allocate (
         recording, self->host.thread,
         (Allocation){ kernel->op->name, self->sequence, kernel->output_bytes, self->host.now_ns });
+  if (instruction->operand == OP_GRADIENT_NORM && self->conditions.leaked_bytes > 0)
+    record_leak (self, kernel);
 }
 
 static void

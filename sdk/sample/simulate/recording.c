@@ -65,7 +65,8 @@ recording_allocate (Recording *self, Thread thread, Allocation allocation)
   allocation.total_at_start = change.total_bytes = self->allocated_bytes;
   self->reserved_bytes =
       MAX (self->reserved_bytes, (self->allocated_bytes / SEGMENT_BYTES + 1) * SEGMENT_BYTES);
-  g_array_append_val (self->live, change.allocation);
+  if (!allocation.is_leaked)
+    g_array_append_val (self->live, change.allocation);
   g_array_append_val (self->allocations, allocation);
   g_array_append_val (self->memory, change);
 }

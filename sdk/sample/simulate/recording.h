@@ -78,6 +78,7 @@ typedef struct {
   int64_t end_ns;
   int64_t total_at_start; /* bytes allocated just after each */
   int64_t total_at_end;
+  bool is_leaked; /* it is never released, so it has no end */
 } Allocation;
 
 typedef struct {

@@ -220,8 +220,10 @@ put_memory_change (GString *out, const Profile *profile, const MemoryChange *cha
   const Recording *recording = profile->recording;
   const Allocation *allocation =
       &g_array_index (recording->allocations, Allocation, change->allocation);
-  /* Allocations nest like a stack, so the total below one serves as its address. */
-  int64_t address = (INT64_C (0x7f) << 40) + allocation->total_at_start - allocation->bytes;
+  /* Allocations nest like a stack, so the total below one serves as its address. Leaked ones
+   * leave that stack, and get a range of their own. */
+  int64_t range = allocation->is_leaked ? 0x70 : 0x7f;
+  int64_t address = (range << 40) + allocation->total_at_start - allocation->bytes;
 
   open_event (out, profile, "i", "cpu_instant_event", host_track (profile, change->thread),
               change->time_ns);

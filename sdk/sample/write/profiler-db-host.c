@@ -145,14 +145,15 @@ add_memory (const ProfilerDb *self)
                  DB_INT (change->total_bytes), DB_INT (STREAM_POINTER), device);
   SAMPLE_FOREACH (Allocation, allocation, self->recording->allocations)
     {
-      Value end = profiler_db_time (self, allocation->end_ns);
-      Value life = DB_INT (allocation->end_ns - allocation->start_ns);
+      bool ends = !allocation->is_leaked;
+      Value end = ends ? profiler_db_time (self, allocation->end_ns) : DB_NULL;
+      Value life = ends ? DB_INT (allocation->end_ns - allocation->start_ns) : DB_NULL;
       Value before = DB_INT (allocation->total_at_start);
-      Value after = DB_INT (allocation->total_at_end);
+      Value after = ends ? DB_INT (allocation->total_at_end) : DB_NULL;
 
       DB_INSERT (self->db, "OP_MEMORY", database_string (self->db, allocation->name),
                  DB_INT (allocation->bytes), profiler_db_time (self, allocation->start_ns), end,
-                 end, life, life, before, reserved, before, after, reserved, after,
+                 end, life, life, before, reserved, before, after, ends ? reserved : DB_NULL, after,
                  DB_INT (STREAM_POINTER), device);
     }
 }

@@ -230,10 +230,17 @@ write_operator_memory (const Profile *profile, GString *out)
       int64_t end_ns = profile_time (profile, allocation->end_ns);
       int64_t life_ns = allocation->end_ns - allocation->start_ns;
 
-      put (out, "%s,%f,%t\t,%t\t,%t\t,%t\t,%t\t,", allocation->name,
-           (double)allocation->bytes / 1024, end_ns - life_ns, end_ns, end_ns, life_ns, life_ns);
+      put (out, "%s,%f,%t\t,", allocation->name, (double)allocation->bytes / 1024,
+           profile_time (profile, allocation->start_ns));
+      if (allocation->is_leaked)
+        put (out, ",,,,");
+      else
+        put (out, "%t\t,%t\t,%t\t,%t\t,", end_ns, end_ns, life_ns, life_ns);
       put_memory_totals (out, profile, allocation->total_at_start);
-      put_memory_totals (out, profile, allocation->total_at_end);
+      if (allocation->is_leaked)
+        put (out, ",,,");
+      else
+        put_memory_totals (out, profile, allocation->total_at_end);
       put (out, "%d,NPU:%d\r\n", STREAM_POINTER, profile->device);
     }
 }

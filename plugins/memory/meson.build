@@ -1,0 +1,22 @@
+memory_plugin = shared_module(
+  'memory',
+  files(
+    'blocks.c',
+    'curve.c',
+    'device.c',
+    'graphs.c',
+    'growth.c',
+    'holders.c',
+    'labels.c',
+    'memory.c',
+    'pressure.c',
+    'ranks.c',
+    'tables.c',
+    'temporaries.c',
+    'verdicts.c',
+  ),
+  dependencies: sdk_dep,
+  name_prefix: '',
+  install: true,
+  install_dir: plugin_install_dir,
+)
