@@ -155,7 +155,8 @@ candidates_report (MspRun *run, const MspProfile *profile, const Records *record
 
   msp_sort (run, all, count, sizeof (Candidate), faster_first);
   for (size_t i = 0; i < count; i++)
-    all[i].place = i > 0 && all[i].mean_us == all[i - 1].mean_us ? all[i - 1].place : (int64_t)i + 1;
+    all[i].place =
+        i > 0 && all[i].mean_us == all[i - 1].mean_us ? all[i - 1].place : (int64_t)i + 1;
   add_result (run, profile, &all[0], count > 1 ? &all[1] : NULL,
               choose_variant (all, count, schedule.active, is_mixed));
 

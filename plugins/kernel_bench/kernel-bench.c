@@ -33,7 +33,9 @@ advise (MspRun *run, const Records *records, const NameCounts *names, int64_t ru
       describe_streams (run, &records->kernels, records->rows.items, records->rows.count);
   const char *id = "kernel_bench.advice.any";
 
-  if (filter != NULL)
+  if (names->count > 1 && msp_contains_nocase (names->items[0].name, CLEARING_MARK))
+    id = "kernel_bench.advice.clear";
+  else if (filter != NULL)
     id = "kernel_bench.advice.filter";
   else if (streams != NULL)
     id = "kernel_bench.advice.stream";
@@ -107,10 +109,13 @@ map (MspRun *run, const MspProfile *profile)
 static const MspOption *const options[] = {
   OPTION (INTEGER, "warmup", "5", "Runs of each candidate that are not measured"),
   OPTION (INTEGER, "active", "30", "Measured runs of each candidate, after its warm-up"),
-  OPTION (INTEGER, "candidates", NULL, "How many candidates ran; unset, as many as the records make"),
+  OPTION (INTEGER, "candidates", NULL,
+          "How many candidates ran; unset, as many as the records make"),
   OPTION (TEXT, "labels", NULL, "The candidates' names in the order run, separated by commas"),
-  OPTION (TEXT, "filter", NULL, "Keep kernels whose name contains one of these, separated by commas"),
-  OPTION (BOOL, "clear_l2", "false", "The cache was cleared between runs: drop kernels named *zero*"),
+  OPTION (TEXT, "filter", NULL,
+          "Keep kernels whose name contains one of these, separated by commas"),
+  OPTION (BOOL, "clear_l2", "false",
+          "The cache was cleared between runs: drop kernels named *zero*"),
   OPTION (INTEGER, "stream", NULL, "Keep only the kernels of this stream"),
   NULL,
 };

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Part of the names of the kernels that clear the L2 cache, in any case. */
-#define CLEARING_MARK "zero"
 #define MAX_NAMES_SHOWN 12
 
 Items

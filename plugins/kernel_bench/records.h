@@ -3,6 +3,9 @@
 
 #include <msprof/sdk.h>
 
+/* Part of the names of the kernels that clear the L2 cache, in any case. */
+#define CLEARING_MARK "zero"
+
 typedef struct {
   MspKernelView kernels;
   MSP_VEC (int32_t) rows; /* those that the options keep, in start order */

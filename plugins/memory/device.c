@@ -72,14 +72,6 @@ find_outside_bytes (const Device *self, const Curve *curve)
   return bytes;
 }
 
-static double
-recorded_capacity_bytes (MspRun *run, const MspProfile *profile)
-{
-  double bytes = msp_metadata_number (run, profile, "device.memory_bytes");
-
-  return bytes;
-}
-
 /* A capacity below what was in use is that of some other device. */
 static int64_t
 find_capacity_bytes (MspRun *run, const MspProfile *profile, int64_t used_bytes)
@@ -89,7 +81,7 @@ find_capacity_bytes (MspRun *run, const MspProfile *profile, int64_t used_bytes)
   if (msp_equals (profile->platform, "cpu"))
     return MSP_NULL_I64;
   if (!(bytes > 0))
-    bytes = recorded_capacity_bytes (run, profile);
+    bytes = msp_chip_fact (run, profile, NULL, "memory_bytes");
   if (!(bytes >= 1 && bytes < (double)INT64_MAX))
     return MSP_NULL_I64;
   if (bytes >= (double)used_bytes)

@@ -7,21 +7,26 @@ enum {
   /* The first step builds lasting state, and one later rise may still be warm-up. */
   MIN_STEPS = 3,
   MIN_RISES = 2,
+  /* Blocks kept in this many steps are a leak even if they are not most of the growth. */
+  STEPS_OF_PROOF = 3,
+  /* An operator that seems to keep this many times the growth is warming up, or lacks releases. */
+  MAX_EXCESS = 4,
 };
 
 typedef struct {
   size_t first_rise; /* among the levels; 0 if there is none */
   size_t last_rise;
   size_t rise_count;
+  bool is_steady; /* most steps since the first rise have one */
   int64_t step_bytes;
 } Growth;
 
 /* An operator's blocks that are never released. */
 typedef struct {
   const Block *largest;
+  MSP_VEC (double) kept_bytes; /* in each step that has any */
   int64_t total_bytes;
   int64_t block_count;
-  int64_t step_count;
   int32_t last_step_row;
   int64_t step_bytes;
   int64_t misfit_bytes; /* against the growth of a step */
@@ -30,8 +35,12 @@ typedef struct {
 typedef MSP_VEC (Keeper) Keepers;
 
 static const MspColumnSpec columns[] = {
-  { "rank", MSP_TYPE_I64 },    { "operator", MSP_TYPE_TEXT }, { "per_step_bytes", MSP_TYPE_I64, "bytes" },
-  { "blocks", MSP_TYPE_I64 },  { "steps", MSP_TYPE_I64 },     { "module", MSP_TYPE_TEXT },
+  { "rank", MSP_TYPE_I64 },
+  { "operator", MSP_TYPE_TEXT },
+  { "per_step_bytes", MSP_TYPE_I64, "bytes" },
+  { "blocks", MSP_TYPE_I64 },
+  { "steps", MSP_TYPE_I64 },
+  { "module", MSP_TYPE_TEXT },
   { "source", MSP_TYPE_TEXT },
 };
 
@@ -77,7 +86,42 @@ steps_between (const Study *study, size_t first, size_t last)
   return MSP_MAX (ids, (double)(last - first));
 }
 
-/* The median passes over a warm-up; the mean serves when only some steps leak. */
+static bool
+is_most (size_t part, size_t whole)
+{
+  return part * 4 > whole * 3;
+}
+
+static int64_t
+lower_median (double *values, size_t count)
+{
+  msp_quantile (values, count, 0.5);
+  return (int64_t)values[(count - 1) / 2];
+}
+
+/* Between the lowest ends of the first and the last third of the growing steps, since batches of
+ * varying size only add to what is kept. */
+static int64_t
+lowest_slope_bytes (const Study *study, const Growth *growth)
+{
+  const StepLevel *levels = study->levels.items;
+  size_t last = study->levels.count - 1;
+  size_t third = (last - growth->first_rise + 3) / 3;
+  size_t early = growth->first_rise;
+  size_t late = last + 1 - third;
+
+  for (size_t i = 1; i < third; i++)
+    {
+      if (levels[growth->first_rise + i].end_bytes < levels[early].end_bytes)
+        early = growth->first_rise + i;
+      if (levels[last + 1 - third + i].end_bytes < levels[late].end_bytes)
+        late = last + 1 - third + i;
+    }
+  return (int64_t)((double)(levels[late].end_bytes - levels[early].end_bytes)
+                   / steps_between (study, early, late));
+}
+
+/* The median passes over a warm-up, but serves only when most steps grow. */
 static int64_t
 typical_growth_bytes (const Study *study, const Growth *growth)
 {
@@ -90,11 +134,9 @@ typical_growth_bytes (const Study *study, const Growth *growth)
     changes[i - growth->first_rise] =
         (double)(levels[i].end_bytes - levels[i - 1].end_bytes) / steps_between (study, i - 1, i);
 
-  double median = msp_quantile (changes, count, 0.5);
-  if (growth->rise_count * 4 > count * 3)
-    return (int64_t)(count == 2 ? changes[0] : median);
-  return (int64_t)((double)(levels[last].end_bytes - levels[growth->first_rise].end_bytes)
-                   / steps_between (study, growth->first_rise, last));
+  if (growth->is_steady)
+    return lower_median (changes, count);
+  return lowest_slope_bytes (study, growth);
 }
 
 /* A rise counts if the total never falls back. */
@@ -115,6 +157,7 @@ measure_growth (const Study *study)
         }
       floor_bytes = MSP_MIN (floor_bytes, levels[i - 1].end_bytes);
     }
+  growth.is_steady = is_most (growth.rise_count, study->levels.count - growth.first_rise);
   if (growth.rise_count >= MIN_RISES)
     growth.step_bytes = typical_growth_bytes (study, &growth);
   return growth;
@@ -144,10 +187,11 @@ tally_kept_blocks (const Study *study, const Growth *growth)
       if (block->lifetime_ns != MSP_NULL_I64 || step_row == MSP_NO_ROW || !is_counted[step_row])
         continue;
       if (keeper->largest == NULL || keeper->last_step_row != step_row)
-        keeper->step_count++;
+        MSP_PUSH (study->run, &keeper->kept_bytes, 0);
       if (keeper->largest == NULL || block->size_bytes > keeper->largest->size_bytes)
         keeper->largest = block;
       keeper->last_step_row = step_row;
+      keeper->kept_bytes.items[keeper->kept_bytes.count - 1] += (double)block->size_bytes;
       keeper->total_bytes += block->size_bytes;
       keeper->block_count++;
     }
@@ -160,32 +204,47 @@ static Keepers
 find_keepers (const Study *study, const Growth *growth)
 {
   Keeper *by_operator = tally_kept_blocks (study, growth);
-  int64_t step_count = (int64_t)(study->levels.count - 1 - growth->first_rise);
+  size_t step_count = study->levels.count - 1 - growth->first_rise;
   Keepers keepers = { 0 };
 
   for (size_t i = 0; i < study->operator_names.keys.count; i++)
     {
       Keeper keeper = by_operator[i];
+      size_t count = keeper.kept_bytes.count;
 
-      if (keeper.step_count < MSP_MIN ((int64_t)growth->rise_count - 1, MIN_RISES))
+      if (count < MSP_MIN (step_count, MIN_RISES))
         continue;
-      keeper.step_bytes = keeper.total_bytes / step_count;
+      keeper.step_bytes = is_most (count, step_count)
+                              ? lower_median (keeper.kept_bytes.items, count)
+                              : keeper.total_bytes / (int64_t)step_count;
       keeper.misfit_bytes = MSP_MAX (keeper.step_bytes, growth->step_bytes)
                             - MSP_MIN (keeper.step_bytes, growth->step_bytes);
-      MSP_PUSH (study->run, &keepers, keeper);
+      if (keeper.step_bytes / MAX_EXCESS <= growth->step_bytes)
+        MSP_PUSH (study->run, &keepers, keeper);
     }
   msp_sort (study->run, keepers.items, keepers.count, sizeof (Keeper), better_fit_first);
   return keepers;
 }
 
-static bool
-keepers_explain (const Keepers *keepers, const Growth *growth)
+static int64_t
+kept_step_bytes (const Keepers *keepers)
 {
   int64_t kept_bytes = 0;
 
   for (size_t i = 0; i < keepers->count; i++)
     kept_bytes += keepers->items[i].step_bytes;
-  return kept_bytes >= growth->step_bytes / 2;
+  return kept_bytes;
+}
+
+static bool
+keepers_prove_leak (const Study *study, const Keepers *keepers, const Growth *growth)
+{
+  int64_t kept_bytes = kept_step_bytes (keepers);
+
+  if (keepers->count == 0 || (double)kept_bytes < MSP_MAX (setting (study, "min_step_bytes"), 1))
+    return false;
+  return kept_bytes >= growth->step_bytes / 2
+         || keepers->items[0].kept_bytes.count >= STEPS_OF_PROOF;
 }
 
 static MspCell
@@ -209,7 +268,7 @@ report_keepers (Study *study, const Keepers *keepers)
 
       MSP_ADD_ROW (study->run, table, msp_int32 (study->profile->rank),
                    msp_text (operator_of (study, keeper->largest)), msp_int (keeper->step_bytes),
-                   msp_int (keeper->block_count), msp_int (keeper->step_count),
+                   msp_int (keeper->block_count), msp_int ((int64_t)keeper->kept_bytes.count),
                    msp_text (module_of (study, keeper->largest)),
                    msp_text (source_of (study, keeper->largest)));
     }
@@ -225,17 +284,17 @@ add_growth_verdict (Study *study, const Growth *growth, Verdict verdict, const K
   verdict.weight_bytes = growth->step_bytes;
   verdict_add (
       study, verdict,
-      MSP_FIELDS (
-          { "per_step_bytes", msp_int (growth->step_bytes) },
-          { "first_step",
-            msp_int32 (study_step_id (study, levels[growth->first_rise - 1].step_row)) },
-          { "last_step",
-            msp_int32 (study_step_id (study, levels[study->levels.count - 1].step_row)) },
-          { "operator", msp_text (block != NULL ? operator_of (study, block) : NULL) },
-          { "operator_per_step_bytes", keeper != NULL ? msp_int (keeper->step_bytes) : msp_null () },
-          { "module", msp_text (block != NULL ? module_of (study, block) : NULL) },
-          { "source", msp_text (block != NULL ? source_of (study, block) : NULL) },
-          { "steps_until_full", steps_until_full (study, growth) }));
+      MSP_FIELDS ({ "per_step_bytes", msp_int (growth->step_bytes) },
+                  { "first_step",
+                    msp_int32 (study_step_id (study, levels[growth->first_rise - 1].step_row)) },
+                  { "last_step",
+                    msp_int32 (study_step_id (study, levels[study->levels.count - 1].step_row)) },
+                  { "operator", msp_text (block != NULL ? operator_of (study, block) : NULL) },
+                  { "operator_per_step_bytes",
+                    keeper != NULL ? msp_int (keeper->step_bytes) : msp_null () },
+                  { "module", msp_text (block != NULL ? module_of (study, block) : NULL) },
+                  { "source", msp_text (block != NULL ? source_of (study, block) : NULL) },
+                  { "steps_until_full", steps_until_full (study, growth) }));
 }
 
 static void
@@ -271,8 +330,13 @@ check_growth (Study *study)
     return;
 
   Keepers keepers = find_keepers (study, &growth);
-  if (keepers.count > 0 && keepers_explain (&keepers, &growth))
-    report_leak (study, &growth, &keepers);
+  if (keepers_prove_leak (study, &keepers, &growth))
+    {
+      /* The blocks are exact where the totals also move with the batch. */
+      if (!growth.is_steady)
+        growth.step_bytes = kept_step_bytes (&keepers);
+      report_leak (study, &growth, &keepers);
+    }
   else if ((double)growth.rise_count >= setting (study, "unexplained_min_rises")
            && (double)growth.rise_count
                   >= setting (study, "unexplained_min_share") * (double)(count - 1))

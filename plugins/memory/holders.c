@@ -12,14 +12,10 @@ static const MspColumnSpec holder_columns[] = {
 };
 
 static const MspColumnSpec block_columns[] = {
-  { "rank", MSP_TYPE_I64 },
-  { "size_bytes", MSP_TYPE_I64, "bytes" },
-  { "operator", MSP_TYPE_TEXT },
-  { "phase", MSP_TYPE_TEXT },
-  { "step", MSP_TYPE_I64 },
-  { "lifetime_us", MSP_TYPE_F64, "us" },
-  { "module", MSP_TYPE_TEXT },
-  { "source", MSP_TYPE_TEXT },
+  { "rank", MSP_TYPE_I64 },      { "size_bytes", MSP_TYPE_I64, "bytes" },
+  { "operator", MSP_TYPE_TEXT }, { "phase", MSP_TYPE_TEXT },
+  { "step", MSP_TYPE_I64 },      { "lifetime_us", MSP_TYPE_F64, "us" },
+  { "module", MSP_TYPE_TEXT },   { "source", MSP_TYPE_TEXT },
 };
 
 static const struct {

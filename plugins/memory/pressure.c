@@ -48,11 +48,12 @@ count_needless_growths (const Curve *curve)
 static const char *
 allocator_variable (const Study *study)
 {
-  const char *name = msp_text_at (msp_value_at (study->settings, "fragmentation.variables"),
-                                  msp_equals (study->profile->platform, "ascend") ? "ascend" : "gpu");
-  const char *value =
-      name != NULL ? msp_metadata (study->run, study->profile, msp_format (study->run, "env.%s", name))
-                   : NULL;
+  const char *name =
+      msp_text_at (msp_value_at (study->settings, "fragmentation.variables"),
+                   msp_equals (study->profile->platform, "ascend") ? "ascend" : "gpu");
+  const char *value = name != NULL ? msp_metadata (study->run, study->profile,
+                                                   msp_format (study->run, "env.%s", name))
+                                   : NULL;
 
   return value != NULL && msp_contains_nocase (value, "expandable_segments:true") ? NULL : name;
 }

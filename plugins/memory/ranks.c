@@ -78,9 +78,9 @@ measure_imbalance (MspRun *run, const RankPeak *peaks, size_t count)
   Imbalance found = { &peaks[0], &peaks[count / 2],
                       peaks[0].peak_bytes - peaks[count / 2].peak_bytes,
                       peaks[0].peak_bytes - peaks[1].peak_bytes };
-  bool is_notable =
-      (double)found.gap_bytes >= msp_number_at (limits, "min_bytes")
-      && (double)found.gap_bytes >= msp_number_at (limits, "min_share") * (double)peaks[0].peak_bytes;
+  bool is_notable = (double)found.gap_bytes >= msp_number_at (limits, "min_bytes")
+                    && (double)found.gap_bytes
+                           >= msp_number_at (limits, "min_share") * (double)peaks[0].peak_bytes;
   return is_notable ? found : (Imbalance){ 0 };
 }
 

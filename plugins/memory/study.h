@@ -45,8 +45,9 @@ static inline bool
 study_is_tight (const Study *self)
 {
   return self->device.capacity_bytes != MSP_NULL_I64
-         && (double)study_needed_bytes (self) >= msp_number_at (self->settings, "capacity.tight_share")
-                                                     * (double)self->device.capacity_bytes;
+         && (double)study_needed_bytes (self)
+                >= msp_number_at (self->settings, "capacity.tight_share")
+                       * (double)self->device.capacity_bytes;
 }
 
 static inline int32_t

@@ -2,23 +2,19 @@
 
 #include "rules.h"
 
-#define BYTES(name) { name, MSP_TYPE_I64, "bytes" }
+#define BYTES(name)                                                                                \
+  {                                                                                                \
+    name, MSP_TYPE_I64, "bytes"                                                                    \
+  }
 
 static const MspColumnSpec peak_columns[] = {
-  { "rank", MSP_TYPE_I64 },
-  BYTES ("allocated_bytes"),
-  BYTES ("reserved_bytes"),
-  BYTES ("process_bytes"),
-  BYTES ("capacity_bytes"),
-  { "step", MSP_TYPE_I64 },
-  { "phase", MSP_TYPE_TEXT },
-  BYTES ("traced_bytes"),
-  { "traced_blocks", MSP_TYPE_I64 },
-  BYTES ("older_bytes"),
-  BYTES ("largest_block_bytes"),
-  BYTES ("most_reserved_bytes"),
-  { "time_us", MSP_TYPE_F64, "us" },
-  { "device", MSP_TYPE_I64 },
+  { "rank", MSP_TYPE_I64 },          BYTES ("allocated_bytes"),
+  BYTES ("reserved_bytes"),          BYTES ("process_bytes"),
+  BYTES ("capacity_bytes"),          { "step", MSP_TYPE_I64 },
+  { "phase", MSP_TYPE_TEXT },        BYTES ("traced_bytes"),
+  { "traced_blocks", MSP_TYPE_I64 }, BYTES ("older_bytes"),
+  BYTES ("largest_block_bytes"),     BYTES ("most_reserved_bytes"),
+  { "time_us", MSP_TYPE_F64, "us" }, { "device", MSP_TYPE_I64 },
   { "basis", MSP_TYPE_TEXT },
 };
 
@@ -201,7 +197,8 @@ add_timeline_row (const Study *study, MspTableWriter *table, ProcessCursor *proc
   MSP_ADD_ROW (study->run, table, msp_int32 (study->profile->rank),
                msp_us (point->time_ns - study->curve.points.items[0].time_ns),
                msp_int32 (study_step_id (study, point->step_row)), msp_int (point->allocated_bytes),
-               msp_int (point->reserved_bytes), msp_int (process_bytes_at (process, point->time_ns)));
+               msp_int (point->reserved_bytes),
+               msp_int (process_bytes_at (process, point->time_ns)));
 }
 
 /* Keeps the lowest and the highest point of each stretch, and so the peak. */

@@ -2,8 +2,12 @@
 #include "rules.h"
 
 static const MspColumnSpec columns[] = {
-  { "rank", MSP_TYPE_I64 },    { "operator", MSP_TYPE_TEXT },         { "size_bytes", MSP_TYPE_I64, "bytes" },
-  { "blocks", MSP_TYPE_I64 },  { "lifetime_us", MSP_TYPE_F64, "us" }, { "module", MSP_TYPE_TEXT },
+  { "rank", MSP_TYPE_I64 },
+  { "operator", MSP_TYPE_TEXT },
+  { "size_bytes", MSP_TYPE_I64, "bytes" },
+  { "blocks", MSP_TYPE_I64 },
+  { "lifetime_us", MSP_TYPE_F64, "us" },
+  { "module", MSP_TYPE_TEXT },
   { "source", MSP_TYPE_TEXT },
 };
 
@@ -48,7 +52,8 @@ pick_temporaries (Study *study, const Blocks *blocks, const bool *operators)
 
       if (block->lifetime_ns != MSP_NULL_I64 && (double)block->lifetime_ns <= max_ns
           && (double)block->size_bytes >= min_bytes
-          && (operators != NULL ? operators[study->operator_of_block[block->row]] : !is_saved_for_backward (study, block)))
+          && (operators != NULL ? operators[study->operator_of_block[block->row]]
+                                : !is_saved_for_backward (study, block)))
         MSP_PUSH (study->run, &picked, *block);
     }
   return picked;

@@ -103,8 +103,9 @@ static const char *
 template_of (MspRun *run, const char *id, const char *part, const char *detail)
 {
   const char *key = msp_format (run, "%s.%s", id, part);
-  const char *text =
-      detail != NULL ? run->host->text (run, msp_format (run, "%s.%s", key, detail), NULL, 0) : NULL;
+  const char *text = detail != NULL
+                         ? run->host->text (run, msp_format (run, "%s.%s", key, detail), NULL, 0)
+                         : NULL;
 
   return text != NULL ? text : run->host->text (run, key, NULL, 0);
 }

@@ -2,6 +2,7 @@ sdk_lib = static_library(
   'msprof-sdk',
   files(
     'align.c',
+    'chips.c',
     'emit.c',
     'index.c',
     'intervals.c',

@@ -3,6 +3,7 @@
 #define MSPROF_SDK_H
 
 #include <msprof/lib/align.h>
+#include <msprof/lib/chips.h>
 #include <msprof/lib/emit.h>
 #include <msprof/lib/index.h>
 #include <msprof/lib/intervals.h>
