@@ -31,15 +31,20 @@ run_rule (const Rule *rule, Check *check, MspBuffer unchecked[NEED_COUNT])
   return check->finding_count > 0 ? "found" : "clear";
 }
 
+/* Those that no one rule owns. NULL if all are sound. */
 static const char *
-find_bad_group (const MspValue *settings)
+find_bad_shared_setting (const MspValue *settings)
 {
+  static const char *const numbers[] = { "ledger.stall_us", "ledger.set_up_call_us",
+                                         "ledger.python_pause_us", "query_time_limit_s" };
   const char *group = msp_text_at (settings, "group");
 
-  return msp_equals (group, "all")
-                 || msp_value_at (msp_value_at (settings, "groups"), group) != NULL
-             ? NULL
-             : "group";
+  for (size_t i = 0; i < MSP_N_ELEMENTS (numbers); i++)
+    if (!(msp_number_at (settings, numbers[i]) > 0))
+      return numbers[i];
+  if (!msp_equals (group, "all") && msp_value_at (msp_value_at (settings, "groups"), group) == NULL)
+    return "group";
+  return NULL;
 }
 
 static Check
@@ -50,7 +55,7 @@ check_new (const Study *study, const char *id)
     .rule_id = id,
     .settings = msp_value_at (study->settings, id),
     .concerns_step = MSP_NEW (study->run, bool, study->steps.count),
-    .bad_setting = find_bad_group (study->settings),
+    .bad_setting = find_bad_shared_setting (study->settings),
   };
 }
 
