@@ -17,6 +17,9 @@ extern const size_t rule_count;
 /* False if the rule is switched off, or outside the group that the option `group` names. */
 bool rule_is_wanted (const MspValue *settings, const char *id);
 
+/* Such as `ASCEND_LAUNCH_BLOCKING=1`; NULL if the profile records none. */
+const char *find_variable_slowing_launches (const Study *study);
+
 /* Emits the tables `resources` and `system_calls`. */
 void summarize_resources (Check *check);
 

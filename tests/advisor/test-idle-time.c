@@ -212,6 +212,12 @@ test_launch_bound (void)
   expect_silence (just_short, "launch-bound", "clear");
   expect_silence (queued, "launch-bound", "clear");
   expect_silence (run, "saturated-resource", "no-data");
+
+  scene_set_variable (slow, "ASCEND_GLOBAL_LOG_LEVEL", "0");
+
+  g_autoptr (MspTestRun) logging = scene_advise (slow, NULL);
+  g_assert_cmpstr (evidence_text (expect_finding (logging, "launch-bound"), "variable"), ==,
+                   "ASCEND_GLOBAL_LOG_LEVEL=0");
 }
 
 /* One core is always full. The other is at @percent while the loader runs. */

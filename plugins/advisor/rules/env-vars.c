@@ -47,6 +47,36 @@ append_advice (Check *check, MspBuffer *advice, const MspValue *variable, const 
     check_append_text (check, advice, general_key, fields, MSP_N_ELEMENTS (fields));
 }
 
+/* The recorded value if it is objectionable, else NULL. */
+static const char *
+objectionable_value (const Study *study, const MspValue *variable)
+{
+  const char *key = msp_format (study->run, "env.%s", variable->key);
+  const char *value = msp_metadata (study->run, study->profile, key);
+
+  return value != NULL
+                 && is_objectionable (variable, value,
+                                      msp_metadata_number (study->run, study->profile, key))
+             ? value
+             : NULL;
+}
+
+const char *
+find_variable_slowing_launches (const Study *study)
+{
+  const MspValue *variables = msp_value_at (study->settings, "env-vars.variables");
+
+  for (uint32_t i = 0; variables != NULL && i < variables->n_items; i++)
+    {
+      const MspValue *variable = variables->items[i];
+      const char *value = objectionable_value (study, variable);
+
+      if (value != NULL && msp_flag_at (variable, "slows_launches"))
+        return msp_format (study->run, "%s=%s", variable->key, value);
+    }
+  return NULL;
+}
+
 void
 check_env_vars (Check *check)
 {
@@ -61,11 +91,9 @@ check_env_vars (Check *check)
   for (uint32_t i = 0; i < variables->n_items; i++)
     {
       const MspValue *variable = variables->items[i];
-      const char *key = msp_format (run, "env.%s", variable->key);
-      const char *value = msp_metadata (run, study->profile, key);
+      const char *value = objectionable_value (study, variable);
 
-      if (value == NULL
-          || !is_objectionable (variable, value, msp_metadata_number (run, study->profile, key)))
+      if (value == NULL)
         continue;
       if (table == NULL)
         table = MSP_ADD_TABLE (run, "environment", MSP_TABLE_IN_REPORT, columns);

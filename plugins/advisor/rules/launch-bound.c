@@ -18,10 +18,12 @@ count_kernels (const Study *study)
 }
 
 static const char *
-choose_variant (const Study *study, const Occupants *calls)
+choose_variant (const Study *study, const Occupants *calls, const char *variable)
 {
   if (study_is_of_cpu (study))
     return "on-cpu";
+  if (variable != NULL)
+    return "variable";
   return calls->count == 0 ? "inferred" : NULL;
 }
 
@@ -47,13 +49,14 @@ check_launch_bound (Check *check)
   int64_t kernels = count_kernels (study);
   int64_t mean_kernel_ns =
       kernels > 0 ? msp_intervals_length_ns (&study->compute) / kernels : MSP_NULL_I64;
+  const char *variable = find_variable_slowing_launches (study);
   MspBuffer more = { 0 };
 
   if (study->roles->time[ROLE_PYTHON].count > 0)
     check_append_text (check, &more, "stacks", NULL, 0);
 
   Advice advice = {
-    .variant = choose_variant (study, &calls),
+    .variant = choose_variant (study, &calls, variable),
     .source = calls.count > 0 ? source_of_event (study, calls.items[0].costliest) : NULL,
     .table = calls.count > 0 ? "launch_calls" : NULL,
     .more_advice = more.text,
@@ -66,5 +69,6 @@ check_launch_bound (Check *check)
                             { "mean_kernel_us", msp_us (mean_kernel_ns) },
                             { "launching_us", part_per_step_us (study, lost, CAUSE_LAUNCHING) },
                             { "python_us", part_per_step_us (study, lost, CAUSE_PYTHON) },
+                            { "variable", msp_text (variable) },
                             { "calls", msp_text (occupants_name (study, &calls)) }));
 }
