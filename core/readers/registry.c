@@ -17,6 +17,7 @@ enum {
 static const MspReader *const readers[] = {
   &msp_database_reader,
   &msp_database_log_reader,
+  &msp_ascend_wrapped_trace_reader,
   &msp_kineto_reader,
   &msp_nsight_report_reader,
   &msp_mindspore_timeline_reader,

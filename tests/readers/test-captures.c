@@ -232,6 +232,23 @@ test_a_profile_is_found_whatever_is_asked_of_it (void)
   g_assert_true (msp_loaded_says (loaded, "profile.no-kernels"));
 }
 
+static void
+test_a_trace_saved_as_an_object_is_no_kineto_trace (void)
+{
+  static const char *const names[] = { "trace_view.json", "saved.json" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      const char *dir = msp_test_scratch_dir ();
+
+      put_json (dir, names[i], "{'unit':'ms','traceEvents':" TRACE "],'other':[1]}");
+
+      g_autoptr (MspLoaded) loaded = msp_test_load (dir);
+      assert_compute (loaded, 0, 1, 5000);
+      assert_quiet (loaded);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -254,5 +271,7 @@ main (int argc, char **argv)
                    test_a_table_of_another_run_is_not_added);
   g_test_add_func ("/captures/a-profile-is-found-whatever-is-asked-of-it",
                    test_a_profile_is_found_whatever_is_asked_of_it);
+  g_test_add_func ("/captures/a-trace-saved-as-an-object-is-no-kineto-trace",
+                   test_a_trace_saved_as_an_object_is_no_kineto_trace);
   return g_test_run ();
 }

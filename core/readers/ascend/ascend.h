@@ -4,6 +4,7 @@
 #include "core/readers/reader.h"
 
 extern const MspReader msp_ascend_trace_reader;
+extern const MspReader msp_ascend_wrapped_trace_reader;
 extern const MspReader msp_ascend_kernel_table_reader;
 extern const MspReader msp_ascend_step_table_reader;
 extern const MspReader msp_ascend_communication_reader;

@@ -175,20 +175,56 @@ add_event (MspTrace *self, const MspTraceEvent *event)
 }
 
 static void
-read_events (MspTrace *self, MspJson *json)
+read_entered_events (MspTrace *self, MspJson *json)
 {
   const MspJsonNode *node = NULL;
   MspTraceEvent event;
 
+  while (msp_json_next (json, NULL) && (node = msp_json_take (json)) != NULL)
+    {
+      msp_trace_event_parse (&event, json, node);
+      add_event (self, &event);
+    }
+}
+
+static void
+read_events (MspTrace *self, MspJson *json)
+{
   while (msp_json_peek (json) == MSP_JSON_ARRAY)
     {
       msp_json_enter (json);
-      while (msp_json_next (json, NULL) && (node = msp_json_take (json)) != NULL)
-        {
-          msp_trace_event_parse (&event, json, node);
-          add_event (self, &event);
-        }
+      read_entered_events (self, json);
     }
+}
+
+/* Viewers and scripts save a trace as an object, which is how Kineto writes its own. */
+static gboolean
+sniff_wrapped_trace (MspSlice head)
+{
+  gboolean has_quoted_times =
+      msp_slice_contains (head, "\"ts\": \"") || msp_slice_contains (head, "\"ts\":\"");
+
+  if (!msp_slice_contains (head, "\"traceEvents\"")
+      || msp_slice_contains (head, "\"schemaVersion\"")
+      || msp_slice_contains (head, "\"External id\"")
+      || msp_slice_contains (head, "\"correlation\""))
+    return FALSE;
+  return has_quoted_times || msp_slice_contains (head, "\"Ascend Hardware\"")
+         || msp_slice_contains (head, "\"Task Type\"");
+}
+
+static void
+read_wrapped_events (MspTrace *self, MspJson *json)
+{
+  MspSlice key;
+
+  msp_json_enter (json);
+  while (msp_json_next (json, &key))
+    if (msp_slice_is (key, "traceEvents") && msp_json_peek (json) == MSP_JSON_ARRAY)
+      {
+        msp_json_enter (json);
+        read_entered_events (self, json);
+      }
 }
 
 static MspTopic
@@ -242,17 +278,21 @@ finish_devices (const MspTrace *self, MspFragment *whole)
 static gboolean
 read_trace (MspReading *reading, GError **error)
 {
+  gboolean is_wrapped = sniff_wrapped_trace (reading->head);
   g_autoptr (MspJson) json = msp_json_new (reading->stream, reading->limits);
   MspFragment *fragment = msp_ascend_text_fragment (reading, 0, MSP_NULL_I32);
   g_auto (MspTrace) self = trace_new (reading, fragment->draft);
 
-  if (msp_json_peek (json) != MSP_JSON_ARRAY)
+  if (!is_wrapped && msp_json_peek (json) != MSP_JSON_ARRAY)
     {
       msp_reading_note_damage (reading, "file.foreign", NULL, 0);
       return TRUE;
     }
 
-  read_events (&self, json);
+  if (msp_json_peek (json) == MSP_JSON_OBJECT)
+    read_wrapped_events (&self, json);
+  else
+    read_events (&self, json);
   settle_undecided (&self);
   msp_trace_name_series (&self);
   msp_trace_link_communication (&self);
@@ -267,6 +307,8 @@ sniff_trace (MspSlice head)
       g_memory_input_stream_new_from_data (head.data, (gssize)head.length, NULL);
   g_autoptr (MspJson) json = msp_json_new (stream, &MSP_DEFAULT_LIMITS);
 
+  if (msp_json_peek (json) == MSP_JSON_OBJECT)
+    return sniff_wrapped_trace (head);
   return msp_json_enter (json) == MSP_JSON_ARRAY && msp_json_next (json, NULL)
          && msp_json_member (msp_json_take (json), "ph") != NULL;
 }
@@ -274,5 +316,10 @@ sniff_trace (MspSlice head)
 const MspReader msp_ascend_trace_reader = {
   .file_names = "trace_view.json|msprof_*.json",
   .sniff = sniff_trace,
+  .read = read_trace,
+};
+
+const MspReader msp_ascend_wrapped_trace_reader = {
+  .sniff = sniff_wrapped_trace,
   .read = read_trace,
 };
