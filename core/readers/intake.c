@@ -293,7 +293,8 @@ check_yield (const Intake *self, GError **error)
                    self->inputs[1] != NULL ? " and the other inputs" : "",
                    has_yielded (self, YIELD_OTHER_RANKS)
                        ? "the chosen ranks hold no profile data"
-                       : "no profile data that msprof-host can read");
+                       : "no profile data that msprof-host can read; give a profiler's output "
+                         "folder, or its trace, kernel table or database");
       return FALSE;
     }
 
