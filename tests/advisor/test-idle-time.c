@@ -220,6 +220,17 @@ test_launch_bound (void)
                    "ASCEND_GLOBAL_LOG_LEVEL=0");
 }
 
+static void
+test_queued_gaps_are_not_the_hosts (void)
+{
+  g_autoptr (Scene) scene = scene_with_gaps (5000, TRUE);
+  g_autoptr (MspTestRun) run = scene_advise (scene, NULL);
+
+  g_assert_true (
+      remedy_mentions (expect_finding (run, "overall-summary"), "host is not the cause"));
+  assert_us (ledger_us (run, 0, "idle_queued_us"), 50000);
+}
+
 /* One core is always full. The other is at @percent while the loader runs. */
 static MspTestRun *
 advise_on_cpu_usage (double percent)
@@ -355,6 +366,7 @@ main (int argc, char **argv)
   g_test_add_func ("/idle/warm-up", test_warm_up);
   g_test_add_func ("/idle/synchronize-stream", test_synchronize_stream);
   g_test_add_func ("/idle/launch-bound", test_launch_bound);
+  g_test_add_func ("/idle/queued-gaps-are-not-the-hosts", test_queued_gaps_are_not_the_hosts);
   g_test_add_func ("/idle/saturated-resource", test_saturated_resource);
   g_test_add_func ("/idle/cpu-trace-has-a-ledger", test_cpu_trace_has_a_ledger);
   g_test_add_func ("/idle/sync-batchnorm-and-copies", test_sync_batchnorm_and_copies);

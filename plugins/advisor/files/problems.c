@@ -98,7 +98,7 @@ fold_analyzer (MspRun *run, const char *analyzer, Problems *folded)
           msp_format (run, "%s\n%s", problems[i].id, text_at (run, table, "subject", i));
       size_t number = first + msp_index_add_text (run, &keys, key);
 
-      if (number == folded->count)
+      if (folded->items == NULL || number == folded->count)
         MSP_PUSH (run, folded, problems[i]);
       else if (compare_worth (&problems[i], &folded->items[number]) < 0)
         folded->items[number] = problems[i];
