@@ -105,6 +105,19 @@ holds_data (const GPtrArray *fragments)
   return FALSE;
 }
 
+static gboolean
+holds_graph (const GPtrArray *fragments)
+{
+  for (guint i = 0; i < fragments->len; i++)
+    {
+      const MspFragment *fragment = fragments->pdata[i];
+
+      if (fragment->draft != NULL && fragment->draft->graph_nodes.count > 0)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static gboolean read_entry (const MspEntry *entry, const char *log_path, GPtrArray *gathered,
                             gpointer data, GError **error);
 
@@ -121,8 +134,9 @@ seal_folder (Intake *self, MspFolder *folder, GError **error)
   gboolean is_unchosen =
       self->unchosen != NULL && g_hash_table_contains (self->unchosen, folder->root);
   if (folder->fragments->len > 0 && !is_unchosen && !msp_census_is_raw (self->census, folder->root))
-    msp_diagnostics_add (self->diagnostics, MSP_DIAGNOSTIC_WARNING, "profile.no-data", folder->root,
-                         NULL, 0);
+    msp_diagnostics_add (self->diagnostics, MSP_DIAGNOSTIC_WARNING,
+                         holds_graph (folder->fragments) ? "graph.no-profile" : "profile.no-data",
+                         folder->root, NULL, 0);
   return TRUE;
 }
 

@@ -5,6 +5,7 @@
 
 #define FRAMEWORK_FOLDERS "ASCEND_PROFILER_OUTPUT|FRAMEWORK"
 #define MSPROF_FOLDERS "mindstudio_profiler_output|mindstudio_profiler_log|analyze"
+#define GRAPH_DUMP_FOLDERS "pid_*_deviceid_*"
 #define DEVICE_SUBFOLDERS "data|sqlite|timeline|summary"
 
 /* GPatternSpec would be compiled anew for each of millions of names. */
@@ -134,6 +135,8 @@ msp_place_of (const char *path)
       move_up (&self.root);
     }
   else if (g_str_equal (last_part (self.root), "host_info")) /* in MindSpore's `profiler` */
+    move_up (&self.root);
+  else if (msp_name_matches (last_part (self.root), GRAPH_DUMP_FOLDERS))
     move_up (&self.root);
   else if (!self.marks_framework)
     {

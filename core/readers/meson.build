@@ -26,6 +26,7 @@ readers_lib = static_library(
     'ascend/ascend.c',
     'ascend/communication.c',
     'ascend/csv-table.c',
+    'ascend/graph-dump.c',
     'ascend/kernel-table.c',
     'ascend/l2-cache.c',
     'ascend/memory-samples.c',

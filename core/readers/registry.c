@@ -44,6 +44,7 @@ static const MspReader *const readers[] = {
   &msp_ascend_iteration_table_reader,
   &msp_ascend_aicpu_table_reader,
   &msp_ascend_system_table_reader,
+  &msp_ascend_graph_dump_reader,
   &msp_ascend_run_settings_reader,
   &msp_ascend_profiler_info_reader,
   &msp_ascend_profiler_metadata_reader,

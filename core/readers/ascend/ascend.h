@@ -20,6 +20,7 @@ extern const MspReader msp_ascend_iteration_table_reader;
 extern const MspReader msp_ascend_marker_table_reader;
 extern const MspReader msp_ascend_aicpu_table_reader;
 extern const MspReader msp_ascend_system_table_reader;
+extern const MspReader msp_ascend_graph_dump_reader;
 extern const MspReader msp_ascend_run_settings_reader;
 extern const MspReader msp_ascend_profiler_info_reader;
 extern const MspReader msp_ascend_profiler_metadata_reader;

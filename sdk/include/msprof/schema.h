@@ -294,6 +294,15 @@ enum {
   X (TEXT, name, "", "Such as `level`, `cann_version`, `config.with_stack`, `env.HCCL_ALGO`, `distributed.world_size`") \
   X (TEXT, value, "", "Value; an unset environment variable is the empty text")
 
+#define MSP_GRAPH_NODES_COLUMNS(X) \
+  X (TEXT, name, "", "Node name, which its kernels bear too") \
+  X (TEXT, type, "", "Operator type") \
+  X (TEXT, input_shapes, "", "Dimensions joined by `,`, tensors by `;`")
+
+#define MSP_GRAPH_EDGES_COLUMNS(X) \
+  X (ROW, producer, "graph_nodes", "The node that writes a tensor") \
+  X (ROW, consumer, "graph_nodes", "A node that reads it")
+
 /* T (ID, name, TypeName, description) */
 #define MSP_TABLES(T) \
   T (STEPS, steps, Step, "Each step's time and where it went") \
@@ -317,7 +326,9 @@ enum {
   T (SYSTEM_COUNTERS, system_counters, SystemCounter, "Samples of device and host resources") \
   T (COUNTER_SERIES, counter_series, CounterSeries, "What those samples measure") \
   T (OP_TOTALS, op_totals, OpTotal, "Totals by operator type as the profiler wrote them") \
-  T (METADATA, metadata, Metadata, "Settings, versions, environment and hardware")
+  T (METADATA, metadata, Metadata, "Settings, versions, environment and hardware") \
+  T (GRAPH_NODES, graph_nodes, GraphNode, "The operators of a graph that GE dumped") \
+  T (GRAPH_EDGES, graph_edges, GraphEdge, "The flow of data between them")
 
 /* clang-format on */
 
