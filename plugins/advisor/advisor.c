@@ -1,5 +1,6 @@
 /* The analyzer: runs every rule on a profile, and accounts for those that could not run. */
 #include "files/files.h"
+#include "job/job.h"
 #include "ledger.h"
 #include "needs.h"
 #include "pack-rule.h"
@@ -97,7 +98,7 @@ static MspStatus
 conclude (MspRun *run)
 {
   ledger_report (run);
-  return MSP_OK;
+  return job_rules_check (run);
 }
 
 static const MspOption cann_version_option = {
@@ -124,7 +125,8 @@ static const MspAnalyzer advisor = {
   .options = (const MspOption *const[]){ &cann_version_option, &group_option, NULL },
   .optional_tables =
       (const char *const[]){ "kernels", "kernel_counters", "collectives", "collective_tasks",
-                             "host_events", "system_counters", "counter_series", NULL },
+                             "host_events", "system_counters", "counter_series", "transfers",
+                             "graph_nodes", "graph_edges", NULL },
   .optional_analyzers = (const char *const[]){ "cluster", NULL },
   .map = advise,
   .reduce = conclude,

@@ -2,6 +2,8 @@
 
 #include "host/idleness.h"
 
+#include <math.h>
+
 int64_t
 gain_within_ns (const Study *study, const MspIntervals *lost, Part part)
 {
@@ -37,22 +39,48 @@ gain_of_transfer_time_ns (const Study *study, const MspIntervals *transfer_time)
   return gain_within_ns (study, &lost, PART_TRANSFER);
 }
 
-int64_t
-gain_of_kernels_ns (const Study *study, const bool *is_blamed)
+/* What a kernel would lose is taken from its start. */
+static int64_t
+gain_alone_ns (const Study *study, const double *lost_share, bool yields_to_communication)
 {
   const MspKernelView *kernels = &study->kernels;
   MspIntervals blamed = { 0 };
   MspIntervals others = { 0 };
 
   for (int32_t i = 0; i < kernels->count; i++)
-    if (kernels->kind[i] != MSP_KERNEL_COPY)
-      msp_intervals_add (study->run, is_blamed[i] ? &blamed : &others, kernels->start_ns[i],
-                         kernels->dur_ns[i]);
+    {
+      if (kernels->kind[i] == MSP_KERNEL_COPY
+          || (kernels->kind[i] == MSP_KERNEL_COMMUNICATION && !yields_to_communication)
+          || kernels->start_ns[i] == MSP_NULL_I64 || kernels->dur_ns[i] <= 0)
+        continue;
+
+      int64_t lost_ns = llround (lost_share[i] * (double)kernels->dur_ns[i]);
+      if (lost_ns > 0)
+        msp_intervals_add (study->run, &blamed, kernels->start_ns[i], lost_ns);
+      msp_intervals_add (study->run, &others, kernels->start_ns[i] + lost_ns,
+                         kernels->dur_ns[i] - lost_ns);
+    }
   msp_intervals_merge (&blamed);
   msp_intervals_merge (&others);
 
   MspIntervals lost = msp_intervals_subtract (study->run, &blamed, &others);
   return gain_within_ns (study, &lost, PART_COMPUTE);
+}
+
+int64_t
+gain_of_kernels_ns (const Study *study, const bool *is_blamed)
+{
+  double *lost_share = MSP_NEW (study->run, double, study->kernels.count);
+
+  for (int32_t i = 0; i < study->kernels.count; i++)
+    lost_share[i] = is_blamed[i];
+  return gain_alone_ns (study, lost_share, true);
+}
+
+int64_t
+gain_of_kernel_shares_ns (const Study *study, const double *lost_share)
+{
+  return gain_alone_ns (study, lost_share, false);
 }
 
 static int64_t

@@ -19,6 +19,10 @@ int64_t gain_of_transfer_time_ns (const Study *study, const MspIntervals *transf
 /* Kernels cost only while no other work runs. @is_blamed has a flag for each row of `kernels`. */
 int64_t gain_of_kernels_ns (const Study *study, const bool *is_blamed);
 
+/* Kernels that would get shorter, each by its share from 0 to 1. Other compute hides that gain, but
+ * communication beside them need not: it is usually the one that is hidden. */
+int64_t gain_of_kernel_shares_ns (const Study *study, const double *lost_share);
+
 /* For a part by its name in the table `ledger`, such as `copy` or `idle_gc`, or `communication`:
  * how much of it lies under @spans, or all of it if they are NULL. False if there is no such part.
  */

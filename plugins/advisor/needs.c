@@ -1,6 +1,7 @@
 #include "needs.h"
 
 #include "calls.h"
+#include "device/rules.h"
 #include "host/resources.h"
 
 #include <string.h>
@@ -115,6 +116,15 @@ static const struct {
   [NEED_FRAMEWORK_OPS] = { "advisor.no-framework-ops", has_framework_ops },
   [NEED_LOADER_EVENTS] = { "advisor.no-loader-events", has_loader_events },
   [NEED_RUNTIME_CALLS] = { "advisor.no-runtime-calls", has_runtime_calls },
+  [NEED_PIPE_RATIOS] = { "advisor.no-pipe-ratios", has_pipe_ratios },
+  [NEED_SHAPES] = { "advisor.no-shapes", has_shapes },
+  [NEED_OP_STATES] = { "advisor.no-op-states", has_op_states },
+  [NEED_BLOCK_DIMS] = { "advisor.no-block-dims", has_block_dims },
+  [NEED_CLOCK_SAMPLES] = { "advisor.no-clock-samples", has_clock_samples },
+  [NEED_CORE_COUNTS] = { "advisor.no-chip-facts", has_core_counts },
+  [NEED_NOMINAL_CLOCK] = { "advisor.no-chip-facts", has_nominal_clock },
+  [NEED_GRAPH] = { "advisor.no-graph", has_graph },
+  [NEED_TRANSFERS] = { "advisor.no-transfers", has_transfers },
 };
 
 Need

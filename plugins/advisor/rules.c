@@ -1,5 +1,6 @@
 #include "rules.h"
 
+#include "device/rules.h"
 #include "needs.h"
 
 static bool
@@ -53,6 +54,24 @@ const Rule rules[] = {
   { "saturated-resource", on_ascend, NEEDS (TIMELINE) | NEEDS (HOST_SERIES),
     check_saturated_resource },
   { "affinity-api", on_torch_npu, NEEDS (FRAMEWORK_OPS), check_affinity_api },
+  { "dynamic-shape", on_torch_npu, NEEDS (KERNELS) | NEEDS (RUNTIME_CALLS) | NEEDS (OP_STATES),
+    check_dynamic_shape },
+  { "aicore-cube", on_ascend, NEEDS (KERNELS) | NEEDS (PIPE_RATIOS) | NEEDS (SHAPES),
+    check_aicore_cube },
+  { "aicore-fa", on_ascend, NEEDS (KERNELS) | NEEDS (PIPE_RATIOS) | NEEDS (SHAPES),
+    check_aicore_fa },
+  { "aicore-vector", on_ascend, NEEDS (KERNELS) | NEEDS (PIPE_RATIOS), check_aicore_vector },
+  { "block-dim", on_ascend, NEEDS (KERNELS) | NEEDS (BLOCK_DIMS) | NEEDS (CORE_COUNTS),
+    check_block_dim },
+  { "no-bound", on_ascend, NEEDS (KERNELS) | NEEDS (PIPE_RATIOS), check_no_bound },
+  { "aicore-frequency", on_ascend, NEEDS (KERNELS) | NEEDS (CLOCK_SAMPLES) | NEEDS (NOMINAL_CLOCK),
+    check_aicore_frequency },
+  { "graph-fusion", runs_graph, NEEDS (GRAPH), check_graph_fusion },
+  { "fusible-sequences", has_device, NEEDS (KERNELS), check_fusible_sequences },
+  { "packet", communicates_on_ascend, NEEDS (TRANSFERS), check_packet },
+  { "bandwidth-contention", communicates_on_ascend, NEEDS (KERNELS) | NEEDS (TRANSFERS),
+    check_bandwidth_contention },
+  { "retransmission", communicates_on_ascend, NEEDS (TRANSFERS), check_retransmission },
 };
 
 const size_t rule_count = MSP_N_ELEMENTS (rules);

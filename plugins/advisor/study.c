@@ -1,5 +1,6 @@
 #include "study.h"
 
+#include "device/device.h"
 #include "host/idleness.h"
 #include "host/resources.h"
 #include "host/roles.h"
@@ -73,6 +74,7 @@ study_open (MspRun *run, const MspProfile *profile)
     .collectives = msp_view_collectives (run, profile),
     .collective_tasks = msp_view_collective_tasks (run, profile),
     .events = msp_view_host_events (run, profile),
+    .device = MSP_NEW (run, Device, 1),
   };
 
   for (int32_t i = 0; i < study.steps.count; i++)

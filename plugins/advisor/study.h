@@ -13,6 +13,7 @@ typedef enum {
   PART_COUNT,
 } Part;
 
+typedef struct Device Device;       /* device/device.h */
 typedef struct Roles Roles;         /* host/roles.h */
 typedef struct Idleness Idleness;   /* host/idleness.h */
 typedef struct Resources Resources; /* host/resources.h */
@@ -30,6 +31,7 @@ typedef struct {
   const Roles *roles;
   const Idleness *idleness;
   const Resources *resources;
+  Device *device; /* read it with device_of () */
 
   /* False if the profile does not tell when the device worked, which leaves the sets empty.
    * In a job on the CPU, operators are the compute and collectives the communication. */

@@ -13,6 +13,7 @@ typedef struct {
   MspTextId input_shapes;
   MspTextId input_types;
   MspTextId output_types;
+  MspTextId output_shapes;
 } GroupKey;
 
 typedef struct {
@@ -34,7 +35,7 @@ static const MspColumnSpec columns[] = {
   { "input_shapes", MSP_TYPE_TEXT }, { "input_types", MSP_TYPE_TEXT },
   { "output_types", MSP_TYPE_TEXT }, { "calls", MSP_TYPE_I64 },
   { "time_us", MSP_TYPE_F64, "us" }, { "longest_us", MSP_TYPE_F64, "us" },
-  { "source", MSP_TYPE_TEXT },
+  { "source", MSP_TYPE_TEXT },       { "output_shapes", MSP_TYPE_TEXT },
 };
 
 static void
@@ -46,6 +47,7 @@ add_kernel (const Study *study, Survey *survey, int32_t row)
     kernels->input_shapes[row],
     kernels->input_types[row],
     kernels->output_types[row],
+    kernels->output_shapes[row],
   };
   size_t number = msp_index_add (study->run, &survey->index, &key, sizeof key);
 
@@ -181,7 +183,8 @@ emit_table (Check *check, const Survey *survey)
                  msp_pooled_text (strings, group->key.input_types),
                  msp_pooled_text (strings, group->key.output_types), msp_int (group->tally.count),
                  msp_us (group->tally.total_ns), msp_us (group->tally.max_ns),
-                 msp_text (source_of_kernel (study, group->longest)));
+                 msp_text (source_of_kernel (study, group->longest)),
+                 msp_pooled_text (strings, group->key.output_shapes));
 }
 
 static int

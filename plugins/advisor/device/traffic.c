@@ -1,0 +1,144 @@
+#include "traffic.h"
+
+#include "../gain.h"
+#include "../source.h"
+
+#include <math.h>
+
+static const MspColumnSpec columns[] = {
+  { "rank", MSP_TYPE_I64 },
+  { "step", MSP_TYPE_I64 },
+  { "name", MSP_TYPE_TEXT },
+  { "transport", MSP_TYPE_TEXT },
+  { "size_bytes", MSP_TYPE_I64, "bytes" },
+  { "transit_us", MSP_TYPE_F64, "us" },
+  { "elapsed_us", MSP_TYPE_F64, "us" },
+  { "bandwidth_gbps", MSP_TYPE_F64, "GB/s" },
+};
+
+Movements
+movements_find (MspRun *run, const MspProfile *profile, const char *transport)
+{
+  MspTransferView transfers = msp_view_transfers (run, profile);
+  Movements movements = { 0 };
+
+  for (int32_t i = 0; i < transfers.count; i++)
+    if (transfers.size_bytes[i] > 0 && transfers.transit_ns[i] >= 0
+        && transfers.collective[i] != MSP_NO_ROW
+        && msp_equals (msp_string (transfers.strings, transfers.transport[i]), transport))
+      MSP_PUSH (run, &movements,
+                (Movement){ transfers.collective[i], transport, transfers.size_bytes[i],
+                            transfers.transit_ns[i] });
+  return movements;
+}
+
+int64_t
+movements_transit_ns (const Movements *movements)
+{
+  int64_t transit_ns = 0;
+
+  for (size_t i = 0; i < movements->count; i++)
+    transit_ns += movements->items[i].transit_ns;
+  return transit_ns;
+}
+
+double
+movements_gbps (const Movements *movements)
+{
+  int64_t transit_ns = movements_transit_ns (movements);
+  double size_bytes = 0;
+
+  for (size_t i = 0; i < movements->count; i++)
+    size_bytes += (double)movements->items[i].size_bytes;
+  return transit_ns > 0 ? size_bytes / (double)transit_ns : NAN;
+}
+
+MspCell
+rounded_gbps (double gbps)
+{
+  return msp_real (round (gbps * 100) / 100);
+}
+
+MspInterval
+movement_tail (const Study *study, const Movement *movement, int64_t dur_ns)
+{
+  int64_t start_ns = study->collectives.start_ns[movement->collective];
+  int64_t elapsed_ns = study->collectives.dur_ns[movement->collective];
+
+  if (start_ns == MSP_NULL_I64 || elapsed_ns == MSP_NULL_I64)
+    return (MspInterval){ 0 };
+  return (MspInterval){ start_ns + elapsed_ns - MSP_MIN (dur_ns, elapsed_ns),
+                        start_ns + elapsed_ns };
+}
+
+int64_t
+movements_gain_ns (const Study *study, const Movements *movements, double gbps)
+{
+  MspIntervals excess = { 0 };
+
+  if (!(gbps > 0))
+    return MSP_NULL_I64;
+  for (size_t i = 0; i < movements->count; i++)
+    {
+      const Movement *movement = &movements->items[i];
+      MspInterval transfer = movement_tail (study, movement, movement->transit_ns);
+      double lost_share = 1 - (double)movement->size_bytes / gbps / (double)movement->transit_ns;
+
+      if (lost_share > 0)
+        msp_intervals_add (study->run, &excess, transfer.start_ns,
+                           llround (lost_share * (double)(transfer.end_ns - transfer.start_ns)));
+    }
+  msp_intervals_merge (&excess);
+  return gain_of_transfer_time_ns (study, &excess);
+}
+
+static int
+compare_transits (const void *a, const void *b)
+{
+  return MSP_COMPARE (((const Movement *)b)->transit_ns, ((const Movement *)a)->transit_ns);
+}
+
+void
+movements_list (Check *check, Movements *movements, const char *name)
+{
+  const Study *study = check->study;
+  const MspCollectiveView *collectives = &study->collectives;
+  MspTableWriter *table = MSP_ADD_TABLE (study->run, name, MSP_TABLE_IN_REPORT, columns);
+  size_t limit = check_row_limit (check, movements->count);
+
+  msp_sort (study->run, movements->items, movements->count, sizeof (Movement), compare_transits);
+  for (size_t i = 0; i < movements->count; i++)
+    {
+      Movement *movement = &movements->items[i];
+      int32_t row = movement->collective;
+
+      check_mark_step (check, collectives->step_row[row]);
+      if (i < limit)
+        MSP_ADD_ROW (study->run, table, study_rank (study), msp_int32 (collectives->step[row]),
+                     msp_pooled_text (collectives->strings, collectives->name[row]),
+                     msp_text (movement->transport), msp_int (movement->size_bytes),
+                     msp_us (movement->transit_ns), msp_us (collectives->dur_ns[row]),
+                     msp_real (movements_gbps (&(Movements){ movement, 1 })));
+    }
+}
+
+MspCell
+movements_worst (const Study *study, const Movements *movements)
+{
+  const MspCollectiveView *collectives = &study->collectives;
+
+  return msp_text (
+      msp_string (collectives->strings, collectives->name[movements->items[0].collective]));
+}
+
+Advice
+movements_advise (const Study *study, const Movements *movements, const char *table)
+{
+  int32_t kernel = study->collectives.kernel[movements->items[0].collective];
+
+  return (Advice){
+    .gain_ns = MSP_NULL_I64,
+    .source = kernel != MSP_NO_ROW ? source_of_kernel (study, kernel) : NULL,
+    .table = table,
+  };
+}
