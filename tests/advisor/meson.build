@@ -1,10 +1,23 @@
 advisor_test_lib = static_library(
   'msp-advisor-test',
-  files('expect.c', 'scene.c'),
+  files('expect.c', 'figures.c', 'kernel-scene.c', 'scene.c'),
   dependencies: [support_dep, math_dep],
 )
 
-foreach name : ['device-rules', 'host-rules', 'idle-time', 'rule-packs', 'advisor-command', 'planted-faults', 'real-profiles']
+foreach name : [
+  'advisor-command',
+  'device-reference',
+  'device-rules',
+  'fusion-rules',
+  'host-rules',
+  'idle-time',
+  'job-rules',
+  'kernel-rules',
+  'planted-faults',
+  'real-profiles',
+  'rule-packs',
+  'traffic-rules',
+]
   test(
     'advisor-' + name,
     executable(

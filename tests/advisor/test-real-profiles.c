@@ -1,6 +1,7 @@
 /* The advisor against msprof-analyze's figures for real captures, read from the reference material.
  * A row there holds the right figures even where that tool stayed silent by a fault. */
 #include "expect.h"
+#include "figures.h"
 
 #include "tests/support/support.h"
 
@@ -14,28 +15,6 @@ enum {
   COLUMN_NOTE,
   N_COLUMNS
 };
-
-/* The value of `name=value` among a row's figures, or NULL. */
-static char *
-find_figure (const char *figures, const char *name)
-{
-  g_auto (GStrv) pairs = g_strsplit (figures, " ", -1);
-  g_autofree char *prefix = g_strconcat (name, "=", NULL);
-
-  for (char **pair = pairs; *pair != NULL; pair++)
-    if (g_str_has_prefix (*pair, prefix))
-      return g_strdup (*pair + strlen (prefix));
-  return NULL;
-}
-
-static double
-figure_number (const char *figures, const char *name)
-{
-  g_autofree char *value = find_figure (figures, name);
-
-  g_assert_nonnull (value);
-  return g_ascii_strtod (value, NULL);
-}
 
 static void
 expect_names (JsonObject *finding, const char *evidence, const char *figures, const char *name)

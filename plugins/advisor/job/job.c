@@ -48,8 +48,21 @@ compare_numbers (const void *a, const void *b)
   return MSP_COMPARE (((const Stage *)a)->number, ((const Stage *)b)->number);
 }
 
-/* The table `step_times` has a row for each member, in order. Ranks that send to each other may do
- * different work, so one of unknown stage is compared with none. */
+/* Ranks of unknown stage pass for one if they compute about equally long. */
+static void
+pool_like_ranks (Job *job)
+{
+  double max_spread = msp_number_at (msp_settings (job->run), "pp-stage.min_spread");
+
+  for (size_t i = 0; i < job->members.count; i++)
+    if (job->members.items[i].compute_ns > 0)
+      add_to_stage (job, &job->members.items[i], MSP_NULL_I32);
+  if (job->stages.count > 0 && job->is_pipeline
+      && !(stage_extremes (job->stages.items, member_compute_ns).spread < max_spread))
+    job->stages.count = 0;
+}
+
+/* The table `step_times` has a row for each member, in order. */
 static void
 find_stages (Job *job)
 {
@@ -59,17 +72,11 @@ find_stages (Job *job)
   job->has_verdict = stages != NULL && msp_row_count (job->run, layout) == job->members.count;
   for (size_t i = 0; i < job->members.count; i++)
     job->is_pipeline = job->is_pipeline || is_in_pipeline (job->run, &job->members.items[i]);
-  for (size_t i = 0; i < job->members.count; i++)
-    {
-      const Member *member = &job->members.items[i];
-
-      if (!(member->compute_ns > 0))
-        continue;
-      if (!job->is_pipeline)
-        add_to_stage (job, member, MSP_NULL_I32);
-      else if (job->has_verdict && stages[i] != MSP_NULL_I64)
-        add_to_stage (job, member, (int32_t)stages[i]);
-    }
+  for (size_t i = 0; i < job->members.count && job->is_pipeline && job->has_verdict; i++)
+    if (job->members.items[i].compute_ns > 0 && stages[i] != MSP_NULL_I64)
+      add_to_stage (job, &job->members.items[i], (int32_t)stages[i]);
+  if (job->stages.count == 0)
+    pool_like_ranks (job);
   msp_sort (job->run, job->stages.items, job->stages.count, sizeof (Stage), compare_numbers);
 }
 

@@ -72,7 +72,7 @@ check_pp_stage (const Job *job, Check *check)
 {
   double min_spread = check_number (check, "min_spread");
 
-  if (job->stages.count == 0)
+  if (job->stages.count == 0 || job->stages.items[0].number == MSP_NULL_I32)
     return false;
 
   MspTableWriter *table = MSP_ADD_TABLE (job->run, "stage_spread", MSP_TABLE_IN_REPORT, columns);

@@ -125,6 +125,18 @@ find_unsupported_type (Check *check, const char *type, const char *input_types)
   return NULL;
 }
 
+/* The output type that the AI Core's kernel has in place of the group's, or NULL. */
+static const char *
+find_due_output (Check *check, const char *type, const char *output_types)
+{
+  const char *due = msp_text_at (check_map (check, "output_types"), type);
+
+  return due != NULL && *output_types != '\0' && find_supported_types (check, type) != NULL
+                 && !msp_contains_nocase (output_types, due)
+             ? due
+             : NULL;
+}
+
 static void
 append_advice (Check *check, MspBuffer *advice, const GroupKey *key)
 {
@@ -132,12 +144,17 @@ append_advice (Check *check, MspBuffer *advice, const GroupKey *key)
   const char *type = msp_string (strings, key->type);
   const char *data_type =
       find_unsupported_type (check, type, msp_string (strings, key->input_types));
+  const char *due_output = find_due_output (check, type, msp_string (strings, key->output_types));
   const MspValue *rewrites = check_map (check, "rewrites");
 
   if (data_type != NULL)
     check_append_text (
         check, advice, "data-type",
         MSP_FIELDS ({ "type", msp_text (type) }, { "data_type", msp_text (data_type) }));
+  if (due_output != NULL)
+    check_append_text (
+        check, advice, "output-type",
+        MSP_FIELDS ({ "type", msp_text (type) }, { "data_type", msp_text (due_output) }));
   for (uint32_t i = 0; i < rewrites->n_items; i++)
     if (matches_pattern (rewrites->items[i], type))
       check_append_text (check, advice, rewrites->items[i]->key,
