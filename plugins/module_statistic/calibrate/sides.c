@@ -102,7 +102,7 @@ side_read (MspRun *run, const MspProfile *profile)
       const char *key = key_of (run, parent, name);
       size_t position = msp_index_add_text (run, &keys, key);
 
-      if (position == self.modules.count)
+      if (position >= self.modules.count)
         MSP_PUSH (run, &self.modules, (ModuleSum){ parent, name, key });
 
       ModuleSum *module = &self.modules.items[position];

@@ -84,6 +84,7 @@ add_kernel (Finder *self, int32_t piece, int32_t kernel)
 {
   Work *work = &self->works.pieces.items[piece];
 
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the piece was added before. */
   work->dur_ns += self->modules->kernels.dur_ns[kernel];
   work->is_in_step |= self->modules->counts_kernel[kernel];
   self->works.piece_of_kernel[kernel] = piece;

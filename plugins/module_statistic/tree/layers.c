@@ -80,7 +80,7 @@ find_layers (Layers *self)
       int32_t key[] = { parent, call->path, place };
       size_t position = msp_index_add (run, &index, key, sizeof key);
 
-      if (position == self->layers.count)
+      if (position >= self->layers.count)
         {
           const char *name = module_name (modules, i);
 
@@ -140,6 +140,7 @@ kernel_signature (const Modules *modules, int32_t kernel)
 static void
 add_work (PassWork *sum, uint64_t signature, int64_t dur_ns)
 {
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each forward call has a layer. */
   sum->signature += signature;
   sum->total_ns += dur_ns;
   sum->slowest_call_ns = MSP_MAX (sum->slowest_call_ns, dur_ns);

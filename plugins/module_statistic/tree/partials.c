@@ -68,7 +68,7 @@ gather_work (const Layers *layers)
                       kernel_label (kernels, i) };
       size_t position = msp_index_add (modules->run, &index, &key, sizeof key);
 
-      if (position == works.count)
+      if (position >= works.count)
         MSP_PUSH (modules->run, &works, (Work){ key });
       works.items[position].count++;
       works.items[position].total_ns += kernels->dur_ns[i];
