@@ -73,7 +73,7 @@ count_names (MspRun *run, const MspKernelView *kernels, const int32_t *rows, siz
       MspTextId name = kernels->name[rows[i]];
       size_t number = msp_index_add (run, &index, &name, sizeof name);
 
-      if (number == counts.count)
+      if (number >= counts.count)
         MSP_PUSH (run, &counts, (NameCount){ msp_string (kernels->strings, name) });
       counts.items[number].count++;
     }
@@ -109,7 +109,7 @@ describe_streams (MspRun *run, const MspKernelView *kernels, const int32_t *rows
         continue;
 
       size_t number = msp_index_add (run, &index, &stream, sizeof stream);
-      if (number == counts.count)
+      if (number >= counts.count)
         MSP_PUSH (run, &counts, (NameCount){ msp_format (run, "%d", stream) });
       counts.items[number].count++;
     }

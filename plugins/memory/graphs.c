@@ -56,7 +56,7 @@ read_graphs (MspRun *run, const MspStaticAllocationView *plan)
         block.last_node = MSP_MAX (plan->last_node[i], block.first_node);
 
       size_t number = msp_index_add (run, &index, key, sizeof key);
-      if (number == graphs.count)
+      if (number >= graphs.count)
         MSP_PUSH (run, &graphs, (Graph){ 0 });
       MSP_PUSH (run, &graphs.items[number].blocks, block);
       graphs.items[number].total_bytes += block.size_bytes;

@@ -46,7 +46,7 @@ holders_group (Study *study, const Blocks *blocks, Labeller label)
       const char *name = label (study, block);
       size_t number = msp_index_add_text (study->run, &names, name != NULL ? name : "");
 
-      if (number == holders.count)
+      if (number >= holders.count)
         MSP_PUSH (study->run, &holders, (Holder){ name, .largest = block });
 
       Holder *holder = &holders.items[number];

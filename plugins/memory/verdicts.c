@@ -87,7 +87,7 @@ fold_partial (MspRun *run, FoldedList *list, MspIndex *ids, const MspTable *part
       previous_id = verdict.id;
 
       size_t number = msp_index_add_text (run, ids, verdict.id);
-      if (number == list->count)
+      if (number >= list->count)
         MSP_PUSH (run, list, (Folded){ verdict, partial, rank });
 
       Folded *folded = &list->items[number];
