@@ -1,6 +1,22 @@
 /* How full the device is, and how much of the allocator's reserve is never put to use. */
 #include "rules.h"
 
+/* With what the allocator has reserved but does not need. */
+static int64_t
+held_bytes (const Study *study)
+{
+  return MSP_MAX (study->curve.most_reserved_bytes, curve_peak (&study->curve)->allocated_bytes)
+         + MSP_MAX (study->device.outside_bytes, 0);
+}
+
+static bool
+fills_device (const Study *study)
+{
+  return study->device.capacity_bytes != MSP_NULL_I64
+         && (double)held_bytes (study) >= msp_number_at (study->settings, "capacity.tight_share")
+                                              * (double)study->device.capacity_bytes;
+}
+
 void
 check_capacity (Study *study)
 {
@@ -9,17 +25,19 @@ check_capacity (Study *study)
 
   if (device->capacity_bytes == MSP_NULL_I64 && !msp_equals (study->profile->platform, "cpu"))
     msp_add_note (study->run, MSP_NOTE_MISSING_DATA, "memory.capacity-unknown", NULL, 0);
-  if (!study_is_tight (study))
+  if (!fills_device (study))
     return;
 
   double share = (double)needed_bytes / (double)device->capacity_bytes;
-  bool is_critical = share >= msp_number_at (study->settings, "capacity.critical_share");
-  verdict_add (study,
-               (Verdict){ .id = "memory.capacity",
-                          .severity = is_critical ? MSP_SEVERITY_MEDIUM : MSP_SEVERITY_LOW,
-                          .weight_bytes = needed_bytes,
-                          .table = study->blocks.count > 0 ? "holders" : "peaks" },
+  Verdict verdict = { "memory.capacity", NULL, MSP_SEVERITY_LOW, needed_bytes,
+                      study->blocks.count > 0 ? "holders" : "peaks" };
+  if (!study_is_tight (study))
+    verdict = (Verdict){ verdict.id, "cached", MSP_SEVERITY_INFO, needed_bytes, "peaks" };
+  else if (share >= msp_number_at (study->settings, "capacity.critical_share"))
+    verdict.severity = MSP_SEVERITY_MEDIUM;
+  verdict_add (study, verdict,
                MSP_FIELDS ({ "needed_bytes", msp_int (needed_bytes) },
+                           { "held_bytes", msp_int (held_bytes (study)) },
                            { "capacity_bytes", msp_int (device->capacity_bytes) },
                            { "capacity_share", msp_real (share) },
                            { "outside_bytes", msp_int (device->outside_bytes) }));
@@ -59,17 +77,11 @@ allocator_variable (const Study *study)
 }
 
 static MspSeverity
-fragmentation_severity (const Study *study, int64_t unused_bytes, int64_t growth_count)
+fragmentation_severity (const Study *study, int64_t growth_count)
 {
-  const Device *device = &study->device;
-  bool fills_device = device->capacity_bytes != MSP_NULL_I64
-                      && (double)(study_needed_bytes (study) + unused_bytes)
-                             >= msp_number_at (study->settings, "capacity.tight_share")
-                                    * (double)device->capacity_bytes;
-
   if (growth_count > 0)
-    return fills_device ? MSP_SEVERITY_MEDIUM : MSP_SEVERITY_LOW;
-  return fills_device ? MSP_SEVERITY_LOW : MSP_SEVERITY_INFO;
+    return fills_device (study) ? MSP_SEVERITY_MEDIUM : MSP_SEVERITY_LOW;
+  return fills_device (study) ? MSP_SEVERITY_LOW : MSP_SEVERITY_INFO;
 }
 
 void
@@ -91,7 +103,7 @@ check_fragmentation (Study *study)
   verdict_add (study,
                (Verdict){ .id = "memory.fragmentation",
                           .variant = growth_count > 0 ? "growing" : NULL,
-                          .severity = fragmentation_severity (study, unused_bytes, growth_count),
+                          .severity = fragmentation_severity (study, growth_count),
                           .weight_bytes = unused_bytes,
                           .table = "peaks" },
                MSP_FIELDS ({ "saving_bytes", msp_int (unused_bytes) },

@@ -218,7 +218,7 @@ test_fragmentation_needs_proof_to_warn (void)
       evidence_mib (expect_finding (growing, "memory.fragmentation", "low"), "saving_bytes"), ==,
       2000);
   expect_finding (full, "memory.fragmentation", "medium");
-  g_assert_null (msp_test_finding (full, "memory.capacity"));
+  expect_finding (full, "memory.capacity", "info");
   expect_finding (resting, "memory.fragmentation", "info");
   g_assert_null (msp_test_finding (snug, "memory.fragmentation"));
 }

@@ -77,6 +77,22 @@ test_kineto_without_steps (void)
 }
 
 static void
+test_capacity_comes_from_the_chip (void)
+{
+  g_autofree char *path = msp_test_shared_path ("profiles/alexnet-db-l2");
+  g_autofree char *config =
+      msp_test_write_file (msp_test_scratch_dir (), "config.json",
+                           "{\"chips\": {\"models\": {\"mine\": {\"names\": [\"Ascend910B\"], "
+                           "\"memory_bytes\": 4294967296}}}}");
+
+  if (path == NULL)
+    return;
+
+  g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "memory", "--config", config, path, NULL);
+  assert_peak_mib (run, 0, "capacity_bytes", 4096);
+}
+
+static void
 test_steady_steps_do_not_leak (void)
 {
   g_autoptr (MspTestRun) run = run_on_set ("kineto-stack-modules");
@@ -98,5 +114,6 @@ main (int argc, char **argv)
   g_test_add_func ("/memory/pipeline-needs-no-trace", test_pipeline_needs_no_trace);
   g_test_add_func ("/memory/kineto-without-steps", test_kineto_without_steps);
   g_test_add_func ("/memory/steady-steps-do-not-leak", test_steady_steps_do_not_leak);
+  g_test_add_func ("/memory/capacity-comes-from-the-chip", test_capacity_comes_from_the_chip);
   return g_test_run ();
 }
