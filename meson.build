@@ -43,6 +43,8 @@ msprof_host = executable(
   install: true,
 )
 
+meson.add_install_script('packaging/link-peer-name.sh', get_option('prefix') / get_option('bindir'))
+
 subdir('plugins')
 subdir('config')
 subdir('tests')

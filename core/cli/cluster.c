@@ -14,6 +14,7 @@ static const MspPeerFlag flags[] = {
   { "rank_list", NULL, "LIST", MSP_PEER_OPTION, "--ranks=", "all" },
   { "step_id", NULL, "N", MSP_PEER_OPTION, "--steps=", "-1" },
   { "baseline_profiling_path", NULL, "PATH", MSP_PEER_OPTION, "--baseline=" },
+  { "bp", "bp", "PATH", MSP_PEER_OPTION, "--baseline=" },
   { "force", NULL, NULL, MSP_PEER_NO_EFFECT },
   { "parallel_mode", NULL, "NAME", MSP_PEER_NO_EFFECT },
   { NULL },
@@ -51,6 +52,15 @@ choose_basic_mode (MspOptions *options, const char *mode, MspPipelineDefaults *d
   defaults->is_skimming = TRUE;
 }
 
+/* Most recipes describe and do not judge, so "nothing to fix" would be no fair summary. */
+static void
+choose_recipes (const MspOptions *options, MspPipelineDefaults *defaults)
+{
+  defaults->preset = "export_type=db";
+  defaults->is_brief = options->plugins == NULL;
+  defaults->has_long_tables = TRUE;
+}
+
 MspExitStatus
 msp_command_cluster (char **arguments, GError **error)
 {
@@ -67,6 +77,6 @@ msp_command_cluster (char **arguments, GError **error)
   if (mode == NULL || g_strv_contains (basic_modes, mode))
     choose_basic_mode (&parsed.options, mode != NULL ? mode : basic_modes[0], &defaults);
   else
-    defaults.preset = "export_type=db";
+    choose_recipes (&parsed.options, &defaults);
   return msp_pipeline_run (&parsed.options, &defaults, error);
 }

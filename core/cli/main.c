@@ -75,13 +75,22 @@ msp_command_names (void)
   return g_string_free (names, FALSE);
 }
 
+/* Under msprof-analyze's name the default command is that tool's too. */
+static gboolean
+is_called_as_peer (const char *program)
+{
+  g_autofree char *name = g_path_get_basename (program);
+
+  return g_str_equal (name, "msprof-analyze");
+}
+
 static MspExitStatus
 dispatch (char **arguments, GError **error)
 {
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
     if (g_strcmp0 (arguments[1], commands[i].name) == 0)
       return commands[i].run (arguments + 1, error);
-  if (names_a_mode (arguments))
+  if (names_a_mode (arguments) || is_called_as_peer (arguments[0]))
     return msp_command_cluster (arguments, error);
   return check_not_mistyped (arguments[1], error) ? commands[0].run (arguments, error)
                                                   : MSP_EXIT_USAGE;

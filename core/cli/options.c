@@ -87,7 +87,7 @@ list_entries (MspOptions *self, MspOptionGroups wanted, Questions *questions)
     VALUE ("jobs", 'j', &self->jobs, "N"),
     VALUE ("language", 0, &self->language, "en|zh"),
     FLAG ("verbose", 'v', &self->is_verbose),
-    FLAG ("version", 0, &questions->wants_version),
+    FLAG ("version", 'V', &questions->wants_version),
     FLAG ("help", 'h', &questions->wants_help),
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->inputs, NULL, NULL },
   };

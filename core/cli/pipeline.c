@@ -23,6 +23,7 @@ typedef struct {
   MspFormatSet formats;
   const char *output_dir;
   const char *analyzer;
+  GStrv own_names; /* the items of @analyzer */
   const char *page_path;
   const char *preset;
   MspOutput *output;
@@ -33,6 +34,7 @@ typedef struct {
 static void
 plan_clear (Plan *plan)
 {
+  g_clear_pointer (&plan->own_names, g_strfreev);
   g_clear_pointer (&plan->selection, msp_selection_free);
   g_clear_pointer (&plan->registry, msp_registry_free);
   g_clear_pointer (&plan->output, msp_output_free);
@@ -97,26 +99,32 @@ find_option (const MspAnalyzerInfo *analyzer, const char *key)
 static gboolean
 offer_setting (Plan *plan, const char *offered, gboolean is_from_user, GError **error)
 {
-  const MspAnalyzerInfo *analyzer = msp_registry_find (plan->registry, plan->analyzer, error);
   g_autofree char *key = g_utf8_make_valid (offered, (gssize)strcspn (offered, "="));
+  gboolean is_taken = FALSE;
 
-  if (analyzer == NULL)
-    return FALSE;
-
-  const MspOption *option = find_option (analyzer, key);
-
-  if (option == NULL)
+  for (char **name = plan->own_names; *name != NULL; name++)
     {
-      if (is_from_user)
-        msp_diagnostics_add (plan->invocation->diagnostics, MSP_DIAGNOSTIC_WARNING,
-                             "option.unknown", NULL, MSP_FIELDS ({ "option", msp_text (key) }));
-      return TRUE;
+      const MspAnalyzerInfo *analyzer = msp_registry_find (plan->registry, *name, error);
+
+      if (analyzer == NULL)
+        return FALSE;
+
+      const MspOption *option = find_option (analyzer, key);
+
+      if (option == NULL)
+        continue;
+
+      g_autofree char *setting =
+          g_strconcat (analyzer->name, ".", option->name, strchr (offered, '='), NULL);
+
+      if (!msp_apply_setting (plan->registry, plan->config, setting, error))
+        return FALSE;
+      is_taken = TRUE;
     }
-
-  g_autofree char *setting =
-      g_strconcat (analyzer->name, ".", option->name, strchr (offered, '='), NULL);
-
-  return msp_apply_setting (plan->registry, plan->config, setting, error);
+  if (!is_taken && is_from_user)
+    msp_diagnostics_add (plan->invocation->diagnostics, MSP_DIAGNOSTIC_WARNING, "option.unknown",
+                         NULL, MSP_FIELDS ({ "option", msp_text (key) }));
+  return TRUE;
 }
 
 static gboolean
@@ -201,15 +209,21 @@ print_failures (const MspReport *report)
     }
 }
 
-/* The command's own analyzer; NULL if it has none. */
+static gboolean
+is_own (const Plan *plan, const MspReportPlugin *plugin)
+{
+  return g_strv_contains ((const char *const *)plan->own_names, plugin->outcome->name);
+}
+
+/* The first of the command's own analyzers that was skipped, or that was not. May be NULL. */
 static const MspReportPlugin *
-find_own_plugin (const Plan *plan, const MspReport *report)
+find_own_plugin (const Plan *plan, const MspReport *report, gboolean was_skipped)
 {
   for (guint i = 0; i < report->plugins->len; i++)
     {
       const MspReportPlugin *plugin = report->plugins->pdata[i];
 
-      if (g_strcmp0 (plugin->outcome->name, plan->analyzer) == 0)
+      if (is_own (plan, plugin) && (plugin->outcome->status == MSP_OUTCOME_SKIPPED) == was_skipped)
         return plugin;
     }
   return NULL;
@@ -231,28 +245,52 @@ find_first_obstacle (const MspReport *report, const MspReportPlugin *skipped)
 }
 
 static gboolean
-check_own_plugin_ran (const Plan *plan, const MspReport *report, GError **error)
+check_own_plugins_ran (const Plan *plan, const MspReport *report, GError **error)
 {
-  const MspReportPlugin *plugin = find_own_plugin (plan, report);
+  g_autoptr (GString) reasons = g_string_new (NULL);
 
-  if (plugin == NULL || plugin->outcome->status != MSP_OUTCOME_SKIPPED)
-    return TRUE;
-  msp_invocation_print_remarks (plan->invocation, report);
-  plugin = find_first_obstacle (report, plugin);
-  g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "%s: %s", plugin->outcome->name, plugin->reason);
-  return FALSE;
+  for (guint i = 0; i < report->plugins->len; i++)
+    {
+      const MspReportPlugin *plugin = report->plugins->pdata[i];
+
+      if (!is_own (plan, plugin) || plugin->outcome->status != MSP_OUTCOME_SKIPPED)
+        continue;
+      plugin = find_first_obstacle (report, plugin);
+      g_string_append_printf (reasons, "%s%s: %s", reasons->len > 0 ? " " : "",
+                              plugin->outcome->name, plugin->reason);
+    }
+  if (reasons->len > 0)
+    g_set_error_literal (error, MSP_ERROR, MSP_ERROR_INPUT, reasons->str);
+  return reasons->len == 0;
+}
+
+/* The first export of the command's own analyzers; of several analyzers, its top folder. */
+static char *
+name_own_files (const Plan *plan, const MspReport *report)
+{
+  for (guint i = 0; i < report->plugins->len; i++)
+    {
+      const MspReportPlugin *plugin = report->plugins->pdata[i];
+
+      if (!is_own (plan, plugin) || plugin->outcome->exports->len == 0)
+        continue;
+
+      const char *path = ((const MspResultExport *)plugin->outcome->exports->pdata[0])->path;
+
+      return g_strndup (path, strcspn (path, plan->own_names[1] != NULL ? "/" : ""));
+    }
+  return NULL;
 }
 
 static void
 print_own_files (const Plan *plan, const MspReport *report)
 {
-  const MspReportPlugin *plugin = find_own_plugin (plan, report);
+  g_autofree char *relative_path = name_own_files (plan, report);
 
-  if (plugin == NULL || plugin->outcome->exports->len == 0)
+  if (relative_path == NULL)
     return;
 
-  const MspResultExport *first = plugin->outcome->exports->pdata[0];
-  g_autofree char *path = g_build_filename (plan->output_dir, first->path, NULL);
+  g_autofree char *path = g_build_filename (plan->output_dir, relative_path, NULL);
   g_autofree char *safe = msp_text_neutralize (path);
   g_autofree char *text = msp_catalogue_format (
       report->catalogue,
@@ -263,7 +301,7 @@ print_own_files (const Plan *plan, const MspReport *report)
 }
 
 static void
-print_summary (const Plan *plan, const MspReport *report, gboolean is_brief)
+print_summary (const Plan *plan, const MspReport *report, const MspPipelineDefaults *defaults)
 {
   MspTerminal terminal = msp_terminal_detect (stdout);
   const char *path =
@@ -272,8 +310,10 @@ print_summary (const Plan *plan, const MspReport *report, gboolean is_brief)
 
   msp_invocation_print_remarks (plan->invocation, report);
   print_failures (report);
-  if (is_brief)
-    msp_terminal_write_brief (&terminal, report, find_own_plugin (plan, report), written);
+  if (defaults->is_brief)
+    msp_terminal_write_brief (
+        &terminal, report, defaults->has_long_tables ? NULL : find_own_plugin (plan, report, FALSE),
+        written);
   else
     msp_terminal_write_summary (&terminal, report, written);
   print_own_files (plan, report);
@@ -284,6 +324,8 @@ msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults
 {
   g_auto (Plan) plan = { .invocation = msp_invocation_new (options, error),
                          .analyzer = defaults->analyzer,
+                         .own_names = g_strsplit (
+                             defaults->analyzer != NULL ? defaults->analyzer : "", ",", -1),
                          .page_path = defaults->page_path,
                          .preset = defaults->preset };
   MspInvocation *invocation = plan.invocation;
@@ -305,15 +347,23 @@ msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults
   g_autoptr (MspReport) report =
       msp_report_new (invocation->catalogue, model, invocation->diagnostics, outcomes);
 
+  if (find_own_plugin (&plan, report, FALSE) == NULL
+      && !check_own_plugins_ran (&plan, report, error))
+    {
+      msp_invocation_print_remarks (invocation, report);
+      return MSP_EXIT_FAILURE;
+    }
+
   /* The files come first: a reader that closes our stdout early must not cost the report. */
-  if (!check_own_plugin_ran (&plan, report, error)
-      || (plan.page_path != NULL
-          && !msp_output_write (plan.output, plan.page_path, msp_write_html, report, error))
+  if ((plan.page_path != NULL
+       && !msp_output_write (plan.output, plan.page_path, msp_write_html, report, error))
       || !msp_report_write (report, plan.formats, plan.output, error))
     return MSP_EXIT_FAILURE;
   msp_invocation_end_stage (invocation, "write");
-  print_summary (&plan, report, defaults->is_brief);
+  print_summary (&plan, report, defaults);
 
+  if (!check_own_plugins_ran (&plan, report, error))
+    return MSP_EXIT_FAILURE;
   if (msp_report_count_plugins (report, MSP_OUTCOME_FAILED) > 0)
     return MSP_EXIT_ANALYZER_FAILED;
   return msp_report_count_findings (report, plan.fail_on) > 0 ? MSP_EXIT_FAIL_ON : MSP_EXIT_OK;

@@ -9,14 +9,16 @@
 typedef struct {
   const char *output_dir;
   const char *formats; /* NULL writes only the analyzers' exports */
-  /* The analyzer whose files the command is for, or NULL. It runs beside those of --plugins, or
-   * else alone, and gets the offered settings. If it is skipped, the command fails. */
+  /* The analyzer whose files the command is for, several joined by `,`, or NULL. It runs beside
+   * those of --plugins, or else alone, and gets the offered settings. If one is skipped, the
+   * command fails, after writing the files of the others. */
   const char *analyzer;
   MspTableSet unread_tables; /* left unread even if an analyzer declares them */
   gboolean is_skimming;      /* as in MspLoadOptions */
   /* The summary is every finding and then that analyzer's report tables, which must be short. */
   gboolean is_brief;
-  const char *page_path; /* the HTML report is written under this name too; may be NULL */
+  gboolean has_long_tables; /* they are not, so a brief summary leaves them out */
+  const char *page_path;    /* the HTML report is written under this name too; may be NULL */
   /* `KEY=VALUE`: set before all else if that analyzer has such an option. May be NULL. */
   const char *preset;
 } MspPipelineDefaults;

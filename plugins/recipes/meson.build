@@ -2,7 +2,7 @@
 recipes_dep = declare_dependency(
   link_with: static_library(
     'msp-recipes',
-    files('common/notebook.c', 'common/recipe.c', 'common/spread.c'),
+    files('common/notebook.c', 'common/pools.c', 'common/recipe.c', 'common/spread.c'),
     dependencies: cluster_tables_dep,
     pic: true,
   ),
@@ -12,6 +12,17 @@ recipes_dep = declare_dependency(
 
 # The sources of each module, which are in the folder of its name.
 recipe_modules = {
+  'time': ['module', 'free-gaps', 'masking', 'step-measures', 'summary'],
+  'compute': ['module', 'expert-load', 'frequency', 'op-sum'],
+  'host': [
+    'module',
+    'api-sum',
+    'calls',
+    'export-summary',
+    'kernel-sheet',
+    'marked-spans',
+    'marker-sum',
+  ],
 }
 
 recipe_plugins = []

@@ -8,11 +8,14 @@
 #define FOLDER "cluster_analysis_output"
 #define MAX_SHOWN 20
 
-static const char *const key_columns[] = {
+static const char *const basic_keys[] = {
   "step",     "Step",         "type",       "Type",      "index",        "Index",
   "rank_id",  "hccl_op_name", "group_name", "band_type", "package_size", "src_rank",
   "dst_rank", "hostUid",      "rankId",     "key",       NULL,
 };
+
+/* These are keys wherever they occur, however their numbers are spelt. */
+static const char *const numeric_keys[] = { "package_size", "task_id", "duration(us)", NULL };
 
 static void
 put (Cells *self, char *key, const char *value)
@@ -23,14 +26,14 @@ put (Cells *self, char *key, const char *value)
 }
 
 static void
-add_row (Cells *self, const char *table, int count, char **names, char **values)
+add_row (Cells *self, KeyColumns keys, const char *table, int count, char **names, char **values)
 {
   g_autoptr (GString) row = g_string_new (NULL);
 
   for (int i = 0; i < count; i++)
-    if (g_str_equal (names[i], "package_size") || g_str_has_suffix (names[i], "_rank"))
+    if (g_str_has_suffix (names[i], "_rank") || g_strv_contains (numeric_keys, names[i]))
       g_string_append_printf (row, "|%.9g", g_ascii_strtod (values[i], NULL));
-    else if (g_strv_contains (key_columns, names[i]))
+    else if (g_strv_contains (keys, names[i]))
       g_string_append_printf (row, "|%s", values[i]);
   for (int i = 0; i < count; i++)
     put (self, g_strdup_printf ("%s/%s/%s", table, row->str + 1, names[i]), values[i]);
@@ -53,7 +56,7 @@ split_csv_line (const char *line)
 }
 
 static void
-read_csv (Cells *self, const char *path, const char *name)
+read_csv (Cells *self, KeyColumns keys, const char *path, const char *name)
 {
   g_autofree char *table = g_strndup (name, strlen (name) - strlen (".csv"));
   g_autofree char *text = NULL;
@@ -68,12 +71,12 @@ read_csv (Cells *self, const char *path, const char *name)
       g_auto (GStrv) values = split_csv_line (*line);
 
       g_assert_cmpuint (g_strv_length (values), ==, g_strv_length (names));
-      add_row (self, table, (int)g_strv_length (names), names, values);
+      add_row (self, keys, table, (int)g_strv_length (names), names, values);
     }
 }
 
 static void
-read_table (Cells *self, sqlite3 *database, const char *table)
+read_table (Cells *self, KeyColumns keys, sqlite3 *database, const char *table)
 {
   g_autofree char *sql = g_strconcat ("SELECT * FROM ", table, NULL);
   sqlite3_stmt *rows = NULL;
@@ -93,13 +96,13 @@ read_table (Cells *self, sqlite3 *database, const char *table)
           else
             values[i] = g_strconcat ("", sqlite3_column_text (rows, i), NULL);
         }
-      add_row (self, table, count, names, values);
+      add_row (self, keys, table, count, names, values);
     }
   sqlite3_finalize (rows);
 }
 
 static void
-read_database (Cells *self, const char *path)
+read_database (Cells *self, KeyColumns keys, const char *path)
 {
   sqlite3 *database = NULL;
   sqlite3_stmt *tables = NULL;
@@ -107,7 +110,7 @@ read_database (Cells *self, const char *path)
   g_assert_cmpint (sqlite3_open_v2 (path, &database, SQLITE_OPEN_READONLY, NULL), ==, SQLITE_OK);
   sqlite3_prepare_v2 (database, "SELECT name FROM sqlite_master", -1, &tables, NULL);
   while (sqlite3_step (tables) == SQLITE_ROW)
-    read_table (self, database, (const char *)sqlite3_column_text (tables, 0));
+    read_table (self, keys, database, (const char *)sqlite3_column_text (tables, 0));
   sqlite3_finalize (tables);
   sqlite3_close (database);
 }
@@ -173,7 +176,7 @@ read_json (Cells *self, const char *path, const char *name)
 }
 
 Cells *
-cells_read (const char *dir)
+cells_read_by (const char *dir, KeyColumns keys)
 {
   Cells *self = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr (GDir) entries = g_dir_open (dir, 0, NULL);
@@ -184,13 +187,19 @@ cells_read (const char *dir)
       g_autofree char *path = g_build_filename (dir, name, NULL);
 
       if (g_str_has_suffix (name, ".csv"))
-        read_csv (self, path, name);
+        read_csv (self, keys, path, name);
       else if (g_str_has_suffix (name, ".json"))
         read_json (self, path, name);
       else if (g_str_has_suffix (name, ".db"))
-        read_database (self, path);
+        read_database (self, keys, path);
     }
   return self;
+}
+
+Cells *
+cells_read (const char *dir)
+{
+  return cells_read_by (dir, basic_keys);
 }
 
 Cells *
@@ -286,7 +295,9 @@ tolerance (const char *key, double expected)
     { "*/Transit Size(MB)", 1e-9, 0 },
     { "ClusterStepTraceTime/*", 1e-3, 0 }, /* a nanosecond, in microseconds */
     { "cluster_step_trace_time/*", 1e-3, 0 },
-    { "*Total Op Info*", 1e-5, 0 }, /* ten nanoseconds in a sum, in milliseconds */
+    { "*/task_start_time", 0.5, 0 }, /* rounded twice through such a double */
+    { "*/*IdleTime(us)", 0.256, 0 }, /* the reference rounds each timestamp to 256 ns */
+    { "*Total Op Info*", 1e-5, 0 },  /* ten nanoseconds in a sum, in milliseconds */
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (rules); i++)

@@ -14,6 +14,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Cells, g_hash_table_unref)
 /* The JSON files, CSV files and databases directly in @dir. A CSV file is a table of its name. */
 Cells *cells_read (const char *dir);
 
+/* The same for other tables, whose rows differ in the columns @keys; the list ends in NULL. */
+typedef const char *const *KeyColumns;
+Cells *cells_read_by (const char *dir, KeyColumns keys);
+
 /* Those that @run wrote; it must have succeeded. */
 Cells *cells_of_run (const MspTestRun *run);
 

@@ -74,10 +74,9 @@ read_sizes (Layout *self, const MspProfile *profile)
 }
 
 static Node
-read_node (Layout *self, uint32_t index, MspIndex *cards)
+read_node (Layout *self, uint32_t index, const MspProfile *profile, MspIndex *cards)
 {
   MspRun *run = self->run;
-  const MspProfile *profile = run->host->profile (run, index);
   const char *uid = msp_metadata (run, profile, "host.uid");
   const char *name = msp_metadata (run, profile, "host.name");
   Node node = { .profile = profile,
@@ -155,10 +154,9 @@ find_stages (Layout *self)
   self->stage_count = MSP_MAX (self->stage_count, self->pp_size);
 }
 
-Layout
-layout_read (MspRun *run)
+static Layout
+read_profiles (MspRun *run, uint32_t first, uint32_t count)
 {
-  uint32_t count = run->host->profile_count (run);
   Layout self = { .run = run,
                   .nodes = MSP_NEW (run, Node, count),
                   .node_count = (int32_t)count,
@@ -170,12 +168,32 @@ layout_read (MspRun *run)
   MspIndex cards = { 0 };
 
   for (uint32_t i = 0; i < count; i++)
-    self.nodes[i] = read_node (&self, i, &cards);
+    self.nodes[i] = read_node (&self, i, run->host->profile (run, first + i), &cards);
   for (uint32_t i = 0; i < count; i++)
     set_indexes (&self, &self.nodes[i]);
   groups_read (&self);
   find_stages (&self);
   return self;
+}
+
+Layout
+layout_read (MspRun *run)
+{
+  return read_profiles (run, 0, run->host->profile_count (run));
+}
+
+Layout
+layout_read_role (MspRun *run, MspRole role)
+{
+  uint32_t first = 0;
+  uint32_t count = 0;
+
+  for (uint32_t i = 0; i < run->host->profile_count (run); i++)
+    {
+      first += run->host->profile (run, i)->role < role;
+      count += run->host->profile (run, i)->role == role;
+    }
+  return read_profiles (run, first, count);
 }
 
 void

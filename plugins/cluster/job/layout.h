@@ -61,6 +61,9 @@ typedef struct {
 
 Layout layout_read (MspRun *run);
 
+/* For an analyzer that also sees a baseline: one side's profiles, numbered from 0. */
+Layout layout_read_role (MspRun *run, MspRole role);
+
 /* The first node of @rank, or NO_NODE if it is not in the bundle. */
 int32_t layout_find_node (const Layout *self, int32_t rank);
 

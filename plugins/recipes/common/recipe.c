@@ -3,6 +3,7 @@
 #include "notebook.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 struct RecipeTable {
@@ -98,6 +99,8 @@ open_writers (RecipeTable *table)
       columns[i] = spec->columns[i];
       if (table->is_text && is_in_ns (columns[i].name))
         columns[i] = (MspColumnSpec){ name_in_text (table, columns[i].name), MSP_TYPE_F64 };
+      if (table->is_text && spec->text_headers != NULL)
+        columns[i].header = spec->text_headers[i];
     }
   table->exported = msp_add_table (run, spec->name, 0, columns, spec->n_columns);
   if (!table->is_text)
@@ -200,18 +203,56 @@ recipe_finish (Recipe *self)
   return MSP_OK;
 }
 
+static MspCell
+describe_lack (MspRun *run, const char *reason_id, const char *table)
+{
+  const char *reason = run->host->text (run, reason_id, NULL, 0);
+
+  if (table == NULL)
+    return msp_text (reason);
+
+  const char *collect = run->host->text (run, msp_format (run, "collect.%s", table), NULL, 0);
+
+  return msp_text (run->host->text (
+      run, "recipes.reason-and-remedy",
+      MSP_FIELDS ({ "reason", msp_text (reason) }, { "collect", msp_text (collect) })));
+}
+
 MspStatus
 recipe_lack (MspRun *run, const char *reason_id, const char *table)
 {
   if (table == NULL)
     return msp_skip (run, reason_id, NULL, 0);
+  return msp_skip (run, "recipes.lack",
+                   MSP_FIELDS ({ "reason", describe_lack (run, reason_id, table) }));
+}
 
-  const char *collect_id = msp_format (run, "collect.%s", table);
+void
+recipe_note_lack (MspRun *run, const RankSet *ranks, const char *reason_id, const char *table)
+{
+  if (ranks->count > 0)
+    msp_add_note (run, MSP_NOTE_MISSING_DATA, "recipes.ranks-left-out",
+                  MSP_FIELDS ({ "ranks", msp_text (rank_set_abridge (run, ranks)) },
+                              { "reason", describe_lack (run, reason_id, table) }));
+}
 
-  return msp_skip (
-      run, "recipes.lack",
-      MSP_FIELDS ({ "reason", msp_text (run->host->text (run, reason_id, NULL, 0)) },
-                  { "collect", msp_text (run->host->text (run, collect_id, NULL, 0)) }));
+bool
+recipe_visit (MspRun *run, bool (*visit) (void *data, const MspProfile *profile), void *data,
+              const char *reason_id, const char *table)
+{
+  RankSet lacking = { 0 };
+  bool has_any = false;
+
+  for (uint32_t i = 0; i < run->host->profile_count (run); i++)
+    if (visit (data, run->host->profile (run, i)))
+      has_any = true;
+    else
+      rank_set_add (run, &lacking, recipe_rank (run, run->host->profile (run, i)));
+  if (has_any)
+    recipe_note_lack (run, &lacking, reason_id, table);
+  else
+    recipe_lack (run, reason_id, table);
+  return has_any;
 }
 
 size_t
@@ -254,4 +295,24 @@ recipe_timestamp_us (MspRun *run, int64_t time_ns)
 
   return msp_text (msp_format (run, "%s%" PRId64 ".%03" PRId64, time_ns < 0 ? "-" : "",
                                size_ns / 1000, size_ns % 1000));
+}
+
+MspCell
+recipe_rounded (double value, int places)
+{
+  double scale = pow (10, places);
+
+  return msp_real (round (value * scale) / scale);
+}
+
+const char *
+recipe_text_or_na (const MspStrings *strings, MspTextId id)
+{
+  return id != MSP_NULL_TEXT ? msp_string (strings, id) : "N/A";
+}
+
+const char *
+recipe_quoted_shapes (MspRun *run, const MspStrings *strings, MspTextId id)
+{
+  return id != MSP_NULL_TEXT ? msp_format (run, "\"%s\"", msp_string (strings, id)) : "N/A";
 }

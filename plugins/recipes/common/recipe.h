@@ -53,6 +53,7 @@ typedef struct {
   TextUnit text_unit;
   const char *chart_label; /* with @chart_value, the columns of a bar chart in the notebook */
   const char *chart_value;
+  const char *const *text_headers; /* one for each column, if the text file has names of its own */
 } RecipeTableSpec;
 
 #define RECIPE_COLUMNS(array) (array), MSP_N_ELEMENTS (array)
@@ -84,8 +85,16 @@ MspStatus recipe_finish (Recipe *self);
 
 /* `return recipe_lack (run, "hccl_sum.no-groups", "comm_groups");` skips the profile, or in reduce
  * the recipe, with the text @reason_id and then how to collect @table, unless that is NULL.
- * A command whose recipe is skipped exits with 1. `needed_tables` does this for an empty table. */
+ * A command whose recipe is skipped exits with 3. `needed_tables` does this for an empty table. */
 MspStatus recipe_lack (MspRun *run, const char *reason_id, const char *table);
+
+/* Says the same of some ranks, if there are any, while the recipe goes on with the others. */
+void recipe_note_lack (MspRun *run, const RankSet *ranks, const char *reason_id, const char *table);
+
+/* Calls @visit for each profile, and notes the lack of those for which it returns false.
+ * False if that is all of them: return MSP_SKIPPED then, for which the reason has been given. */
+bool recipe_visit (MspRun *run, bool (*visit) (void *data, const MspProfile *profile), void *data,
+                   const char *reason_id, const char *table);
 
 /* The option `top_num`. */
 size_t recipe_top_num (MspRun *run);
@@ -95,3 +104,12 @@ int32_t recipe_rank (MspRun *run, const MspProfile *profile);
 
 /* A time since the epoch as exact microseconds, which a double cannot hold. */
 MspCell recipe_timestamp_us (MspRun *run, int64_t time_ns);
+
+/* To @places decimals. */
+MspCell recipe_rounded (double value, int places);
+
+/* `N/A` for the null text. */
+const char *recipe_text_or_na (const MspStrings *strings, MspTextId id);
+
+/* The same, with the quotes that the profiler puts around shapes. */
+const char *recipe_quoted_shapes (MspRun *run, const MspStrings *strings, MspTextId id);

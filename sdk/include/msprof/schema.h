@@ -242,7 +242,8 @@ enum {
   X (I64, thread, "", "Thread id") \
   X (I64, connection_id, "", "Id that ties it to its device side") \
   X (I64, device_start_ns, "ns", "Start on the device") \
-  X (I64, device_dur_ns, "ns", "Duration on the device")
+  X (I64, device_dur_ns, "ns", "Duration on the device") \
+  X (I64, framework_start_ns, "ns", "When the framework's call made an instant mark")
 
 #define MSP_ALLOCATIONS_COLUMNS(X) \
   X (I64, start_ns, "ns", "Allocation time; null for a block older than the capture") \
