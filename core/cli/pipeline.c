@@ -334,7 +334,9 @@ msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults
       || !plan_output (&plan, options, defaults, error) || !plan_analyzers (&plan, options, error))
     return MSP_EXIT_FAILURE;
   msp_invocation_end_stage (invocation, "start");
-  invocation->load.is_skimming = defaults->is_skimming;
+  /* Choosing steps takes each kernel's exact step. */
+  invocation->load.is_skimming =
+      defaults->is_skimming || (options->steps == NULL && msp_selection_skims (plan.selection));
 
   MspTableSet tables = (msp_selection_tables (plan.selection) & ~defaults->unread_tables)
                        | MSP_TABLE_BIT (MSP_TABLE_STEPS);

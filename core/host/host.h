@@ -36,6 +36,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspSelection, msp_selection_free)
 /* The model tables that the selected analyzers may read. */
 MspTableSet msp_selection_tables (const MspSelection *self);
 
+/* Whether all of its analyzers have MSP_ANALYZER_SKIMS. */
+gboolean msp_selection_skims (const MspSelection *self);
+
 /* Counts calls of map and reduce. */
 typedef void (*MspRunProgressFunc) (guint64 done_calls, guint64 total_calls, gpointer user_data);
 

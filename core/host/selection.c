@@ -210,3 +210,12 @@ msp_selection_tables (const MspSelection *self)
     tables |= ((MspSelected *)self->items->pdata[i])->tables;
   return tables;
 }
+
+gboolean
+msp_selection_skims (const MspSelection *self)
+{
+  for (guint i = 0; i < self->items->len; i++)
+    if (!(((MspSelected *)self->items->pdata[i])->analyzer->flags & MSP_ANALYZER_SKIMS))
+      return FALSE;
+  return self->items->len > 0;
+}

@@ -30,6 +30,12 @@ declared_type (const MspColumnSpec *column)
   return column->style == MSP_STYLE_NUMERIC ? " NUMERIC" : names[column->type];
 }
 
+static gboolean
+is_omitted (const MspGrid *grid)
+{
+  return grid->n_rows == 0 && grid->table != NULL && (grid->table->flags & MSP_TABLE_OMIT_IF_EMPTY);
+}
+
 static int
 replace_table (sqlite3 *database, const MspGrid *grid)
 {
@@ -37,6 +43,8 @@ replace_table (sqlite3 *database, const MspGrid *grid)
   g_autoptr (GString) sql = g_string_new ("DROP TABLE IF EXISTS ");
 
   append_identifier (sql, grid->name);
+  if (is_omitted (grid))
+    return sqlite3_exec (database, sql->str, NULL, NULL, NULL);
   g_string_append (sql, "; CREATE TABLE ");
   append_identifier (sql, grid->name);
   for (guint i = 0; i < grid->n_columns; i++)
@@ -99,7 +107,7 @@ fill_database (sqlite3 *database, const GPtrArray *grids)
   for (guint i = 0; status == SQLITE_OK && i < grids->len; i++)
     {
       status = replace_table (database, grids->pdata[i]);
-      if (status == SQLITE_OK)
+      if (status == SQLITE_OK && !is_omitted (grids->pdata[i]))
         status = insert_rows (database, grids->pdata[i]);
     }
   return status == SQLITE_OK ? sqlite3_exec (database, "COMMIT", NULL, NULL, NULL) : status;

@@ -296,7 +296,7 @@ tolerance (const char *key, double expected)
     { "ClusterStepTraceTime/*", 1e-3, 0 }, /* a nanosecond, in microseconds */
     { "cluster_step_trace_time/*", 1e-3, 0 },
     { "*/task_start_time", 0.5, 0 }, /* rounded twice through such a double */
-    { "*/*IdleTime(us)", 0.256, 0 }, /* the reference rounds each timestamp to 256 ns */
+    { "*/*IdleTime(us)", 0.512, 0 }, /* two timestamps, each off by up to 256 ns there */
     { "*Total Op Info*", 1e-5, 0 },  /* ten nanoseconds in a sum, in milliseconds */
   };
 

@@ -95,10 +95,7 @@ static const char *
 write_expert_job (MspSampleOptions options)
 {
   const char *job = write_job (options, MSP_SAMPLE_DB);
-  g_autofree char *removal = g_strdup_printf ("rm %s/*/profiler_metadata.json", job);
-  g_autoptr (MspTestRun) run = msp_test_run_command (KEYS ("sh", "-c", removal), NULL);
 
-  msp_test_assert_exit (run, 0);
   for (int rank = 0; rank < options.ranks; rank++)
     edit_rank (job, rank,
                "UPDATE STRING_IDS SET value = 'GroupedMatmul' WHERE value = 'RmsNormGrad';"

@@ -102,7 +102,8 @@ open_writers (RecipeTable *table)
       if (table->is_text && spec->text_headers != NULL)
         columns[i].header = spec->text_headers[i];
     }
-  table->exported = msp_add_table (run, spec->name, 0, columns, spec->n_columns);
+  table->exported =
+      msp_add_table (run, spec->name, MSP_TABLE_OMIT_IF_EMPTY, columns, spec->n_columns);
   if (!table->is_text)
     MSP_PUSH (run, &table->recipe->database.names, spec->name);
   if (table->report_limit > 0)
@@ -152,11 +153,13 @@ export_text_files (Recipe *self)
       const RecipeTable *table = self->tables.items[i];
       const RecipeTableSpec *spec = &table->spec;
 
-      if (!table->is_text || table->row_count == 0)
+      if (!table->is_text)
         continue;
       run->host->add_export (run, &(MspExport){ sizeof (MspExport), MSP_EXPORT_CSV,
                                                 msp_format (run, "%s/%s", folder, spec->file),
                                                 (const char *const[]){ spec->name, NULL } });
+      if (table->row_count == 0)
+        continue;
       MSP_PUSH (run, &sections,
                 (NotebookSection){ spec->name, spec->file, name_in_text (table, spec->chart_label),
                                    name_in_text (table, spec->chart_value) });
@@ -198,6 +201,10 @@ recipe_finish (Recipe *self)
   if (msp_number_at (msp_settings (run), "top_num") < 1)
     return msp_fail (run, "recipes.wrong-top-num", NULL, 0);
   note_table_sizes (self);
+  /* An empty result must still replace that of an earlier run. */
+  for (size_t i = 0; i < self->tables.count; i++)
+    if (self->tables.items[i]->exported == NULL)
+      open_writers (self->tables.items[i]);
   export_text_files (self);
   export_tables (&self->database, MSP_EXPORT_SQLITE, RECIPE_FOLDER "/" RECIPE_DATABASE);
   return MSP_OK;

@@ -71,8 +71,8 @@ typedef struct {
 /* In reduce. @folder holds the text files, within cluster_analysis_output. */
 Recipe *recipe_begin (MspRun *run, const char *folder);
 
-/* @spec is copied. A table without rows is written nowhere. Add the rows that matter most first:
- * the report takes only the first `report_rows`. */
+/* @spec is copied. Without rows, a table leaves the database and its text file is just a header.
+ * Add the rows that matter most first: the report takes only the first `report_rows`. */
 RecipeTable *recipe_add_table (Recipe *self, const RecipeTableSpec *spec);
 void recipe_add_row (RecipeTable *table, const MspCell *cells, size_t n_cells);
 

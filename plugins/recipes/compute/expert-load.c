@@ -175,6 +175,7 @@ reduce (MspRun *run)
 
 const MspAnalyzer ep_load_balance_analyzer = {
   .struct_size = sizeof (MspAnalyzer),
+  .flags = MSP_ANALYZER_SKIMS,
   .name = "ep_load_balance",
   .version = RECIPE_VERSION,
   .summary = "Compares the tokens that the ranks of each expert-parallel group work on",

@@ -143,6 +143,7 @@ reduce (MspRun *run)
 
 const MspAnalyzer freq_analysis_analyzer = {
   .struct_size = sizeof (MspAnalyzer),
+  .flags = MSP_ANALYZER_SKIMS,
   .name = "freq_analysis",
   .version = RECIPE_VERSION,
   .summary = "Lists the ranks whose AI Core clock fell below its rated frequency",

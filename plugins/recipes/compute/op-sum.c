@@ -133,13 +133,15 @@ reduce (MspRun *run)
 
   add_table (recipe, &job_spec, &self.of_job);
   add_table (recipe, &type_spec, &self.by_type);
-  add_table (recipe, &name_spec, &self.by_name);
+  if (self.has_names)
+    add_table (recipe, &name_spec, &self.by_name);
   pools_report_largest (&self.of_job, "compute_op_sum.largest", job_spec.report_name);
   return recipe_finish (recipe);
 }
 
 const MspAnalyzer compute_op_sum_analyzer = {
   .struct_size = sizeof (MspAnalyzer),
+  .flags = MSP_ANALYZER_SKIMS,
   .name = "compute_op_sum",
   .version = RECIPE_VERSION,
   .summary = "Sums up compute kernels by type, and by name and shapes",

@@ -82,6 +82,13 @@ sum_rank (void *data, const MspProfile *profile)
   return calls.list.count > 0;
 }
 
+/* Unlike its other figures, msprof-analyze rounds a half of this one to the even digit. */
+static MspCell
+job_mean (const Spread *spread)
+{
+  return msp_real (nearbyint (10 * spread->mean_ns) / 10);
+}
+
 static void
 sum_job (Sums *self, RecipeTable *table)
 {
@@ -94,14 +101,14 @@ sum_job (Sums *self, RecipeTable *table)
       const Pool *pool = &self->of_job.list.items[i];
       const Spread *spread = &pool->spread;
 
-      RECIPE_ADD_ROW (
-          table, msp_text (pool->key.texts[0]), recipe_rounded (100 * spread->sum_ns / sum_ns, 1),
-          msp_int ((int64_t)spread->sum_ns), msp_int (spread->count),
-          recipe_rounded (spread->mean_ns, 1), recipe_rounded (spread->q1_ns, 1),
-          recipe_rounded (spread->median_ns, 1), recipe_rounded (spread->q3_ns, 1),
-          msp_real (spread->min_ns), msp_real (spread->max_ns), population_deviation (spread),
-          msp_text (rank_set_join (self->run, &pool->min_ranks, ", ")),
-          msp_text (rank_set_join (self->run, &pool->max_ranks, ", ")));
+      RECIPE_ADD_ROW (table, msp_text (pool->key.texts[0]),
+                      recipe_rounded (100 * spread->sum_ns / sum_ns, 1),
+                      msp_int ((int64_t)spread->sum_ns), msp_int (spread->count), job_mean (spread),
+                      recipe_rounded (spread->q1_ns, 1), recipe_rounded (spread->median_ns, 1),
+                      recipe_rounded (spread->q3_ns, 1), msp_real (spread->min_ns),
+                      msp_real (spread->max_ns), population_deviation (spread),
+                      msp_text (rank_set_join (self->run, &pool->min_ranks, ", ")),
+                      msp_text (rank_set_join (self->run, &pool->max_ranks, ", ")));
     }
 }
 

@@ -143,6 +143,21 @@ read_step (const MspStepView *view, int32_t row, int32_t rank)
   };
 }
 
+/* Where the profiler wrote a step's breakdown, that is the one which its users know. */
+static void
+prefer_recorded (const MspRecordedStepView *view, int32_t id, int64_t *values_ns)
+{
+  for (int32_t i = 0; i < view->count; i++)
+    if (view->step[i] == id && view->computing_ns[i] != MSP_NULL_I64)
+      {
+        values_ns[MEASURE_COMPUTATION] = view->computing_ns[i];
+        values_ns[MEASURE_UNCOVERED] = view->uncovered_ns[i];
+        values_ns[MEASURE_OVERLAPPED] = view->overlapped_ns[i];
+        values_ns[MEASURE_COMMUNICATION] = view->communication_ns[i];
+        values_ns[MEASURE_FREE] = view->free_ns[i];
+      }
+}
+
 MeasuredSteps
 measure_steps (MspRun *run, MspRole role)
 {
@@ -157,6 +172,7 @@ measure_steps (MspRun *run, MspRole role)
     {
       const MspProfile *profile = layout.nodes[node].profile;
       MspStepView view = msp_view_steps (run, profile);
+      MspRecordedStepView recorded = msp_view_recorded_steps (run, profile);
       int32_t rank = recipe_rank (run, profile);
       size_t first = steps.count;
 
@@ -166,7 +182,10 @@ measure_steps (MspRun *run, MspRole role)
           continue;
         }
       for (int32_t i = 0; i < view.count; i++)
-        MSP_PUSH (run, &steps, read_step (&view, i, rank));
+        {
+          MSP_PUSH (run, &steps, read_step (&view, i, rank));
+          prefer_recorded (&recorded, view.step[i], steps.items[steps.count - 1].values_ns);
+        }
       measure_copies (run, profile, &steps.items[first], (size_t)view.count);
       unsplit_count += split_communication (&matching, transmit_ns, node, &steps.items[first]);
     }

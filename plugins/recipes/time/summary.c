@@ -180,6 +180,7 @@ static const MspOption *const options[] = { RECIPE_COMMON_OPTIONS, NULL };
 
 const MspAnalyzer cluster_time_summary_analyzer = {
   .struct_size = sizeof (MspAnalyzer),
+  .flags = MSP_ANALYZER_SKIMS,
   .name = "cluster_time_summary",
   .version = RECIPE_VERSION,
   .summary = "Splits each rank's steps into computing, waiting, transmitting, copies and free time",
@@ -190,7 +191,7 @@ const MspAnalyzer cluster_time_summary_analyzer = {
 
 const MspAnalyzer cluster_time_compare_summary_analyzer = {
   .struct_size = sizeof (MspAnalyzer),
-  .flags = MSP_ANALYZER_USES_BASELINE,
+  .flags = MSP_ANALYZER_USES_BASELINE | MSP_ANALYZER_SKIMS,
   .name = "cluster_time_compare_summary",
   .version = RECIPE_VERSION,
   .summary = "Sets cluster_time_summary beside a baseline's, rank by rank and step by step",

@@ -191,6 +191,10 @@ typedef struct {
 enum {
   MSP_ANALYZER_DEFAULT = 1 << 0,       /* runs when --plugins is not given */
   MSP_ANALYZER_USES_BASELINE = 1 << 1, /* also sees the baseline or previous profiles */
+  /* It can do without kernels' formats, data types, outputs and states, and without the profiler
+   * level, and it accepts kernels dated by their launch rather than by their operator. If all
+   * analyzers of a run can, databases are read faster. */
+  MSP_ANALYZER_SKIMS = 1 << 2,
 };
 
 /* All lists end in NULL. The tables `steps` and `metadata` need not be declared, and the list

@@ -84,6 +84,8 @@ enum {
   /* The table goes into the report. Those that map emits under one name are joined in profile
    * order. Without this flag a table serves only reduce, exports and dependent analyzers. */
   MSP_TABLE_IN_REPORT = 1 << 0,
+  /* Without rows, a database export only removes the table that an earlier run left. */
+  MSP_TABLE_OMIT_IF_EMPTY = 1 << 1,
 };
 
 typedef struct {
