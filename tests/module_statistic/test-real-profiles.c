@@ -7,9 +7,9 @@
   " \"totalKernelDuration(ns)\", \"avgKernelDuration(ns)\", opCount, rankID)"                      \
   " FROM ModuleStatistic WHERE rankID = 0"
 
-#define COMPUTE_US_A_STEP                                                                          \
-  "SELECT sum (dur_ns) / 1e3 / count (DISTINCT step_row) AS us FROM kernels"                       \
-  " WHERE kind = 'compute' AND step_row IS NOT NULL"
+static const char compute_us_a_step[] =
+    "SELECT sum (dur_ns) / 1e3 / count (DISTINCT step_row) AS us FROM kernels"
+    " WHERE kind = 'compute' AND step_row IS NOT NULL";
 
 static void
 test_table_equals_the_reference (void)
@@ -57,7 +57,7 @@ test_trees_hold_all_compute_time (void)
 
       g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "module_statistic", input, NULL);
       g_autoptr (MspTestRun) sum = msp_test_run_command (
-          (const char *const[]){ msp_test_program (), "sql", input, "-e", COMPUTE_US_A_STEP, NULL },
+          (const char *const[]){ msp_test_program (), "sql", input, "-e", compute_us_a_step, NULL },
           NULL);
       JsonObject *tree = msp_test_table (run, "module_statistic", "modules");
       double self_us = 0;
