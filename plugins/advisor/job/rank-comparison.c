@@ -68,7 +68,7 @@ static void
 gather_kernels (Comparison *self, int side)
 {
   MspKernelView kernels = msp_view_kernels (self->run, self->members[side]->profile);
-  MSP_VEC (size_t) entry_of_key = { 0 };
+  size_t *entry_of_key = MSP_NEW (self->run, size_t, kernels.count);
   MspIndex keys = { 0 };
 
   for (int32_t i = 0; i < kernels.count; i++)
@@ -79,11 +79,12 @@ gather_kernels (Comparison *self, int side)
       if (kernels.kind[i] != MSP_KERNEL_COMPUTE || kernels.step_row[i] == MSP_NO_ROW)
         continue;
 
+      size_t key_count = keys.keys.count;
       size_t number = msp_index_add (self->run, &keys, key, sizeof key);
-      if (number == entry_of_key.count)
-        MSP_PUSH (self->run, &entry_of_key, find_entry (self, kernels.strings, key[0], key[1]));
+      if (number == key_count)
+        entry_of_key[number] = find_entry (self, kernels.strings, key[0], key[1]);
 
-      Usage *usage = &self->entries.items[entry_of_key.items[number]].sides[side];
+      Usage *usage = &self->entries.items[entry_of_key[number]].sides[side];
       msp_tally_add (&usage->tally, kernels.dur_ns[i]);
       usage->self_ns += known_ns (kernels.dur_ns[i]);
     }
