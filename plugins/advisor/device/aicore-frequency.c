@@ -1,7 +1,7 @@
 /* Kernels that ran while the AI Core's clock was below its nominal rate. */
 #include "bill.h"
 #include "chip.h"
-#include "rules.h"
+#include "device/rules.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * passes for aligned. */
 #pragma once
 
-#include "../check.h"
+#include "check.h"
 #include "device.h"
 
 bool matmul_is_misaligned (Check *check, const KernelGroup *group);

@@ -1,7 +1,7 @@
 /* SDMA transfers that are slow while a matmul competes with them for memory bandwidth. */
-#include "../names.h"
 #include "chip.h"
-#include "rules.h"
+#include "device/rules.h"
+#include "names.h"
 #include "traffic.h"
 
 static MspIntervals

@@ -1,7 +1,7 @@
 #include "bill.h"
 
-#include "../gain.h"
-#include "../source.h"
+#include "gain.h"
+#include "source.h"
 #include "tensors.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* The kernels that a rule blames, each for a share of its time, summed by group. */
 #pragma once
 
-#include "../check.h"
+#include "check.h"
 #include "device.h"
 
 /* The first columns of a table of charges. */

@@ -2,7 +2,7 @@
  */
 #include "bill.h"
 #include "chip.h"
-#include "rules.h"
+#include "device/rules.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "chip.h"
 
-#include "../names.h"
+#include "names.h"
 
 #include <math.h>
 

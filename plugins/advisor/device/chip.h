@@ -1,7 +1,7 @@
 /* Facts about the hardware: what the profile records, else what config/chips.json says. */
 #pragma once
 
-#include "../study.h"
+#include "study.h"
 
 /* `ai_core_num`, `aiv_num` or `aic_frequency`; NaN if unknown. */
 double chip_fact (const Study *study, const char *name);

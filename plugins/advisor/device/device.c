@@ -1,6 +1,6 @@
 #include "device.h"
 
-#include "../names.h"
+#include "names.h"
 
 #include <string.h>
 

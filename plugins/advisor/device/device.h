@@ -1,7 +1,7 @@
 /* What the rules about kernels share: each kernel's pipe ratios, and groups of like kernels. */
 #pragma once
 
-#include "../study.h"
+#include "study.h"
 
 /* X (ID, name) */
 #define PIPES(X)                                                                                   \

@@ -1,7 +1,7 @@
 /* A job that compiles operators although none of its kernels profits from a fixed shape. */
-#include "../calls.h"
-#include "../source.h"
-#include "rules.h"
+#include "calls.h"
+#include "device/rules.h"
+#include "source.h"
 
 void
 check_dynamic_shape (Check *check)

@@ -1,10 +1,10 @@
 /* Recurring runs of kernels between which the device stands idle. Every longer run that recurs is
  * made of windows of three that do, so only those are counted. */
-#include "../gain.h"
-#include "../names.h"
-#include "../source.h"
 #include "device.h"
 #include "fusible.h"
+#include "gain.h"
+#include "names.h"
+#include "source.h"
 
 enum {
   WINDOW_KERNELS = 3,

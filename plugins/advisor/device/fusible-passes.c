@@ -1,11 +1,11 @@
 /* Consecutive memory-bound vector kernels that pass over one large tensor. Fused, they would read
  * it once and write it once. Profiles record shapes and no addresses, so a tensor is known by its
  * number of elements. */
-#include "../gain.h"
-#include "../names.h"
-#include "../source.h"
 #include "device.h"
 #include "fusible.h"
+#include "gain.h"
+#include "names.h"
+#include "source.h"
 #include "tensors.h"
 
 #include <math.h>

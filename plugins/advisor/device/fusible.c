@@ -1,8 +1,8 @@
 #include "fusible.h"
 
-#include "../source.h"
 #include "device.h"
-#include "rules.h"
+#include "device/rules.h"
+#include "source.h"
 
 enum {
   MAX_NAMED_KERNELS = 10,

@@ -1,7 +1,7 @@
 /* The two ways in which fusing consecutive kernels wins time. */
 #pragma once
 
-#include "../check.h"
+#include "check.h"
 
 /* A sequence of kernels and all its occurrences, no two of which share a kernel. */
 typedef struct {

@@ -1,8 +1,8 @@
 /* Nodes of a compiled graph that a fusion pass could have merged. */
-#include "../gain.h"
 #include "device.h"
+#include "device/rules.h"
+#include "gain.h"
 #include "graph-patterns.h"
-#include "rules.h"
 
 typedef struct {
   const Match *match;

@@ -1,6 +1,6 @@
 #include "graph-patterns.h"
 
-#include "../sequence.h"
+#include "sequence.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Finds the patterns of `graph-fusion.patterns` in a dumped graph. */
 #pragma once
 
-#include "../check.h"
+#include "check.h"
 
 #define MATCH_MAX_NODES 12
 

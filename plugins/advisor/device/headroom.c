@@ -2,10 +2,10 @@
  * from the ratio at which it would bound them. */
 #include "headroom.h"
 
-#include "../names.h"
 #include "alignment.h"
 #include "bill.h"
-#include "rules.h"
+#include "device/rules.h"
+#include "names.h"
 #include "tensors.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "chip.h"
 #include "device.h"
-#include "rules.h"
+#include "device/rules.h"
 
 static bool
 has_values (const Study *study, const char *column)

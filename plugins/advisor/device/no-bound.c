@@ -1,7 +1,7 @@
 /* Kernels that keep none of their pipes busy. */
 #include "bill.h"
+#include "device/rules.h"
 #include "headroom.h"
-#include "rules.h"
 
 static const MspColumnSpec columns[] = {
   CHARGE_COLUMNS,

@@ -1,6 +1,6 @@
 /* Many collectives whose messages are too small to reach the link's bandwidth. */
 #include "chip.h"
-#include "rules.h"
+#include "device/rules.h"
 #include "traffic.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* RDMA transfers that last as long as the network card waits before it sends a lost packet again.
  */
 #include "chip.h"
-#include "rules.h"
+#include "device/rules.h"
 #include "traffic.h"
 
 /* The other ranks of the group wait for this one, so its own figures suffice. */

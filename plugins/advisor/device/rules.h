@@ -1,7 +1,7 @@
 /* The rules about kernels and communication, the jobs that they suit, and the data they need. */
 #pragma once
 
-#include "../check.h"
+#include "check.h"
 
 void check_dynamic_shape (Check *check);
 void check_aicore_cube (Check *check);

@@ -1,7 +1,7 @@
 /* The tensors in a kernel's texts of shapes and data types. */
 #pragma once
 
-#include "../study.h"
+#include "study.h"
 
 #define TENSOR_MAX_AXES 8
 

@@ -1,7 +1,7 @@
 #include "traffic.h"
 
-#include "../gain.h"
-#include "../source.h"
+#include "gain.h"
+#include "source.h"
 
 #include <math.h>
 

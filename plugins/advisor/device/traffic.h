@@ -1,7 +1,7 @@
 /* What each collective moved over one transport, from the profiler's communication analysis. */
 #pragma once
 
-#include "../check.h"
+#include "check.h"
 
 typedef struct {
   int32_t collective;

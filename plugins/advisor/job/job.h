@@ -2,7 +2,7 @@
  * up and what that costs; these lay out the figures, and leave its milliseconds to it. */
 #pragma once
 
-#include "../check.h"
+#include "check.h"
 
 typedef struct {
   const MspProfile *profile;

@@ -1,6 +1,6 @@
 /* The slowest rank of a stage beside its fastest: kernels where compute time differs, and framework
  * operators where free time does. */
-#include "../device/device.h"
+#include "device/device.h"
 #include "job.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Each rank's bandwidth in each step, by transport. */
-#include "../device/traffic.h"
+#include "device/traffic.h"
 #include "job.h"
 
 #include <math.h>
