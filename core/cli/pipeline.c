@@ -5,6 +5,7 @@
 #include "core/cli/progress.h"
 #include "core/cli/rule-packs.h"
 #include "core/host/host.h"
+#include "core/report/copies.h"
 #include "core/report/documents.h"
 #include "core/report/formats.h"
 #include "core/report/terminal.h"
@@ -282,6 +283,17 @@ name_own_files (const Plan *plan, const MspReport *report)
   return NULL;
 }
 
+static gboolean
+stage_copies (const Plan *plan, const MspReport *report, GError **error)
+{
+  const MspLoadOptions *load = &plan->invocation->load;
+  MspBundleOptions options = { load->jobs, load->limits, NULL, load->passphrase,
+                               load->passphrase_data };
+
+  return msp_stage_database_copies (report, (const char *const *)plan->invocation->options->inputs,
+                                    &options, plan->output, error);
+}
+
 static void
 print_own_files (const Plan *plan, const MspReport *report)
 {
@@ -359,6 +371,7 @@ msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults
   /* The files come first: a reader that closes our stdout early must not cost the report. */
   if ((plan.page_path != NULL
        && !msp_output_write (plan.output, plan.page_path, msp_write_html, report, error))
+      || !stage_copies (&plan, report, error)
       || !msp_report_write (report, plan.formats, plan.output, error))
     return MSP_EXIT_FAILURE;
   msp_invocation_end_stage (invocation, "write");

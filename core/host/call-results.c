@@ -171,9 +171,12 @@ read_export (MspOutcome *call, GVariant *item, G_GNUC_UNUSED gint32 rank, GError
 
   g_ptr_array_add (call->exports, file);
   file->tables = g_ptr_array_new_with_free_func ((GDestroyNotify)msp_result_table_unref);
-  g_variant_get (item, "(u&s@*@*)", &file->kind, &file->path, &names, &bytes);
-  if (file->kind < MSP_EXPORT_BYTES || file->kind > MSP_EXPORT_FRESH_FOLDER)
+  g_variant_get (item, "(u&s@*@*m&sm&s)", &file->kind, &file->path, &names, &bytes, &file->source,
+                 &file->script);
+  if (file->kind < MSP_EXPORT_BYTES || file->kind > MSP_EXPORT_DATABASE_COPY)
     return refuse (error, "export", file->path, "its kind is unknown");
+  if (file->kind != MSP_EXPORT_DATABASE_COPY && (file->source != NULL || file->script != NULL))
+    return refuse (error, "export", file->path, "only a database's copy has a source or a script");
   if (!is_plain_relative_path (file->path))
     return refuse (error, "export", file->path, "the path must be relative, without '.' or '..'");
   if (file->kind == MSP_EXPORT_FRESH_FOLDER)

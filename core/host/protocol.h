@@ -63,7 +63,7 @@ typedef struct {
 /* Level, code, message, fields. */
 #define MSP_WIRE_NOTE "(usms" MSP_WIRE_FIELDS ")"
 /* Kind, path, tables, bytes. */
-#define MSP_WIRE_EXPORT "(usasay)"
+#define MSP_WIRE_EXPORT "(usasaymsms)"
 /* Status, reason (may be empty) and its fields, findings, notes, exports. */
 #define MSP_WIRE_DONE \
   "(us" MSP_WIRE_FIELDS "a" MSP_WIRE_FINDING "a" MSP_WIRE_NOTE "a" MSP_WIRE_EXPORT ")"

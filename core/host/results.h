@@ -48,6 +48,8 @@ typedef struct {
   GPtrArray
       *tables;   /* MspResultTable: one for CSV, none for bytes or a folder, else at least one */
   GBytes *bytes; /* NULL unless the kind is MSP_EXPORT_BYTES */
+  const char *source; /* NULL unless the kind is MSP_EXPORT_DATABASE_COPY, like the next */
+  const char *script;
 } MspResultExport;
 
 /* Worded as the catalogue's @id filled from @fields. If the catalogue has no such id, then @id is

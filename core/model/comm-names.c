@@ -1,19 +1,12 @@
 #include "core/model/comm-names.h"
 
+#include <msprof/lib/group-hash.h>
 #include <string.h>
 
 char *
 msp_group_hash (const char *group_name)
 {
-  guint32 high = 0;
-  guint32 low = 0;
-
-  for (const guchar *byte = (const guchar *)group_name; *byte != '\0'; byte++)
-    {
-      high = high * 29 + *byte;
-      low = low * 131 + *byte;
-    }
-  return g_strdup_printf ("%" G_GUINT64_FORMAT, (guint64)high << 32 | low);
+  return g_strdup_printf ("%" G_GUINT64_FORMAT, msp_hash_group_name (group_name));
 }
 
 char *

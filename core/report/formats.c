@@ -119,6 +119,8 @@ write_export (const MspResultExport *file, MspOutput *output, GError **error)
     return msp_output_write (output, file->path, msp_write_csv, grids->pdata[0], error);
   if (file->kind == MSP_EXPORT_SQLITE)
     return msp_write_sqlite (output, file->path, grids, TRUE, error);
+  if (file->kind == MSP_EXPORT_DATABASE_COPY)
+    return msp_edit_sqlite_copy (output, file, grids, error);
   return msp_write_xlsx (output, file->path, grids, error);
 }
 

@@ -10,10 +10,11 @@ page_resources = import('gnome').compile_resources(
 page_lib = static_library('msp-page', page_resources, c_args: '-w', dependencies: gio_dep)
 
 version_args = '-DMSP_VERSION="@0@"'.format(meson.project_version())
-report_deps = [host_dep, model_dep, sqlite_dep, xlsxwriter_dep]
+report_deps = [bundle_dep, host_dep, model_dep, sqlite_dep, xlsxwriter_dep]
 report_lib = static_library(
   'msp-report',
   files(
+    'copies.c',
     'csv.c',
     'fold.c',
     'formats.c',

@@ -2,9 +2,17 @@
 #include "core/report/tabular.h"
 #include "core/report/text.h"
 
+#include <glib/gstdio.h>
 #include <sqlite3.h>
 
 #define BUSY_TIMEOUT_MS 2000
+
+/* What editing a copy may cost, in instructions of SQLite's virtual machine. */
+enum {
+  INSTRUCTIONS_PER_BYTE = 20,
+  INSTRUCTIONS_PER_ROUND = 1000,
+  SMALL_FILE_BYTES = 1 << 20,
+};
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (sqlite3, sqlite3_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (sqlite3_stmt, sqlite3_finalize)
@@ -37,16 +45,16 @@ is_omitted (const MspGrid *grid)
 }
 
 static int
-replace_table (sqlite3 *database, const MspGrid *grid)
+replace_table (sqlite3 *database, const char *table, const MspGrid *grid)
 {
   g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GString) sql = g_string_new ("DROP TABLE IF EXISTS ");
 
-  append_identifier (sql, grid->name);
+  append_identifier (sql, table);
   if (is_omitted (grid))
     return sqlite3_exec (database, sql->str, NULL, NULL, NULL);
   g_string_append (sql, "; CREATE TABLE ");
-  append_identifier (sql, grid->name);
+  append_identifier (sql, table);
   for (guint i = 0; i < grid->n_columns; i++)
     {
       g_autofree char *name = msp_text_make_unique (names, msp_grid_header (grid, i), G_MAXINT);
@@ -72,12 +80,12 @@ bind_cell (sqlite3_stmt *statement, int position, MspCell cell)
 }
 
 static int
-insert_rows (sqlite3 *database, const MspGrid *grid)
+insert_rows (sqlite3 *database, const char *table, const MspGrid *grid)
 {
   g_autoptr (GString) sql = g_string_new ("INSERT INTO ");
   g_autoptr (sqlite3_stmt) statement = NULL;
 
-  append_identifier (sql, grid->name);
+  append_identifier (sql, table);
   for (guint i = 0; i < grid->n_columns; i++)
     g_string_append (sql, i == 0 ? " VALUES (?" : ", ?");
   g_string_append_c (sql, ')');
@@ -98,7 +106,36 @@ insert_rows (sqlite3 *database, const MspGrid *grid)
 }
 
 static int
-fill_database (sqlite3 *database, const GPtrArray *grids)
+run_script (sqlite3 *database, const char *script)
+{
+  while (script != NULL && *script != '\0')
+    {
+      g_autoptr (GString) text = g_string_new (NULL);
+      int status = SQLITE_OK;
+
+      /* A statement that fails to compile does not tell where it ends. */
+      do
+        {
+          gsize length = strcspn (script, ";");
+
+          length += script[length] == ';';
+          g_string_append_len (text, script, (gssize)length);
+          script += length;
+        }
+      while (*script != '\0' && !sqlite3_complete (text->str));
+
+      status = sqlite3_exec (database, text->str, NULL, NULL, NULL);
+      if (status != SQLITE_OK
+          && !(g_str_has_prefix (g_strchug (text->str), "ALTER")
+               && g_str_has_prefix (sqlite3_errmsg (database), "duplicate column name")))
+        return status;
+    }
+  return SQLITE_OK;
+}
+
+/* @copy is NULL unless it is the copy of an input. */
+static int
+fill_database (sqlite3 *database, const GPtrArray *grids, const MspResultExport *copy)
 {
   /* The file is thrown away on failure, so it needs no journal. */
   int status = sqlite3_exec (database, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN",
@@ -106,10 +143,16 @@ fill_database (sqlite3 *database, const GPtrArray *grids)
 
   for (guint i = 0; status == SQLITE_OK && i < grids->len; i++)
     {
-      status = replace_table (database, grids->pdata[i]);
-      if (status == SQLITE_OK && !is_omitted (grids->pdata[i]))
-        status = insert_rows (database, grids->pdata[i]);
+      const MspGrid *grid = grids->pdata[i];
+      g_autofree char *table =
+          g_strndup (grid->name, strcspn (grid->name, copy != NULL ? "@" : ""));
+
+      status = replace_table (database, table, grid);
+      if (status == SQLITE_OK && !is_omitted (grid))
+        status = insert_rows (database, table, grid);
     }
+  if (status == SQLITE_OK && copy != NULL)
+    status = run_script (database, copy->script);
   return status == SQLITE_OK ? sqlite3_exec (database, "COMMIT", NULL, NULL, NULL) : status;
 }
 
@@ -133,6 +176,20 @@ copy_database (sqlite3 *copy, const char *path)
   return status == SQLITE_DONE ? SQLITE_OK : status;
 }
 
+static gboolean
+fill_file (const MspStagedFile *file, sqlite3 *database, const GPtrArray *grids,
+           const MspResultExport *copy, GError **error)
+{
+  g_autofree char *log_path = g_strconcat (file->path, "-wal", NULL);
+
+  /* SQLite would apply the old file's log to the new one. */
+  if (!file->is_fresh && g_file_test (log_path, G_FILE_TEST_EXISTS))
+    return msp_output_fail (file->path, "another program has it open (it has a -wal file)", error);
+  if (fill_database (database, grids, copy) != SQLITE_OK)
+    return msp_output_fail (file->path, sqlite3_errmsg (database), error);
+  return TRUE;
+}
+
 gboolean
 msp_write_sqlite (MspOutput *output, const char *relative_path, const GPtrArray *grids,
                   gboolean keeps_others, GError **error)
@@ -145,7 +202,6 @@ msp_write_sqlite (MspOutput *output, const char *relative_path, const GPtrArray 
   if (file == NULL)
     return FALSE;
 
-  g_autofree char *log_path = g_strconcat (file->path, "-wal", NULL);
   int status = sqlite3_open_v2 (file->temporary_path, &database,
                                 SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
 
@@ -155,10 +211,84 @@ msp_write_sqlite (MspOutput *output, const char *relative_path, const GPtrArray 
   if (status != SQLITE_OK)
     return msp_output_fail (file->path, sqlite3_errstr (status), error);
 
-  /* SQLite would apply the old file's log to the new one. */
-  if (!file->is_fresh && g_file_test (log_path, G_FILE_TEST_EXISTS))
-    return msp_output_fail (file->path, "another program has it open (it has a -wal file)", error);
-  if (fill_database (database, grids) != SQLITE_OK)
+  return fill_file (file, database, grids, NULL, error);
+}
+
+/* The file came from an input, and what is run on it from a plugin. */
+static sqlite3 *
+open_copy (const MspStagedFile *file, GError **error)
+{
+  g_autoptr (sqlite3) database = NULL;
+  int status = sqlite3_open_v2 (file->temporary_path, &database,
+                                SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+
+  if (status != SQLITE_OK)
+    {
+      msp_output_fail (file->path, sqlite3_errstr (status), error);
+      return NULL;
+    }
+  sqlite3_db_config (database, SQLITE_DBCONFIG_DEFENSIVE, TRUE, NULL);
+  sqlite3_db_config (database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, FALSE, NULL);
+  sqlite3_db_config (database, SQLITE_DBCONFIG_ENABLE_VIEW, FALSE, NULL);
+  sqlite3_db_config (database, SQLITE_DBCONFIG_ENABLE_TRIGGER, FALSE, NULL);
+  sqlite3_drop_modules (database, NULL);
+  sqlite3_limit (database, SQLITE_LIMIT_ATTACHED, 0);
+  sqlite3_exec (database, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
+  return g_steal_pointer (&database);
+}
+
+gboolean
+msp_fold_sqlite_log (const MspStagedFile *file, GError **error)
+{
+  g_autoptr (sqlite3) database = open_copy (file, error);
+
+  if (database == NULL)
+    return FALSE;
+  if (sqlite3_exec (database, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE", NULL,
+                    NULL, NULL)
+      != SQLITE_OK)
     return msp_output_fail (file->path, sqlite3_errmsg (database), error);
   return TRUE;
+}
+
+static int
+spend_round (void *rounds_left)
+{
+  return --*(gint64 *)rounds_left < 0;
+}
+
+static gint64
+allowed_rounds (const MspStagedFile *file, const GPtrArray *grids)
+{
+  GStatBuf status;
+  gint64 size_bytes = g_stat (file->temporary_path, &status) == 0 ? status.st_size : 0;
+
+  for (guint i = 0; i < grids->len; i++)
+    {
+      const MspGrid *grid = grids->pdata[i];
+
+      size_bytes += (gint64)(grid->n_rows * grid->n_columns * sizeof (gint64));
+    }
+  return (size_bytes + SMALL_FILE_BYTES) * INSTRUCTIONS_PER_BYTE / INSTRUCTIONS_PER_ROUND;
+}
+
+gboolean
+msp_edit_sqlite_copy (MspOutput *output, const MspResultExport *export, const GPtrArray *grids,
+                      GError **error)
+{
+  const MspStagedFile *file = export->source != NULL
+                                  ? msp_output_find (output, export->path)
+                                  : msp_output_stage (output, export->path, error);
+
+  g_return_val_if_fail (file != NULL || export->source == NULL, FALSE);
+  if (file == NULL)
+    return FALSE;
+
+  gint64 rounds_left = allowed_rounds (file, grids);
+  g_autoptr (sqlite3) database = open_copy (file, error);
+
+  if (database == NULL)
+    return FALSE;
+  sqlite3_progress_handler (database, INSTRUCTIONS_PER_ROUND, spend_round, &rounds_left);
+  return fill_file (file, database, grids, export, error);
 }

@@ -24,6 +24,7 @@ typedef struct {
   double jitter_percent;
   double clock_offset_ms;
   gboolean no_group_info;
+  gboolean mstx;
   gboolean with_baseline;
   gboolean list_faults;
 } Request;
@@ -72,6 +73,7 @@ parse_arguments (Request *self, int argc, char **argv, GError **error)
     OPTION ("level", INT, &options->level, "N", "Profiler level, 0 to 2 (1)"),
     OPTION ("withhold", STRING, &self->withheld_text, "RANKS", "Leave out ranks, such as 1,4-7"),
     OPTION ("no-group-info", NONE, &self->no_group_info, NULL, "Do not list the groups' ranks"),
+    OPTION ("mstx", NONE, &self->mstx, NULL, "Mark passes and communication with ranges"),
     OPTION ("with-baseline", NONE, &self->with_baseline, NULL, "Add an earlier, healthy capture"),
     OPTION ("fault", STRING, &self->fault_name, "NAME", "Plant a fault"),
     OPTION ("fault-size", DOUBLE, &fault->size, "SIZE", "Its size, in its own unit"),
@@ -157,6 +159,7 @@ complete_options (Request *self, GError **error)
   options->seed = self->seed;
   options->jitter = self->jitter_percent / 100;
   options->clock_offset_ns = (int64_t)(self->clock_offset_ms * 1e6);
+  options->mstx = self->mstx;
   options->describe_groups = !self->no_group_info;
   options->fault.name = self->fault_name;
   options->fault.kernel_type = self->kernel_type;

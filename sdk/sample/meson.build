@@ -20,6 +20,7 @@ sample_lib = static_library(
     'write/communication.c',
     'write/database.c',
     'write/kineto.c',
+    'write/markers.c',
     'write/metadata.c',
     'write/output.c',
     'write/profiler-db.c',

@@ -57,7 +57,8 @@ typedef struct {
   int64_t start_time_s;    /* since the epoch; tells the captures of one job apart */
   int level;               /* profiler level, 0 to 2 */
   bool describe_groups;    /* write parallel_group_info, or Kineto's process-group arguments */
-  const int *withheld;     /* ranks that are simulated but not written */
+  bool mstx;           /* mark each forward and backward pass, and on Ascend each communication */
+  const int *withheld; /* ranks that are simulated but not written */
   int n_withheld;
 
   MspSampleFault fault;

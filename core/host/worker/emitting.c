@@ -129,9 +129,10 @@ add_export (MspRun *run, const MspExport *given)
   msp_copy_sized (&file, sizeof file, given, "MspExport", MSP_MESSAGE_MISUSED);
   check_array (file.bytes, file.n_bytes, "add_export");
   g_variant_builder_add (
-      &msp_call_of (run)->exports, "(u@*@*@*)", file.kind, msp_wire_text (file.path),
+      &msp_call_of (run)->exports, "(u@*@*@*@*@*)", file.kind, msp_wire_text (file.path),
       msp_wire_texts (file.tables),
-      g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, file.bytes, file.n_bytes, 1));
+      g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, file.bytes, file.n_bytes, 1),
+      msp_wire_optional_text (file.source), msp_wire_optional_text (file.script));
 }
 
 void

@@ -76,6 +76,7 @@ msp_db_read_metadata (MspDbSource *self)
   const char *name = self->reading->place->name;
 
   fragment->is_fallback = TRUE;
+  msp_draft_set_metadata (fragment->draft, "database", self->reading->entry->path);
   add_entries (self, fragment);
   infer_level (self, fragment->draft);
   add_fact (self, fragment->draft, "chip", "NPU_INFO", "name");

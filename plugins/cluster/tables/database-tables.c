@@ -89,6 +89,19 @@ lazy_table_writer (LazyTable *table)
   return table->writer;
 }
 
+static void
+add_row (LazyTable *table, const MspCell *cells, size_t n_cells)
+{
+  if (table->list->divert != NULL)
+    table->list->divert (table, cells, n_cells);
+  else
+    table->list->run->host->add_row (lazy_table_writer (table), cells, (uint32_t)n_cells);
+}
+
+#define ADD_ROW(table, ...)                                                                        \
+  add_row ((table), (const MspCell[]){ __VA_ARGS__ },                                              \
+           sizeof ((const MspCell[]){ __VA_ARGS__ }) / sizeof (MspCell))
+
 void
 export_tables (TableList *list, MspExportKind kind, const char *path)
 {
@@ -116,9 +129,8 @@ add_group_table (const Usage *usage, TableList *list)
 
         const char *ranks = rank_set_join (run, listed_ranks (group, scope), ",");
 
-        MSP_ADD_ROW (run, lazy_table_writer (&table), msp_text (scope_name (scope)),
-                     msp_text (msp_format (run, "(%s)", ranks)), msp_text (group->hash),
-                     msp_text (group->name), msp_text (group->role));
+        ADD_ROW (&table, msp_text (scope_name (scope)), msp_text (msp_format (run, "(%s)", ranks)),
+                 msp_text (group->hash), msp_text (group->name), msp_text (group->role));
       }
 }
 
@@ -135,14 +147,13 @@ timestamp_us (int64_t time_ns)
 static void
 add_time_row (const Usage *usage, LazyTable *table, const Record *record, const StepName *step)
 {
-  MSP_ADD_ROW (usage->run, lazy_table_writer (table), msp_text (step->text),
-               msp_int (record->user->rank), msp_text (record->name),
-               msp_text (usage->groups.items[record->group].hash),
-               msp_real (timestamp_us (record->start_ns)), millions (record->elapsed_ns),
-               millions (record->transit_ns), millions (record->wait_ns),
-               millions (record->sync_ns), millions (record->idle_ns),
-               msp_real (record->is_total ? share_beside_transit (record, record->sync_ns) : 0),
-               msp_real (record->is_total ? share_beside_transit (record, record->wait_ns) : 0));
+  ADD_ROW (table, msp_text (step->text), msp_int (record->user->rank), msp_text (record->name),
+           msp_text (usage->groups.items[record->group].hash),
+           msp_real (timestamp_us (record->start_ns)), millions (record->elapsed_ns),
+           millions (record->transit_ns), millions (record->wait_ns), millions (record->sync_ns),
+           millions (record->idle_ns),
+           msp_real (record->is_total ? share_beside_transit (record, record->sync_ns) : 0),
+           msp_real (record->is_total ? share_beside_transit (record, record->wait_ns) : 0));
 }
 
 /* A row for each packet size; a transfer without packets has one of zeros. */
@@ -155,13 +166,12 @@ add_bandwidth_rows (const Usage *usage, LazyTable *table, const Record *record,
   for (const Transfer *transfer = record->transfers; transfer != NULL; transfer = transfer->next)
     for (const Packet *packet = transfer->packets != NULL ? transfer->packets : &no_packet;
          packet != NULL; packet = packet->next)
-      MSP_ADD_ROW (usage->run, lazy_table_writer (table), msp_text (step->text),
-                   msp_int (record->user->rank), msp_text (record->name),
-                   msp_text (usage->groups.items[record->group].hash),
-                   msp_text (transfer->transport), millions (transfer->size_bytes),
-                   millions (transfer->transit_ns), msp_real (transfer->bandwidth_gbps),
-                   msp_real (transfer->large_packet_ratio), millions (packet->size_bytes),
-                   msp_int (packet->count), millions (packet->transit_ns));
+      ADD_ROW (table, msp_text (step->text), msp_int (record->user->rank), msp_text (record->name),
+               msp_text (usage->groups.items[record->group].hash), msp_text (transfer->transport),
+               millions (transfer->size_bytes), millions (transfer->transit_ns),
+               msp_real (transfer->bandwidth_gbps), msp_real (transfer->large_packet_ratio),
+               millions (packet->size_bytes), msp_int (packet->count),
+               millions (packet->transit_ns));
 }
 
 void
@@ -197,12 +207,11 @@ add_matrix_table (const Usage *usage, TableList *list)
       const MatrixEntry *entry = &matrix.items[i];
       StepName step = name_step (entry->step);
 
-      MSP_ADD_ROW (usage->run, lazy_table_writer (&table), msp_text (step.text),
-                   msp_text (entry->name), msp_text (usage->groups.items[entry->group].hash),
-                   msp_int (entry->src_rank), msp_int (entry->dst_rank),
-                   msp_text (entry->transport), msp_text (entry->op_name),
-                   millions (entry->size_bytes), millions (entry->transit_ns),
-                   msp_real (quotient (entry->size_bytes, entry->transit_ns)));
+      ADD_ROW (&table, msp_text (step.text), msp_text (entry->name),
+               msp_text (usage->groups.items[entry->group].hash), msp_int (entry->src_rank),
+               msp_int (entry->dst_rank), msp_text (entry->transport), msp_text (entry->op_name),
+               millions (entry->size_bytes), millions (entry->transit_ns),
+               msp_real (quotient (entry->size_bytes, entry->transit_ns)));
     }
 }
 

@@ -9,20 +9,25 @@
 #define BANDWIDTH_CSV "CommunicationTimeSum/cluster_communication_bandwidth.csv"
 #define MATRIX_CSV "CommMatrixSum/cluster_communication_matrix.csv"
 
+typedef struct LazyTable LazyTable;
+
 /* The names of the tables that were added. */
 typedef struct {
   MspRun *run;
   MSP_VEC (const char *) names;
+  /* If set, it takes the rows of the group, time, bandwidth and matrix tables instead. */
+  void (*divert) (LazyTable *table, const MspCell *cells, size_t n_cells);
+  void *divert_data;
 } TableList;
 
 /* A table that comes into being with its first row. */
-typedef struct {
+struct LazyTable {
   TableList *list;
   const char *name;
   const MspColumnSpec *columns;
   size_t n_columns;
   MspTableWriter *writer;
-} LazyTable;
+};
 
 #define LAZY_TABLE(list, name, columns)                                                            \
   {                                                                                                \

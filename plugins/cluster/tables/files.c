@@ -1,4 +1,5 @@
 /* Chooses and lays out the files of cluster_analysis_output. */
+#include "holdings.h"
 #include "step-rows.h"
 #include "tables.h"
 #include "text-files.h"
@@ -68,72 +69,6 @@ export_database (const Usage *usage, const Request *request)
   export_tables (&matrix, MSP_EXPORT_CSV, FOLDER "/" MATRIX_CSV);
 }
 
-/* What a profile has of the data that the files are made of. */
-typedef struct {
-  bool has_steps;
-  bool has_operations;
-  bool has_listed_operations;
-  bool has_links;
-} Holdings;
-
-static Holdings
-find_holdings (MspRun *run, const User *user)
-{
-  MspCollectiveView collectives = msp_view_collectives (run, user->profile);
-  MspStepView steps = msp_view_steps (run, user->profile);
-  Holdings holdings = {
-    .has_steps = msp_column_has_values (run, steps.table, "computing_ns"),
-    .has_operations = collectives.count > 0,
-    .has_links = msp_view_links (run, user->profile).count > 0,
-  };
-
-  for (int32_t i = 0; i < collectives.count && !holdings.has_listed_operations; i++)
-    holdings.has_listed_operations = is_listed (user, &collectives, i);
-  return holdings;
-}
-
-static void
-note_lack (MspRun *run, const char *code, const RankSet *ranks)
-{
-  if (ranks->count > 0)
-    msp_add_note (run, MSP_NOTE_MISSING_DATA, code,
-                  MSP_FIELDS ({ "ranks", msp_text (rank_set_abridge (run, ranks)) }));
-}
-
-/* Says which ranks a file will lack. False if there is nothing to write at all. */
-static bool
-check_holdings (const Usage *usage, const Request *request)
-{
-  RankSet without_steps = { 0 };
-  RankSet without_times = { 0 };
-  RankSet without_links = { 0 };
-  RankSet off_ascend = { 0 };
-  bool has_any = false;
-
-  for (size_t i = 0; i < usage->users.count; i++)
-    {
-      const User *user = &usage->users.items[i];
-      Holdings own = find_holdings (usage->run, user);
-      bool is_ascend = msp_equals (user->profile->platform, "ascend");
-
-      has_any |= own.has_steps || own.has_listed_operations || own.has_links;
-      if (!own.has_steps)
-        rank_set_add (usage->run, &without_steps, user->rank);
-      if (request->has_times && own.has_operations && !own.has_listed_operations)
-        rank_set_add (usage->run, &without_times, user->rank);
-      if (request->has_matrix && own.has_operations && !own.has_links)
-        rank_set_add (usage->run, is_ascend ? &without_links : &off_ascend, user->rank);
-    }
-  if (!has_any)
-    return false;
-  note_lack (usage->run, "cluster-files.no-steps", &without_steps);
-  note_lack (usage->run, "cluster-files.no-times", &without_times);
-  note_lack (usage->run, "cluster-files.no-links", &without_links);
-  if (off_ascend.count > 0)
-    msp_add_note (usage->run, MSP_NOTE_WARNING, "cluster-files.not-ascend", NULL, 0);
-  return true;
-}
-
 static bool
 is_one_of (const char *value, const char *first, const char *second, const char *third)
 {
@@ -160,7 +95,7 @@ reduce (MspRun *run)
   Layout layout = layout_read (run);
   Usage usage = gather_usage (&layout);
 
-  if (!check_holdings (&usage, &request))
+  if (!check_holdings (&usage, (Holdings){ true, request.has_times, request.has_matrix }))
     return msp_skip (run, "cluster-files.nothing", NULL, 0);
 
   run->host->add_export (run, &(MspExport){ sizeof (MspExport), MSP_EXPORT_FRESH_FOLDER, FOLDER });
@@ -179,7 +114,8 @@ static const MspOption *const options[] = {
       "text for the four text files, db for the database, auto to go by the input" },
   &(const MspOption){ sizeof (MspOption), MSP_OPTION_TEXT, "export_type", "db",
                       "With text, the database's communication tables become CSV files" },
-  &(const MspOption){ sizeof (MspOption), MSP_OPTION_BOOL, "only_for_jobs", "false", "Write nothing for a single rank" },
+  &(const MspOption){ sizeof (MspOption), MSP_OPTION_BOOL, "only_for_jobs", "false",
+                      "Write nothing for a single rank" },
   NULL,
 };
 

@@ -4,6 +4,7 @@ cluster_tables_dep = declare_dependency(
     'msp-cluster-tables',
     files(
       'database-tables.c',
+      'holdings.c',
       'json-writer.c',
       'matrix.c',
       'picks.c',

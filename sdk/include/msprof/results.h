@@ -105,6 +105,9 @@ enum {
   MSP_EXPORT_XLSX = 4,   /* a sheet for each table */
   /* A folder that keeps nothing of an earlier run. Add it before the files in it. */
   MSP_EXPORT_FRESH_FOLDER = 5,
+  /* A copy of the input database @source in which these tables are replaced, and @script is then
+   * run. A table's name there ends before its first `@`, so each copy can have its own rows. */
+  MSP_EXPORT_DATABASE_COPY = 6,
 };
 
 /* A file that the host writes under the output folder, whole or not at all. */
@@ -115,6 +118,10 @@ typedef struct {
   const char *const *tables; /* names of tables that this call emits; NULL-terminated */
   const void *bytes;
   uint64_t n_bytes;
+  const char *source; /* a profile's metadata `database`; NULL starts from an empty database */
+  /* SQL statements, or NULL. They can reach no other file and no view or trigger, and their work
+   * is bounded by the file's size. Adding a column that is there already is no error. */
+  const char *script;
 } MspExport;
 
 #endif

@@ -2,6 +2,7 @@
  * launch is the moment its operator queued it. Compute kernels keep their names, to be comparable
  * with the Ascend formats. */
 #include "sdk/sample/write/files.h"
+#include "sdk/sample/write/markers.h"
 
 typedef struct {
   int pid;
@@ -261,6 +262,21 @@ put_distributed_info (GString *out, const Profile *profile)
   put (out, "}, ");
 }
 
+static void
+put_passes (GString *out, const Profile *profile)
+{
+  g_autoptr (GArray) markers = list_markers (profile);
+
+  SAMPLE_FOREACH (Marker, marker, markers)
+    if (marker->is_pass)
+      {
+        HostEvent range = { HOST_ANNOTATION, marker->thread, marker->start_ns, marker->end_ns };
+
+        open_host_slice (out, profile, "user_annotation", &range);
+        put (out, "%j, \"args\": {}}", marker->message);
+      }
+}
+
 void
 write_kineto (const Profile *profile, GString *out)
 {
@@ -274,6 +290,7 @@ write_kineto (const Profile *profile, GString *out)
   put (out, "\"traceEvents\": [");
   for (int i = 0; i < (int)recording->host_events->len; i++)
     put_host_event (out, profile, recording_event (recording, i), event_id (i));
+  put_passes (out, profile);
   SAMPLE_FOREACH (Task, task, recording->tasks)
     put_task (out, profile, task);
   SAMPLE_FOREACH (MemoryChange, change, recording->memory)

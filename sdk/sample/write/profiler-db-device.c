@@ -1,5 +1,7 @@
 #include "sdk/sample/write/profiler-db.h"
 
+#include "sdk/sample/write/markers.h"
+
 #include <math.h>
 
 typedef struct {
@@ -150,6 +152,35 @@ add_series (const ProfilerDb *self)
     }
 }
 
+static void
+add_markers (const ProfilerDb *self, int global_id)
+{
+  enum {
+    START_END = 2
+  };
+  g_autoptr (GArray) markers = list_markers (self->profile);
+  int64_t pid = self->profile->pid;
+  int64_t connection = INT64_C (4000000000);
+
+  SAMPLE_FOREACH (Marker, marker, markers)
+    {
+      Value thread = DB_INT (pid << 32 | profile_tid (self->profile, marker->thread));
+      Value message = database_string (self->db, marker->message);
+      Value domain = database_string (self->db, marker->is_pass ? "default" : "communication");
+
+      DB_INSERT (self->db, "MSTX_EVENTS", profiler_db_time (self, marker->start_ns),
+                 profiler_db_time (self, marker->end_ns), DB_INT (START_END), DB_INT (G_MAXUINT32),
+                 DB_INT (G_MAXUINT32), message, thread, thread, domain, DB_INT (connection));
+      DB_INSERT (self->db, "TASK", profiler_db_time (self, marker->device_start_ns),
+                 profiler_db_time (self, marker->device_end_ns), DB_INT (self->profile->device),
+                 DB_INT (connection), DB_INT (global_id), DB_INT (pid),
+                 database_string (self->db, "MsTx"), DB_INT (G_MAXUINT32), DB_INT (marker->stream),
+                 DB_INT (global_id), DB_INT (G_MAXUINT32));
+      connection++;
+      global_id++;
+    }
+}
+
 void
 profiler_db_add_device (const ProfilerDb *self)
 {
@@ -170,5 +201,6 @@ profiler_db_add_device (const ProfilerDb *self)
         add_task (self, task, row);
       global_id += MAX ((int)task->n_plane_tasks, 1);
     }
+  add_markers (self, global_id);
   add_series (self);
 }

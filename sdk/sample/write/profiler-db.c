@@ -50,6 +50,11 @@ static const char schema[] =
     "CREATE TABLE NPU_MEM (type INTEGER, ddr NUMERIC, hbm NUMERIC, timestampNs INTEGER,"
     " deviceId INTEGER);";
 
+static const char marker_schema[] =
+    "CREATE TABLE MSTX_EVENTS (startNs INTEGER, endNs INTEGER, eventType INTEGER, rangeId INTEGER,"
+    " category INTEGER, message INTEGER, globalTid INTEGER, endGlobalTid INTEGER,"
+    " domainId INTEGER, connectionId INTEGER);";
+
 static const struct {
   const char *table;
   int id;
@@ -117,7 +122,8 @@ void
 write_profiler_db (const Profile *profile, GString *out)
 {
   g_autoptr (GString) scratch = g_string_new (NULL);
-  ProfilerDb self = { profile, profile->recording, database_new (schema), scratch };
+  g_autofree char *tables = g_strconcat (schema, profile->options->mstx ? marker_schema : "", NULL);
+  ProfilerDb self = { profile, profile->recording, database_new (tables), scratch };
 
   describe_capture (&self);
   profiler_db_add_host (&self);

@@ -1,6 +1,7 @@
 /* trace_view.json */
 #include "sdk/sample/simulate/overlap.h"
 #include "sdk/sample/write/ascend.h"
+#include "sdk/sample/write/markers.h"
 
 /* The values are the order that CANN packs into a pid. */
 typedef enum {
@@ -378,6 +379,26 @@ put_counters (const Trace *self)
     }
 }
 
+static void
+put_markers (const Trace *self)
+{
+  g_autoptr (GArray) markers = list_markers (self->profile);
+
+  SAMPLE_FOREACH (Marker, marker, markers)
+    {
+      FlowEnd host = { { PROCESS_PYTHON, profile_tid (self->profile, marker->thread) },
+                       marker->start_ns };
+      FlowEnd device = { { PROCESS_HARDWARE, marker->stream }, marker->device_start_ns };
+
+      open_slice (self, host.track, marker->start_ns, marker->end_ns);
+      put (self->out, "%j, \"args\": {\"event_type\": \"start/end\"}}", marker->message);
+      open_slice (self, device.track, marker->device_start_ns, marker->device_end_ns);
+      put (self->out, "%j, \"args\": {\"Physic Stream Id\": %d}}", marker->message, marker->stream);
+      put_flow (self, "\"name\": \"MsTx_%l\", \"cat\": \"MsTx\", \"id\": %l",
+                marker->device_start_ns, host, device);
+    }
+}
+
 void
 write_trace_view (const Profile *profile, GString *out)
 {
@@ -389,6 +410,7 @@ write_trace_view (const Profile *profile, GString *out)
   name_device_tracks (&trace);
   SAMPLE_FOREACH (Task, task, profile->recording->tasks)
     put_task (&trace, task);
+  put_markers (&trace);
   put_overlap (&trace);
   put_counters (&trace);
   put (out, "]");
