@@ -22,6 +22,21 @@ recipe_modules = {
     'kernel-sheet',
     'marked-spans',
     'marker-sum',
+  'communication': [
+    'bottleneck',
+    'comm-ops',
+    'dualpipe',
+    'hccl-sum',
+    'job',
+    'lag',
+    'message',
+    'module',
+    'passes',
+    'pipeline',
+    'rank-database',
+    'slow-link',
+    'slow-rank',
+    'sums',
   ],
 }
 
