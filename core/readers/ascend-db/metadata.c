@@ -76,7 +76,9 @@ msp_db_read_metadata (MspDbSource *self)
   const char *name = self->reading->place->name;
 
   fragment->is_fallback = TRUE;
-  msp_draft_set_metadata (fragment->draft, "database", self->reading->entry->path);
+  /* For exports that edit a copy of it, which a damaged file would not bear. */
+  if (msp_diagnostics_count (self->reading->diagnostics, MSP_DIAGNOSTIC_DAMAGE) == 0)
+    msp_draft_set_metadata (fragment->draft, "database", self->reading->entry->path);
   add_entries (self, fragment);
   infer_level (self, fragment->draft);
   add_fact (self, fragment->draft, "chip", "NPU_INFO", "name");

@@ -173,7 +173,20 @@ explain_lateness (const Job *job, const Operation *slow, const Operation *fast)
 }
 
 static void
-add_operation (const Job *job, const Operation *own, RecipeTable *table)
+name_slow_rank (const Job *job, const Operation *slow, const char *reason)
+{
+  msp_add_finding (job->run,
+                   (MspFinding){ .id = "communication_bottleneck.late",
+                                 .ranks = &job->ranks[slow->node],
+                                 .n_ranks = 1,
+                                 .table = spec.report_name },
+                   MSP_FIELDS ({ "rank", msp_int (job->ranks[slow->node]) },
+                               { "name", msp_text (slow->name) }, { "reason", msp_text (reason) }));
+}
+
+/* The longest operation that a rank was clearly late for makes a finding. */
+static void
+add_operation (const Job *job, const Operation *own, RecipeTable *table, bool *has_finding)
 {
   MspRun *run = job->run;
   const Meeting *meeting = &job->matching.meetings.items[own->meeting];
@@ -188,6 +201,11 @@ add_operation (const Job *job, const Operation *own, RecipeTable *table)
     reason = run->host->text (run, "communication_bottleneck.alone", NULL, 0);
   else if (has_slow_rank)
     reason = explain_lateness (job, slow, fast);
+  if (has_slow_rank && !*has_finding && fast->dur_ns - slow->dur_ns >= LEVEL_WITHIN_NS)
+    {
+      name_slow_rank (job, slow, reason);
+      *has_finding = true;
+    }
   RECIPE_ADD_ROW (
       table, recipe_timestamp_us (run, own->start_ns),
       recipe_timestamp_us (run, own->start_ns + own->dur_ns), msp_us (own->dur_ns),
@@ -238,10 +256,11 @@ reduce (MspRun *run)
   /* msprof-analyze spells the folder so. */
   Recipe *recipe = recipe_begin (run, "CommunicatonBottleneckAnalysis");
   RecipeTable *table = recipe_add_table (recipe, &spec);
+  bool has_finding = false;
 
   msp_sort (run, (void *)own.items, own.count, sizeof (const Operation *), compare_durations);
   for (size_t i = 0; i < MSP_MIN (own.count, recipe_top_num (run)); i++)
-    add_operation (job, own.items[i], table);
+    add_operation (job, own.items[i], table, &has_finding);
   return recipe_finish (recipe);
 }
 

@@ -47,13 +47,6 @@ static const char pair_script[] =
     "UPDATE COMMUNICATION_OP SET opConnectionId = (SELECT pair_id FROM staged"
     " WHERE start_ns = startNs AND name = (SELECT value FROM STRING_IDS WHERE id = opName));";
 
-/* NULL if it has no database, or none that can be trusted to take an edit. */
-static const char *
-find_source (MspRun *run, const MspProfile *profile)
-{
-  return profile->damage_count == 0 ? msp_metadata (run, profile, "database") : NULL;
-}
-
 RankDatabases
 rank_databases_new (const Job *job, const char *folder)
 {
@@ -139,7 +132,7 @@ void
 rank_databases_add (RankDatabases *self, int32_t node, const Additions *additions)
 {
   MspRun *run = self->job->run;
-  const char *source = find_source (run, self->job->layout.nodes[node].profile);
+  const char *source = msp_metadata (run, self->job->layout.nodes[node].profile, "database");
   const CommOps *ops = additions->built.count > 0 ? &additions->built : &additions->recorded;
   bool builds = ops->count > 0 && (source == NULL || ops == &additions->built);
   const char *tables[3] = { NULL };

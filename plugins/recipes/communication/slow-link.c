@@ -10,6 +10,7 @@
 #include <string.h>
 
 enum {
+  LEAST_EXCESS_NS = 1000000,
   OUTLIER_DEVIATIONS = 3,
   /* Of n values none lies more than sqrt (n - 1) deviations from their mean. */
   LEAST_OPERATIONS = OUTLIER_DEVIATIONS * OUTLIER_DEVIATIONS + 2,
@@ -165,6 +166,27 @@ list_rows (const Job *job, const Bucket *bucket, RecipeTable *table)
     }
 }
 
+/* An outlier can also be a fast one, or slow by microseconds. */
+static void
+name_outlier (const Job *job, const Bucket *bucket)
+{
+  const Spread *spread = &bucket->spread;
+  double excess_ns = spread->max_ns - spread->median_ns;
+
+  if (excess_ns < fmax (LEAST_EXCESS_NS, spread->median_ns - spread->min_ns))
+    return;
+  msp_add_finding (job->run,
+                   (MspFinding){ .id = "slow_link.outlier",
+                                 .subject = bucket->slowest->name,
+                                 .steps = &bucket->slowest->step,
+                                 .n_steps = bucket->slowest->step != MSP_NULL_I32,
+                                 .table = operation_spec.report_name },
+                   MSP_FIELDS ({ "name", msp_text (bucket->slowest->name) },
+                               { "size_bytes", msp_int (bucket->size_bytes) },
+                               { "transmit_us", msp_real (spread->max_ns / 1e3) },
+                               { "median_us", msp_real (spread->median_ns / 1e3) }));
+}
+
 static MspStatus
 report (const Buckets *self)
 {
@@ -180,6 +202,7 @@ report (const Buckets *self)
       list_rows (job, bucket, operations);
       if (i >= recipe_top_num (job->run))
         continue;
+      name_outlier (job, bucket);
       RECIPE_ADD_ROW (sums,
                       msp_text (msp_format (job->run, "%s%" PRId64 "_%" PRId64, bucket->type,
                                             bucket->rank_count, bucket->size_bytes)),
