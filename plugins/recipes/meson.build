@@ -22,6 +22,7 @@ recipe_modules = {
     'kernel-sheet',
     'marked-spans',
     'marker-sum',
+  ],
   'communication': [
     'bottleneck',
     'comm-ops',

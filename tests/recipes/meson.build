@@ -12,3 +12,5 @@ foreach name : ['command', 'compute', 'host', 'reference', 'time']
     kwargs: test_options,
   )
 endforeach
+
+subdir('communication')

@@ -193,6 +193,7 @@ reduce (MspRun *run)
 
 const MspAnalyzer hccl_sum_recipe = {
   .struct_size = sizeof (MspAnalyzer),
+  .flags = MSP_ANALYZER_SKIMS,
   .name = "hccl_sum",
   .version = RECIPE_VERSION,
   .summary = "Sums up the durations of communication operations",

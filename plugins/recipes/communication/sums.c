@@ -98,6 +98,7 @@ static const MspOption *const options[] = { RECIPE_COMMON_OPTIONS, NULL };
 
 const MspAnalyzer group_map_recipe = {
   .struct_size = sizeof (MspAnalyzer),
+  .flags = MSP_ANALYZER_SKIMS,
   .name = "communication_group_map",
   .version = RECIPE_VERSION,
   .summary = "Lists the communication groups and their ranks",
@@ -108,6 +109,7 @@ const MspAnalyzer group_map_recipe = {
 
 const MspAnalyzer time_sum_recipe = {
   .struct_size = sizeof (MspAnalyzer),
+  .flags = MSP_ANALYZER_SKIMS,
   .name = "communication_time_sum",
   .version = RECIPE_VERSION,
   .summary = "Lists each rank's communication times and bandwidths",
@@ -118,6 +120,7 @@ const MspAnalyzer time_sum_recipe = {
 
 const MspAnalyzer matrix_sum_recipe = {
   .struct_size = sizeof (MspAnalyzer),
+  .flags = MSP_ANALYZER_SKIMS,
   .name = "communication_matrix_sum",
   .version = RECIPE_VERSION,
   .summary = "Lists the traffic on each link between ranks",

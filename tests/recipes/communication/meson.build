@@ -9,7 +9,7 @@ copier_plugin = shared_module(
 foreach name : ['pipeline', 'tables']
   test(
     'recipes-communication-' + name,
-    executable('test-' + name, 'test-' + name + '.c', 'rig.c', dependencies: output_cells_dep),
+    executable('test-' + name, 'test-' + name + '.c', 'rig.c', dependencies: recipe_support_dep),
     depends: [msprof_host, msprof_worker, copier_plugin, recipe_plugins],
     suite: 'recipes',
     kwargs: test_options,

@@ -3,7 +3,7 @@
 #include <sqlite3.h>
 
 const char *
-write_job (MspSampleOptions options, MspSampleFormat format, const char *name)
+write_job_as (MspSampleOptions options, MspSampleFormat format, const char *name)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (MspSample) sample = msp_sample_new (&options, &error);

@@ -24,10 +24,7 @@ static const Form forms[] = {
     "job.zip",
     { "*/PPChart/node0_*_pt/*/*_0.db", "*/PPChart/node0_*_pt/*/*_1.db" } },
   { "/pp-chart/text", MSP_SAMPLE_TEXT, "job", { "*_40000_*_pt.db", "*_40100_*_pt.db" } },
-  { "/pp-chart/kineto",
-    MSP_SAMPLE_KINETO,
-    "job",
-    { "*/PPChart/rank*0.*db", "*/PPChart/rank*1.*db" } },
+  { "/pp-chart/kineto", MSP_SAMPLE_KINETO, "job", { "*_40000.*.db", "*_40100.*.db" } },
 };
 
 /* Two stages, and two microbatches in each of two steps. */
@@ -39,7 +36,7 @@ write_pipeline (MspSampleFormat format, const char *name)
   options.pipeline_parallel = options.microbatches = options.steps = 2;
   options.layers = 1;
   options.mstx = true;
-  return write_job (options, format, name);
+  return write_job_as (options, format, name);
 }
 
 static char *
@@ -55,8 +52,7 @@ static void
 test_chart (gconstpointer data)
 {
   const Form *form = data;
-  g_autoptr (MspTestRun) run =
-      RUN_RECIPE ("pp_chart", write_pipeline (form->format, form->name), NULL);
+  g_autoptr (MspTestRun) run = RUN_RECIPE ("pp_chart", write_pipeline (form->format, form->name));
 
   msp_test_assert_exit (run, 0);
 
@@ -84,7 +80,7 @@ static void
 test_chart_keeps_to_the_step (void)
 {
   g_autoptr (MspTestRun) run =
-      RUN_RECIPE ("pp_chart", write_pipeline (MSP_SAMPLE_DB, "job"), "--step_id", "2", NULL);
+      RUN_RECIPE ("pp_chart", write_pipeline (MSP_SAMPLE_DB, "job"), "--step_id", "2");
   g_autofree char *copy = find_database (run->output_dir, "*_0.db");
 
   g_assert_cmpstr (ask (copy, "SELECT count (*), min (p.startNs) > s.startNs FROM StepTaskInfo p,"
@@ -118,7 +114,7 @@ test_chart_follows_dualpipev (void)
   mark_passes (first, 18);
   mark_passes (second, 5);
 
-  g_autoptr (MspTestRun) run = RUN_RECIPE ("pp_chart", input, NULL);
+  g_autoptr (MspTestRun) run = RUN_RECIPE ("pp_chart", input);
   g_autofree char *fitting = find_database (run->output_dir, "*_0.db");
   g_autofree char *misfit = find_database (run->output_dir, "*_1.db");
   const char *sql = "SELECT group_concat (type || ':' || name, ' ') FROM StepTaskInfo";
@@ -136,7 +132,7 @@ test_pairing_changes_only_its_column (void)
   const char *input = write_pipeline (MSP_SAMPLE_DB, "job");
   g_autofree char *original = find_database (input, "*_0.db");
   g_autofree char *before = checksum_of (original);
-  g_autoptr (MspTestRun) run = RUN_RECIPE ("p2p_pairing", input, NULL);
+  g_autoptr (MspTestRun) run = RUN_RECIPE ("p2p_pairing", input);
   g_autofree char *after = checksum_of (original);
   g_autofree char *copy = find_database (run->output_dir, "*/P2PPairing/*_0.db");
   const char *ids = ask (copy, PAIRS_OF ("send"));
@@ -148,7 +144,7 @@ test_pairing_changes_only_its_column (void)
   g_assert_cmpstr (ask (copy, PAIRS_OF ("allReduce")), ==, "");
 
   /* Its own result is an input that has the column already. */
-  g_autoptr (MspTestRun) again = RUN_RECIPE ("p2p_pairing", copy, NULL);
+  g_autoptr (MspTestRun) again = RUN_RECIPE ("p2p_pairing", copy);
   g_autofree char *second_copy = find_database (again->output_dir, "*_0.db");
 
   g_assert_cmpstr (ask (second_copy, PAIRS_OF ("send")), ==, expected);
@@ -174,7 +170,7 @@ test_messages_give_the_operations_back (void)
                  "UPDATE STRING_IDS SET value = replace (value, '\"', '\\\"') WHERE value LIKE "
                  "'{%%HcclRecv%%'");
 
-  g_autoptr (MspTestRun) run = RUN_RECIPE ("mstx2commop", input, NULL);
+  g_autoptr (MspTestRun) run = RUN_RECIPE ("mstx2commop", input);
   g_autofree char *copy = find_database (run->output_dir, "*/Mstx2Commop/*.db");
 
   g_assert_cmpstr (ask (copy, "%s", sql), ==, recorded);
@@ -209,7 +205,7 @@ test_copy_has_the_rows_of_the_log (void)
                                    NULL });
   for (gsize i = 0; i < G_N_ELEMENTS (inputs); i++)
     {
-      g_autoptr (MspTestRun) run = RUN_RECIPE ("p2p_pairing", inputs[i], NULL);
+      g_autoptr (MspTestRun) run = RUN_RECIPE ("p2p_pairing", inputs[i]);
       g_autofree char *copy = find_database (run->output_dir, "*_0.db");
 
       g_assert_cmpstr (ask (copy, "SELECT * FROM late; PRAGMA journal_mode"), ==, "42\ndelete");

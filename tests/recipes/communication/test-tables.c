@@ -1,6 +1,8 @@
 /* The recipes that write into cluster_analysis.db. */
 #include "tests/recipes/communication/rig.h"
 
+#include <stdio.h>
+
 static const MspSampleFormat formats[] = { MSP_SAMPLE_DB, MSP_SAMPLE_TEXT, MSP_SAMPLE_KINETO };
 
 static void
@@ -13,9 +15,12 @@ test_matches_reference (gconstpointer recipe)
   if (reference == NULL || input == NULL)
     return;
 
-  g_autoptr (MspTestRun) run = RUN_RECIPE (recipe, input, NULL);
-  g_autoptr (Cells) actual = cells_of_run (run);
-  g_autoptr (Cells) expected = cells_read (reference);
+  g_autoptr (MspTestRun) run = RUN_RECIPE (recipe, input);
+  g_autofree char *output = g_build_filename (run->output_dir, OUTPUT_FOLDER, NULL);
+  KeyColumns keys = KEYS ("step", "type", "rank_id", "hccl_op_name", "group_name", "band_type",
+                          "OpType", "OpName", "Rank", "GroupName", "communicationOp");
+  g_autoptr (Cells) actual = cells_read_by (output, keys);
+  g_autoptr (Cells) expected = cells_read_by (reference, keys);
 
   if (g_str_equal (recipe, "communication_bottleneck"))
     {
@@ -54,11 +59,11 @@ test_text_files_have_their_names (void)
     { "slow_rank", "SlowRankAnalysis/slow_op_stats.csv" },
     { "communication_bottleneck", "CommunicatonBottleneckAnalysis/communication_bottleneck.csv" },
   };
-  const char *input = write_job (job_with (2, "slow-dataloader", 1), MSP_SAMPLE_TEXT, "job.zip");
+  const char *input = write_job_as (job_with (2, "slow-dataloader", 1), MSP_SAMPLE_TEXT, "job.zip");
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     {
-      g_autoptr (MspTestRun) run = RUN_RECIPE (cases[i][0], input, "--export_type", "text", NULL);
+      g_autoptr (MspTestRun) run = RUN_RECIPE (cases[i][0], input, "--export_type", "text");
       g_autofree char *path =
           g_build_filename (run->output_dir, "cluster_analysis_output", cases[i][1], NULL);
 
@@ -70,7 +75,7 @@ test_text_files_have_their_names (void)
 static void
 test_tables_reach_the_report (void)
 {
-  const char *input = write_job (job_with (2, "slow-dataloader", 1), MSP_SAMPLE_DB, "job");
+  const char *input = write_job (job_with (2, "slow-dataloader", 1), MSP_SAMPLE_DB);
   g_autoptr (MspTestRun) run =
       msp_test_run ("--plugins", "communication_group_map,hccl_sum,slow_rank", input, NULL);
 
@@ -99,11 +104,11 @@ test_a_lone_rank_is_told_what_to_collect (void)
     "p2p_pairing",
     "mstx2commop",
   };
-  const char *input = write_job (job_with (1, NULL, MSP_SAMPLE_UNSET), MSP_SAMPLE_DB, "job");
+  const char *input = write_job (job_with (1, NULL, MSP_SAMPLE_UNSET), MSP_SAMPLE_DB);
 
   for (gsize i = 0; i < G_N_ELEMENTS (recipes); i++)
     {
-      g_autoptr (MspTestRun) run = RUN_RECIPE (recipes[i], input, NULL);
+      g_autoptr (MspTestRun) run = RUN_RECIPE (recipes[i], input);
 
       g_assert_cmpint (run->exit_status, !=, 0);
       assert_has (run->err, "ollect");
@@ -116,9 +121,8 @@ test_slow_rank_counts_votes (void)
 {
   for (int ranks = 2; ranks <= 4; ranks++)
     {
-      const char *input =
-          write_job (job_with (ranks, "slow-dataloader", 1), formats[ranks - 2], "job");
-      g_autoptr (MspTestRun) run = RUN_RECIPE ("slow_rank", input, NULL);
+      const char *input = write_job (job_with (ranks, "slow-dataloader", 1), formats[ranks - 2]);
+      g_autoptr (MspTestRun) run = RUN_RECIPE ("slow_rank", input);
 
       g_assert_cmpstr (ask_results (run, "SELECT * FROM SlowRank"), ==, "1|6");
       g_assert_cmpstr (
@@ -130,7 +134,7 @@ test_slow_rank_counts_votes (void)
 static void
 test_slow_rank_spares_a_healthy_job (void)
 {
-  const char *input = write_job (job_with (2, NULL, MSP_SAMPLE_UNSET), MSP_SAMPLE_DB, "job");
+  const char *input = write_job (job_with (2, NULL, MSP_SAMPLE_UNSET), MSP_SAMPLE_DB);
   g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "slow_rank", input, NULL);
 
   msp_test_assert_exit (run, 0);
@@ -141,7 +145,7 @@ test_slow_rank_spares_a_healthy_job (void)
 static void
 test_slow_rank_outlives_a_missing_operation (void)
 {
-  const char *input = write_job (job_with (4, "slow-dataloader", 1), MSP_SAMPLE_DB, "job");
+  const char *input = write_job (job_with (4, "slow-dataloader", 1), MSP_SAMPLE_DB);
   g_autofree char *database = find_database (input, "*_3.db");
   g_autofree char *folder = g_path_get_dirname (database);
   g_autofree char *analysis = g_build_filename (folder, "analysis.db", NULL);
@@ -150,7 +154,7 @@ test_slow_rank_outlives_a_missing_operation (void)
   ask (database,
        "DELETE FROM COMMUNICATION_OP WHERE opId = (SELECT min (opId) FROM COMMUNICATION_OP)");
 
-  g_autoptr (MspTestRun) run = RUN_RECIPE ("slow_rank", input, NULL);
+  g_autoptr (MspTestRun) run = RUN_RECIPE ("slow_rank", input);
 
   g_assert_cmpstr (ask_results (run, "SELECT * FROM SlowRank"), ==, "1|5");
   assert_has (run->err, "cluster.unequal-counts");
@@ -164,8 +168,7 @@ test_slow_rank_among_over_a_hundred (void)
   options.steps = 1;
   options.layers = 1;
 
-  g_autoptr (MspTestRun) run =
-      RUN_RECIPE ("slow_rank", write_job (options, MSP_SAMPLE_KINETO, "job"), NULL);
+  g_autoptr (MspTestRun) run = RUN_RECIPE ("slow_rank", write_job (options, MSP_SAMPLE_KINETO));
 
   g_assert_cmpstr (ask_results (run, "SELECT SlowRank, Count FROM SlowOpStats LIMIT 1"), ==,
                    "77|104");
@@ -180,9 +183,9 @@ test_slow_link_finds_the_slow_step (gconstpointer format)
   options.layers = 1;
   options.fault.first_step = options.fault.last_step = 7;
 
-  const char *input = write_job (options, *(const MspSampleFormat *)format, "job");
+  const char *input = write_job (options, *(const MspSampleFormat *)format);
   g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "slow_link", input, NULL);
-  g_autoptr (MspTestRun) early = RUN_RECIPE ("slow_link", input, "--step_id", "1", NULL);
+  g_autoptr (MspTestRun) early = RUN_RECIPE ("slow_link", input, "--step_id", "1");
   JsonArray *steps =
       json_object_get_array_member (msp_test_finding (run, "slow_link.outlier"), "steps");
 
@@ -208,9 +211,8 @@ test_bottleneck_names_the_cause (gconstpointer format)
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       const char *input =
-          write_job (job_with (2, cases[i][0], 1), *(const MspSampleFormat *)format, "job");
-      g_autoptr (MspTestRun) run =
-          RUN_RECIPE ("communication_bottleneck", input, "--top_num", "3", NULL);
+          write_job (job_with (2, cases[i][0], 1), *(const MspSampleFormat *)format);
+      g_autoptr (MspTestRun) run = RUN_RECIPE ("communication_bottleneck", input, "--top_num", "3");
       g_auto (GStrv) rows = g_strsplit (
           ask_results (run, "SELECT slowRankId, fastRankId, reason FROM CommunicationBottleneck"),
           "\n", -1);
@@ -227,9 +229,8 @@ test_bottleneck_names_the_cause (gconstpointer format)
 static void
 test_bottleneck_refuses_an_absent_rank (void)
 {
-  const char *input = write_job (msp_sample_defaults (), MSP_SAMPLE_DB, "job");
-  g_autoptr (MspTestRun) run =
-      RUN_RECIPE ("communication_bottleneck", input, "--rank_id", "9", NULL);
+  const char *input = write_job (msp_sample_defaults (), MSP_SAMPLE_DB);
+  g_autoptr (MspTestRun) run = RUN_RECIPE ("communication_bottleneck", input, "--rank_id", "9");
 
   g_assert_cmpint (run->exit_status, !=, 0);
   assert_has (run->err, "Rank 9 is not in the input");
