@@ -1,6 +1,7 @@
 #include "core/host/call-results.h"
 
 #include "core/base/error.h"
+#include "core/host/charts.h"
 #include "core/host/protocol.h"
 #include "core/host/result-table.h"
 
@@ -188,6 +189,13 @@ read_export (MspOutcome *call, GVariant *item, G_GNUC_UNUSED gint32 rank, GError
 }
 
 static gboolean
+read_chart (MspOutcome *call, GVariant *item, G_GNUC_UNUSED gint32 rank, G_GNUC_UNUSED GError **error)
+{
+  g_ptr_array_add (call->charts, msp_chart_new (item));
+  return TRUE;
+}
+
+static gboolean
 read_each (MspOutcome *call, GVariant *list, ItemReader read_item, gint32 rank, GError **error)
 {
   for (gsize i = 0; i < g_variant_n_children (list); i++)
@@ -209,10 +217,11 @@ msp_call_results_finish (MspOutcome *call, GVariant *done, gint32 rank, GError *
   g_autoptr (GVariant) findings = NULL;
   g_autoptr (GVariant) notes = NULL;
   g_autoptr (GVariant) exports = NULL;
+  g_autoptr (GVariant) charts = NULL;
 
   g_ptr_array_add (call->storage, g_variant_ref (done));
-  g_variant_get (done, "(u&s@*@*@*@*)", &status, &reason_id, &reason_fields, &findings, &notes,
-                 &exports);
+  g_variant_get (done, "(u&s@*@*@*@*@*)", &status, &reason_id, &reason_fields, &findings, &notes,
+                 &exports, &charts);
   if (status > MSP_FAILED)
     {
       g_set_error (error, MSP_ERROR, MSP_ERROR_PLUGIN, "it returned %u, which is no MspStatus",
@@ -223,7 +232,8 @@ msp_call_results_finish (MspOutcome *call, GVariant *done, gint32 rank, GError *
     return FALSE;
   if (status == MSP_OK)
     return read_each (call, findings, read_finding, rank, error)
-           && read_each (call, exports, read_export, rank, error);
+           && read_each (call, exports, read_export, rank, error)
+ && read_each (call, charts, read_chart, rank, error);
 
   guint32 n_fields = (guint32)g_variant_n_children (reason_fields);
   g_autofree MspField *fields = g_new (MspField, n_fields);

@@ -1,5 +1,6 @@
 #include "core/host/merge.h"
 
+#include "core/host/charts.h"
 #include "core/host/result-table.h"
 
 static void
@@ -64,5 +65,8 @@ msp_merge_tables (MspOutcome *outcome, MspOutcome *const *calls, guint n_calls, 
         return FALSE;
       g_ptr_array_add (outcome->tables, table);
     }
-  return TRUE;
+  for (guint i = 0; i < n_calls; i++)
+    if (calls[i] != NULL)
+      move_items (outcome->charts, calls[i]->charts);
+  return msp_charts_settle (outcome, error);
 }

@@ -6,6 +6,7 @@
 /* Moves findings, notes and exports. */
 void msp_merge_items (MspOutcome *outcome, MspOutcome *const *calls, guint n_calls);
 
-/* Joins the report tables of each name. The calls keep their tables, for dependent analyzers. */
+/* Joins the report tables of each name, and moves the charts that draw them. The calls keep their
+ * tables, for dependent analyzers. */
 gboolean msp_merge_tables (MspOutcome *outcome, MspOutcome *const *calls, guint n_calls,
                            GError **error);

@@ -31,6 +31,7 @@ host_lib = static_library(
     'budget.c',
     'call-results.c',
     'channel.c',
+    'charts.c',
     'config-paths.c',
     'findings-table.c',
     'job.c',

@@ -64,9 +64,12 @@ typedef struct {
 #define MSP_WIRE_NOTE "(usms" MSP_WIRE_FIELDS ")"
 /* Kind, path, tables, bytes. */
 #define MSP_WIRE_EXPORT "(usasaymsms)"
-/* Status, reason (may be empty) and its fields, findings, notes, exports. */
+/* Kind, flags, id, table, title, x, y, label, group, values, findings. */
+#define MSP_WIRE_CHART "(uussmsmsmsmsmsasas)"
+/* Status, reason (may be empty) and its fields, findings, notes, exports, charts. */
 #define MSP_WIRE_DONE \
-  "(us" MSP_WIRE_FIELDS "a" MSP_WIRE_FINDING "a" MSP_WIRE_NOTE "a" MSP_WIRE_EXPORT ")"
+  "(us" MSP_WIRE_FIELDS "a" MSP_WIRE_FINDING "a" MSP_WIRE_NOTE "a" MSP_WIRE_EXPORT \
+  "a" MSP_WIRE_CHART ")"
 
 /* Type, name, default, help. */
 #define MSP_WIRE_OPTION "(usmss)"

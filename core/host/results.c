@@ -1,6 +1,7 @@
 #include "core/host/results.h"
 
 #include "core/base/diagnostics.h"
+#include "core/host/charts.h"
 #include "core/host/result-table.h"
 
 void
@@ -42,6 +43,7 @@ msp_outcome_new (const char *name, const char *version)
   self->notes = g_ptr_array_new_with_free_func (g_free);
   self->tables = g_ptr_array_new_with_free_func ((GDestroyNotify)msp_result_table_unref);
   self->exports = g_ptr_array_new_with_free_func (export_free);
+  self->charts = g_ptr_array_new_with_free_func ((GDestroyNotify)msp_chart_free);
   self->storage = g_ptr_array_new_with_free_func ((GDestroyNotify)g_variant_unref);
   return self;
 }
@@ -56,6 +58,7 @@ msp_outcome_free (MspOutcome *self)
   g_ptr_array_unref (self->notes);
   g_ptr_array_unref (self->tables);
   g_ptr_array_unref (self->exports);
+  g_ptr_array_unref (self->charts);
   g_ptr_array_unref (self->storage);
   g_free (self);
 }
@@ -71,6 +74,7 @@ msp_outcome_end (MspOutcome *self, MspOutcomeStatus status, const char *reason_i
   g_ptr_array_set_size (self->findings, 0);
   g_ptr_array_set_size (self->tables, 0);
   g_ptr_array_set_size (self->exports, 0);
+  g_ptr_array_set_size (self->charts, 0);
   if (status == MSP_OUTCOME_FAILED)
     {
       g_ptr_array_set_size (self->notes, 0);

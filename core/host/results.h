@@ -78,6 +78,7 @@ typedef struct {
   GPtrArray *notes;    /* MspResultNote */
   GPtrArray *tables;   /* MspResultTable: those for the report, joined, with distinct names */
   GPtrArray *exports;  /* MspResultExport */
+  GPtrArray *charts;   /* MspChart: with distinct ids, each fit for a table above that has rows */
   GPtrArray *storage;  /* GVariant: the messages that the items above point into */
 } MspOutcome;
 

@@ -1,4 +1,5 @@
 /* report.json. Streamed by hand, since json-glib would first build a node for every cell. */
+#include "core/host/charts.h"
 #include "core/report/documents.h"
 #include "core/report/report.h"
 #include "core/report/text.h"
@@ -215,6 +216,37 @@ put_tables (FILE *stream, const MspReport *report)
 }
 
 static void
+put_names (FILE *stream, const char *name, const char *const *names)
+{
+  fprintf (stream, ", \"%s\": [", name);
+  for (guint i = 0; names[i] != NULL; i++)
+    {
+      fputs (i > 0 ? ", " : "", stream);
+      put_string (stream, names[i]);
+    }
+  fputc (']', stream);
+}
+
+static void
+put_chart (FILE *stream, gconstpointer data)
+{
+  const MspReportChart *item = data;
+  const MspChart *chart = item->chart;
+
+  open_object (stream,
+               MSP_FIELDS ({ "id", msp_text (chart->id) }, { "plugin", msp_text (item->outcome->name) },
+                           { "kind", msp_text (msp_chart_kind_name (chart->kind)) },
+                           { "title", msp_text (item->title) }, { "caption", msp_text (item->caption) },
+                           { "table", msp_text (chart->table) }, { "x", msp_text (chart->x) },
+                           { "y", msp_text (chart->y) }, { "label", msp_text (chart->label) },
+                           { "group", msp_text (chart->group) },
+                           { "low_is_bad", msp_bool ((chart->flags & MSP_CHART_LOW_IS_BAD) != 0) }));
+  put_names (stream, "values", chart->values);
+  put_names (stream, "findings", chart->findings);
+  fputc ('}', stream);
+}
+
+static void
 put_list (FILE *stream, const char *name, const GPtrArray *items,
           void (*put_item) (FILE *, gconstpointer))
 {
@@ -240,6 +272,7 @@ msp_write_json (FILE *stream, gconstpointer data)
   put_list (stream, "plugins", report->plugins, put_plugin);
   put_list (stream, "findings", report->findings, put_finding);
   put_list (stream, "diagnostics", report->remarks, put_remark);
+  put_list (stream, "charts", report->charts, put_chart);
   put_tables (stream, report);
   fputs ("}\n", stream);
 }

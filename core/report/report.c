@@ -123,6 +123,23 @@ plugin_free (gpointer data)
   g_free (self);
 }
 
+static void
+add_charts (MspReport *self, const MspOutcome *outcome)
+{
+  for (guint i = 0; i < outcome->charts->len; i++)
+    {
+      const MspChart *chart = outcome->charts->pdata[i];
+      g_autofree char *title_id = g_strdup_printf ("chart.%s.title", chart->id);
+      g_autofree char *caption_id = g_strdup_printf ("chart.%s.caption", chart->id);
+      MspReportChart item = { outcome, chart, msp_catalogue_lookup (self->catalogue, title_id),
+                              msp_catalogue_lookup (self->catalogue, caption_id) };
+
+      if (item.title == NULL)
+        item.title = chart->title != NULL ? chart->title : chart->id;
+      g_ptr_array_add (self->charts, g_memdup2 (&item, sizeof item));
+    }
+}
+
 MspReport *
 msp_report_new (const MspCatalogue *catalogue, const MspModel *model, MspDiagnostics *diagnostics,
                 const GPtrArray *outcomes)
@@ -143,6 +160,10 @@ msp_report_new (const MspCatalogue *catalogue, const MspModel *model, MspDiagnos
   for (guint i = 0; i < outcomes->len; i++)
     g_ptr_array_add (self->plugins, plugin_new (outcomes->pdata[i], catalogue));
 
+  self->charts = g_ptr_array_new_with_free_func (g_free);
+  for (guint i = 0; i < outcomes->len; i++)
+    add_charts (self, outcomes->pdata[i]);
+
   self->findings = msp_fold_findings (outcomes, catalogue);
   self->remarks = msp_fold_remarks (diagnostics, outcomes, catalogue);
   return self;
@@ -155,6 +176,7 @@ msp_report_free (MspReport *self)
   g_ptr_array_unref (self->plugins);
   g_ptr_array_unref (self->findings);
   g_ptr_array_unref (self->remarks);
+  g_ptr_array_unref (self->charts);
   g_free (self);
 }
 

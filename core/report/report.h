@@ -43,6 +43,14 @@ typedef struct {
   GArray *rank_times; /* MspRankTime by rank, for the ranks whose time is known */
 } MspReportFinding;
 
+/* The texts are the catalogue's or the chart's. */
+typedef struct {
+  const MspOutcome *outcome;
+  const MspChart *chart;
+  const char *title;
+  const char *caption; /* may be NULL */
+} MspReportChart;
+
 typedef enum {
   MSP_REMARK_DAMAGE,
   MSP_REMARK_WARNING,
@@ -68,6 +76,7 @@ typedef struct {
   GPtrArray *plugins;  /* MspReportPlugin; the report's tables are those of their outcomes */
   GPtrArray *findings; /* MspReportFinding, most valuable first */
   GPtrArray *remarks;  /* MspRemark, gravest kind first */
+  GPtrArray *charts; /* MspReportChart */
 } MspReport;
 
 /* Borrows all of its arguments. @model, @diagnostics and @outcomes (MspOutcome) may be NULL. */

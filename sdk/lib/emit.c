@@ -27,6 +27,13 @@ msp_add_note (MspRun *run, MspNoteLevel level, const char *code, const MspField 
   run->host->add_note (run, &note);
 }
 
+void
+msp_add_chart (MspRun *run, MspChart chart)
+{
+  chart.struct_size = sizeof chart;
+  run->host->add_chart (run, &chart);
+}
+
 MspStatus
 msp_skip (MspRun *run, const char *reason_id, const MspField *fields, uint32_t n_fields)
 {

@@ -42,6 +42,7 @@ typedef struct {
   GVariantBuilder findings;
   GVariantBuilder notes;
   GVariantBuilder exports;
+  GVariantBuilder charts;
   GPtrArray *writers;
 } MspCall;
 

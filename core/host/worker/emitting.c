@@ -135,6 +135,20 @@ add_export (MspRun *run, const MspExport *given)
       msp_wire_optional_text (file.source), msp_wire_optional_text (file.script));
 }
 
+static void
+add_chart (MspRun *run, const MspChart *given)
+{
+  MspChart chart;
+
+  msp_copy_sized (&chart, sizeof chart, given, "MspChart", MSP_MESSAGE_MISUSED);
+  g_variant_builder_add (&msp_call_of (run)->charts, "(uu@*@*@*@*@*@*@*@*@*)", chart.kind,
+                         chart.flags, msp_wire_text (chart.id), msp_wire_text (chart.table),
+                         msp_wire_optional_text (chart.title), msp_wire_optional_text (chart.x),
+                         msp_wire_optional_text (chart.y), msp_wire_optional_text (chart.label),
+                         msp_wire_optional_text (chart.group), msp_wire_texts (chart.values),
+                         msp_wire_texts (chart.findings));
+}
+
 void
 msp_emitting_install (MspHost *host)
 {
@@ -144,6 +158,7 @@ msp_emitting_install (MspHost *host)
   host->add_table = add_table;
   host->add_row = add_row;
   host->add_export = add_export;
+  host->add_chart = add_chart;
 }
 
 void
@@ -152,6 +167,7 @@ msp_emitting_begin (MspCall *call)
   g_variant_builder_init (&call->findings, G_VARIANT_TYPE ("a" MSP_WIRE_FINDING));
   g_variant_builder_init (&call->notes, G_VARIANT_TYPE ("a" MSP_WIRE_NOTE));
   g_variant_builder_init (&call->exports, G_VARIANT_TYPE ("a" MSP_WIRE_EXPORT));
+  g_variant_builder_init (&call->charts, G_VARIANT_TYPE ("a" MSP_WIRE_CHART));
   call->writers = g_ptr_array_new_with_free_func ((GDestroyNotify)msp_table_builder_free);
   explain (&call->run, NULL, NULL, 0);
 }
@@ -177,8 +193,8 @@ msp_emitting_end (MspCall *call, MspStatus status)
     send_table (call->writers->pdata[i]);
   g_ptr_array_unref (call->writers);
   g_variant_unref (call->reason);
-  msp_link_send (MSP_MESSAGE_DONE, g_variant_new ("(u@*@*@*@*@*)", status, reason_id, reason_fields,
+  msp_link_send (MSP_MESSAGE_DONE, g_variant_new ("(u@*@*@*@*@*@*)", status, reason_id, reason_fields,
                                                   g_variant_builder_end (&call->findings),
                                                   g_variant_builder_end (&call->notes),
-                                                  g_variant_builder_end (&call->exports)));
+                                                  g_variant_builder_end (&call->exports), g_variant_builder_end (&call->charts)));
 }

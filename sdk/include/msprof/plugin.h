@@ -168,6 +168,8 @@ struct MspHost {
    * analyzer sees, with a baseline's under `baseline.`. Never NULL: a faulty or runaway query
    * costs the analyzer nothing but the result. */
   const MspQueryResult *(*query) (MspRun *run, const MspQuerySpec *spec);
+
+  void (*add_chart) (MspRun *run, const MspChart *chart);
 };
 
 typedef uint32_t MspOptionType;

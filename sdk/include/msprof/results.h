@@ -1,4 +1,4 @@
-/* What an analyzer hands to the host: findings, notes, tables and exports.
+/* What an analyzer hands to the host: findings, notes, tables, charts and exports.
  * The host copies all of it during the call, so stack buffers are fine. */
 #ifndef MSPROF_RESULTS_H
 #define MSPROF_RESULTS_H
@@ -96,6 +96,51 @@ typedef struct {
   uint32_t n_columns;
   uint32_t column_size; /* sizeof (MspColumnSpec), which may grow */
 } MspTableSpec;
+
+/* Each kind says which columns of MspChart it needs. Those in brackets are optional. */
+typedef uint32_t MspChartKind;
+enum {
+  /* A bar for each @y, stacked from @values. [@group: one is shown, or the mean of all.] */
+  MSP_CHART_BARS = 1,
+  /* A cell for each @x and @y, shaded by the one value. [@group, as for bars.] */
+  MSP_CHART_HEAT_MAP = 2,
+  /* A line over @x for each of @values; the peak of the first is marked. [@group: one is shown.] */
+  MSP_CHART_LINE = 3,
+  /* A tree in depth-first order: @label, the depth in @y, and one value that includes the
+   * children's. */
+  MSP_CHART_ICICLE = 4,
+  /* @label and two values, before and after. The first row is the whole, the others its parts. */
+  MSP_CHART_WATERFALL = 5,
+  /* Spans named @label that start at @x and last the one value, in the lane @y. [@group: lanes are
+   * repeated for each.] */
+  MSP_CHART_TIMELINE = 6,
+};
+
+enum {
+  MSP_CHART_LOW_IS_BAD = 1 << 0, /* a heat map stresses its lowest values */
+};
+
+/* How to draw one of the analyzer's report tables. It is left out if that table is absent or
+ * empty; naming a column that the table lacks fails the analyzer. Of charts with one id, the first
+ * counts, so map may add one too.
+ *
+ * The texts are the catalogue's `chart.<id>.title` and `.caption`, else @title. */
+typedef struct {
+  uint32_t struct_size;
+  MspChartKind kind;
+  const char *id; /* `<analyzer>.<name>` */
+  const char *table;
+  const char *x;
+  const char *y;
+  const char *label;
+  const char *group;
+  const char *const *values; /* numeric columns of one unit; ends in NULL */
+  /* Ids of findings, of any analyzer, that link to it; ends in NULL. Findings that name its table
+   * do so anyway. */
+  const char *const *findings;
+  const char *title;
+  uint32_t flags;
+} MspChart;
 
 typedef uint32_t MspExportKind;
 enum {

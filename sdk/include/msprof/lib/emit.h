@@ -27,6 +27,12 @@ void msp_add_finding (MspRun *run, MspFinding finding, const MspField *evidence,
 void msp_add_note (MspRun *run, MspNoteLevel level, const char *code, const MspField *fields,
                    uint32_t n_fields);
 
+/* Fills in the chart's size. */
+void msp_add_chart (MspRun *run, MspChart chart);
+
+/* A list that ends in NULL: `.values = MSP_NAMES ("compute_us", "idle_us")` */
+#define MSP_NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
 /* `return msp_skip (run, "my.no-shapes", NULL, 0);` */
 MspStatus msp_skip (MspRun *run, const char *reason_id, const MspField *fields, uint32_t n_fields);
 MspStatus msp_fail (MspRun *run, const char *reason_id, const MspField *fields, uint32_t n_fields);
