@@ -189,7 +189,8 @@ read_export (MspOutcome *call, GVariant *item, G_GNUC_UNUSED gint32 rank, GError
 }
 
 static gboolean
-read_chart (MspOutcome *call, GVariant *item, G_GNUC_UNUSED gint32 rank, G_GNUC_UNUSED GError **error)
+read_chart (MspOutcome *call, GVariant *item, G_GNUC_UNUSED gint32 rank,
+            G_GNUC_UNUSED GError **error)
 {
   g_ptr_array_add (call->charts, msp_chart_new (item));
   return TRUE;
@@ -233,7 +234,7 @@ msp_call_results_finish (MspOutcome *call, GVariant *done, gint32 rank, GError *
   if (status == MSP_OK)
     return read_each (call, findings, read_finding, rank, error)
            && read_each (call, exports, read_export, rank, error)
- && read_each (call, charts, read_chart, rank, error);
+           && read_each (call, charts, read_chart, rank, error);
 
   guint32 n_fields = (guint32)g_variant_n_children (reason_fields);
   g_autofree MspField *fields = g_new (MspField, n_fields);

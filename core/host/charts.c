@@ -22,7 +22,8 @@ static const Kind kinds[] = {
   [MSP_CHART_LINE] = { "line", .x = NUMERIC },
   [MSP_CHART_ICICLE] = { "icicle", .y = NUMERIC, .label = ANY_TYPE, .n_values = 1 },
   [MSP_CHART_WATERFALL] = { "waterfall", .label = ANY_TYPE, .n_values = 2 },
-  [MSP_CHART_TIMELINE] = { "timeline", .x = NUMERIC, .y = ANY_TYPE, .label = ANY_TYPE, .n_values = 1 },
+  [MSP_CHART_TIMELINE] = { "timeline", .x = NUMERIC, .y = ANY_TYPE, .label = ANY_TYPE,
+                           .n_values = 1 },
 };
 
 MspChart *
@@ -88,7 +89,8 @@ find_fault (const MspChart *chart)
     return "it needs an id and a table";
   if (chart->kind < MSP_CHART_BARS || chart->kind >= G_N_ELEMENTS (kinds))
     return "its kind is unknown";
-  if (n_values == 0 || (kinds[chart->kind].n_values != 0 && n_values != kinds[chart->kind].n_values))
+  if (n_values == 0
+      || (kinds[chart->kind].n_values != 0 && n_values != kinds[chart->kind].n_values))
     return "it has the wrong number of values for its kind";
   return NULL;
 }

@@ -233,14 +233,15 @@ put_chart (FILE *stream, gconstpointer data)
   const MspReportChart *item = data;
   const MspChart *chart = item->chart;
 
-  open_object (stream,
-               MSP_FIELDS ({ "id", msp_text (chart->id) }, { "plugin", msp_text (item->outcome->name) },
-                           { "kind", msp_text (msp_chart_kind_name (chart->kind)) },
-                           { "title", msp_text (item->title) }, { "caption", msp_text (item->caption) },
-                           { "table", msp_text (chart->table) }, { "x", msp_text (chart->x) },
-                           { "y", msp_text (chart->y) }, { "label", msp_text (chart->label) },
-                           { "group", msp_text (chart->group) },
-                           { "low_is_bad", msp_bool ((chart->flags & MSP_CHART_LOW_IS_BAD) != 0) }));
+  open_object (
+      stream,
+      MSP_FIELDS ({ "id", msp_text (chart->id) }, { "plugin", msp_text (item->outcome->name) },
+                  { "kind", msp_text (msp_chart_kind_name (chart->kind)) },
+                  { "title", msp_text (item->title) }, { "caption", msp_text (item->caption) },
+                  { "table", msp_text (chart->table) }, { "x", msp_text (chart->x) },
+                  { "y", msp_text (chart->y) }, { "label", msp_text (chart->label) },
+                  { "group", msp_text (chart->group) },
+                  { "low_is_bad", msp_bool ((chart->flags & MSP_CHART_LOW_IS_BAD) != 0) }));
   put_names (stream, "values", chart->values);
   put_names (stream, "findings", chart->findings);
   fputc ('}', stream);

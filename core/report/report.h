@@ -76,7 +76,7 @@ typedef struct {
   GPtrArray *plugins;  /* MspReportPlugin; the report's tables are those of their outcomes */
   GPtrArray *findings; /* MspReportFinding, most valuable first */
   GPtrArray *remarks;  /* MspRemark, gravest kind first */
-  GPtrArray *charts; /* MspReportChart */
+  GPtrArray *charts;   /* MspReportChart */
 } MspReport;
 
 /* Borrows all of its arguments. @model, @diagnostics and @outcomes (MspOutcome) may be NULL. */

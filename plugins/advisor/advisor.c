@@ -1,4 +1,5 @@
 /* The analyzer: runs every rule on a profile, and accounts for those that could not run. */
+#include "charts.h"
 #include "files/files.h"
 #include "job/job.h"
 #include "ledger.h"
@@ -98,6 +99,7 @@ static MspStatus
 conclude (MspRun *run)
 {
   ledger_report (run);
+  charts_report (run);
   return job_rules_check (run);
 }
 

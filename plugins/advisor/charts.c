@@ -7,8 +7,8 @@
 #define MAX_LANE_SPANS 600
 
 static const MspColumnSpec columns[] = {
-  { "rank", MSP_TYPE_I64 },           { "step", MSP_TYPE_I64 },         { "lane", MSP_TYPE_TEXT },
-  { "name", MSP_TYPE_TEXT },          { "start_us", MSP_TYPE_F64, "us" }, { "dur_us", MSP_TYPE_F64, "us" },
+  { "rank", MSP_TYPE_I64 },  { "step", MSP_TYPE_I64 },           { "lane", MSP_TYPE_TEXT },
+  { "name", MSP_TYPE_TEXT }, { "start_us", MSP_TYPE_F64, "us" }, { "dur_us", MSP_TYPE_F64, "us" },
 };
 
 typedef struct {
@@ -35,6 +35,12 @@ typedef struct {
   int64_t start_ns;
   int64_t dur_ns;
 } Window;
+
+static int
+by_duration (const void *a, const void *b)
+{
+  return MSP_COMPARE (((const Span *)a)->dur_ns, ((const Span *)b)->dur_ns);
+}
 
 /* The row of the step of median length, or MSP_NO_ROW. */
 static int32_t
@@ -156,7 +162,8 @@ write_lane (const Window *window, const char *lane, Spans *spans)
 {
   MspRun *run = window->run;
 
-  for (int64_t grain_ns = window->dur_ns / (2 * (int64_t)MAX_LANE_SPANS) + 1; spans->count > MAX_LANE_SPANS; grain_ns += grain_ns / 2 + 1)
+  for (int64_t grain_ns = window->dur_ns / (2 * (int64_t)MAX_LANE_SPANS) + 1;
+       spans->count > MAX_LANE_SPANS; grain_ns += grain_ns / 2 + 1)
     join_short_spans (spans, grain_ns);
   for (size_t i = 0; i < spans->count; i++)
     {
@@ -164,10 +171,12 @@ write_lane (const Window *window, const char *lane, Spans *spans)
       const char *name = span->name;
 
       if (span->count > 1)
-        name = run->host->text (run, "advisor.joined-spans",
-                                MSP_FIELDS ({ "name", msp_text (name) }, { "count", msp_int (span->count - 1) }));
+        name = run->host->text (
+            run, "advisor.joined-spans",
+            MSP_FIELDS ({ "name", msp_text (name) }, { "count", msp_int (span->count - 1) }));
       MSP_ADD_ROW (run, window->table, msp_int32 (window->profile->rank), msp_int32 (window->step),
-                   msp_text (lane), msp_text (name), msp_us (span->start_ns), msp_us (span->dur_ns));
+                   msp_text (lane), msp_text (name), msp_us (span->start_ns),
+                   msp_us (span->dur_ns));
     }
   msp_free (run, spans->items);
 }
@@ -219,7 +228,10 @@ report_typical_step (MspRun *run)
       MspStepView steps = msp_view_steps (run, chosen.items[i]);
       int32_t row = find_typical_row (&steps, run);
 
-      if (row == MSP_NO_ROW || msp_view_kernels (run, chosen.items[i]).count + msp_view_host_events (run, chosen.items[i]).count == 0)
+      if (row == MSP_NO_ROW
+          || msp_view_kernels (run, chosen.items[i]).count
+                     + msp_view_host_events (run, chosen.items[i]).count
+                 == 0)
         continue;
       if (table == NULL)
         {
@@ -230,11 +242,13 @@ report_typical_step (MspRun *run)
         if (steps.step[k] == step && steps.start_ns[k] != MSP_NULL_I64 && steps.dur_ns[k] > 0)
           row = k;
 
-      Window window = { run, table, chosen.items[i], steps.step[row], steps.start_ns[row], steps.dur_ns[row] };
+      Window window = {
+        run, table, chosen.items[i], steps.step[row], steps.start_ns[row], steps.dur_ns[row]
+      };
 
       write_host_lane (&window);
       write_device_lane (&window, "compute", MSP_KERNEL_COMPUTE);
-      write_device_lane (&window, "collective", MSP_KERNEL_COMMUNICATION);
+      write_device_lane (&window, "communication", MSP_KERNEL_COMMUNICATION);
       write_device_lane (&window, "copy", MSP_KERNEL_COPY);
     }
 }
@@ -242,14 +256,30 @@ report_typical_step (MspRun *run)
 void
 charts_report (MspRun *run)
 {
-  msp_add_chart (run, (MspChart){ .kind = MSP_CHART_BARS, .id = "advisor.ledger", .table = "ledger",
-                                  .y = "rank", .group = "step",
-                                  .values = MSP_NAMES ("compute_us", "transfer_us", "wait_us", "copy_us", "idle_us"),
-                                  .findings = MSP_NAMES ("cluster.late-rank", "cluster.stage-imbalance"), });
+  msp_add_chart (
+      run, (MspChart){
+               .kind = MSP_CHART_BARS,
+               .id = "advisor.ledger",
+               .table = "ledger",
+               .y = "rank",
+               .group = "step",
+               .values = MSP_NAMES ("compute_us", "transfer_us", "wait_us", "copy_us", "idle_us"),
+               .findings = MSP_NAMES ("cluster.late-rank", "cluster.stage-imbalance"),
+           });
   report_typical_step (run);
-  msp_add_chart (run, (MspChart){ .kind = MSP_CHART_TIMELINE, .id = "advisor.typical-step", .table = "typical_step",
-                                  .x = "start_us", .y = "lane", .label = "name", .group = "rank",
-                                  .values = MSP_NAMES ("dur_us"),
-                                  .findings = MSP_NAMES ("advisor.overall-summary", "advisor.slow-dataloader", "advisor.launch-bound",
-                                   "advisor.host-stall", "advisor.gc", "advisor.conjectured-gc", "advisor.synchronize-stream", "cluster.late-rank", "cluster.stage-imbalance"), });
+  msp_add_chart (run,
+                 (MspChart){
+                     .kind = MSP_CHART_TIMELINE,
+                     .id = "advisor.typical-step",
+                     .table = "typical_step",
+                     .x = "start_us",
+                     .y = "lane",
+                     .label = "name",
+                     .group = "rank",
+                     .values = MSP_NAMES ("dur_us"),
+                     .findings = MSP_NAMES ("advisor.overall-summary", "advisor.slow-dataloader",
+                                            "advisor.launch-bound", "advisor.host-stall",
+                                            "advisor.conjectured-gc", "advisor.synchronize-stream",
+                                            "cluster.late-rank", "cluster.stage-imbalance"),
+                 });
 }

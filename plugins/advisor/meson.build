@@ -5,6 +5,7 @@ advisor_plugin = shared_module(
     'advisor.c',
     'calls.c',
     'cann-version.c',
+    'charts.c',
     'check.c',
     'device/aicore-frequency.c',
     'device/alignment.c',

@@ -1,5 +1,6 @@
 /* Who waits for whom, why, and what that costs. Map boils each profile down to its operations'
  * places in its own work; reduce joins the ranks. docs/cluster.md describes the method. */
+#include "charts.h"
 #include "job/matching.h"
 #include "measure/measure.h"
 #include "tables/tables.h"
@@ -26,6 +27,7 @@ reduce (MspRun *run)
   MspStatus status = verdict_give (&matching);
   report_layout_tables (&layout);
   report_traffic_tables (&layout);
+  report_charts (run);
   return status;
 }
 

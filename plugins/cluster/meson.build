@@ -13,6 +13,7 @@ cluster_job_dep = declare_dependency(
 subdir('tables')
 
 cluster_sources = files(
+  'charts.c',
   'cluster.c',
   'measure/events.c',
   'measure/measure.c',

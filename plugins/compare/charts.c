@@ -39,7 +39,7 @@ report_charts (Figures *figures)
   add_entry (run, table, figures->sides->uses_device_span ? "span" : "step", &time.total);
   add_entry (run, table, "compute", &time.compute);
   if (isnan (base_wait_ns) || isnan (new_wait_ns))
-    add_entry (run, table, "communication", &time.communication);
+    add_entry (run, table, "uncovered", &time.communication);
   else
     {
       add_part (run, table, "transfer", time.communication.sides[BASE].total_ns - base_wait_ns,
@@ -47,7 +47,12 @@ report_charts (Figures *figures)
       add_entry (run, table, "wait", &time.peer_wait);
     }
   add_entry (run, table, "no_kernel", &time.idle);
-  msp_add_chart (run, (MspChart){ .kind = MSP_CHART_WATERFALL, .id = "compare.step", .table = "step_parts",
-                                  .label = "part", .values = MSP_NAMES ("base_us", "new_us"),
-                                  .findings = MSP_NAMES ("compare.difference"), });
+  msp_add_chart (run, (MspChart){
+                          .kind = MSP_CHART_WATERFALL,
+                          .id = "compare.step",
+                          .table = "step_parts",
+                          .label = "part",
+                          .values = MSP_NAMES ("base_us", "new_us"),
+                          .findings = MSP_NAMES ("compare.difference"),
+                      });
 }

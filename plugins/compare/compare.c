@@ -49,6 +49,7 @@ reduce (MspRun *run)
   report_breakdown (&figures);
   report_changes (&figures);
   report_calls (&figures);
+  report_charts (&figures);
   return MSP_OK;
 }
 
@@ -58,8 +59,9 @@ static const MspOption *const options[] = {
   &(const MspOption){
       sizeof (MspOption), MSP_OPTION_SHARE, "notable-share", "3%",
       "The share of the base's step time below which a difference is called small" },
-  &(const MspOption){ sizeof (MspOption), MSP_OPTION_SHARE, "max-regression", NULL,
-                      "A real growth of the step time by more than this is a finding of high severity" },
+  &(const MspOption){
+      sizeof (MspOption), MSP_OPTION_SHARE, "max-regression", NULL,
+      "A real growth of the step time by more than this is a finding of high severity" },
   &(const MspOption){ sizeof (MspOption), MSP_OPTION_SHARE, "confidence", "95%",
                       "How surely the intervals of one table all hold their true changes" },
   &(const MspOption){ sizeof (MspOption), MSP_OPTION_SHARE, "noise-floor", "0.5%",
@@ -72,8 +74,8 @@ static const MspOption *const options[] = {
 };
 
 static const char *const optional_tables[] = {
-  "kernels",          "kernel_counters", "control_tasks", "collectives",
-  "collective_tasks", "comm_groups",     "host_events", "markers",  NULL,
+  "kernels",     "kernel_counters", "control_tasks", "collectives", "collective_tasks",
+  "comm_groups", "host_events",     "markers",       NULL,
 };
 
 static const MspAnalyzer analyzer = {

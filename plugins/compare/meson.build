@@ -2,6 +2,7 @@ compare_plugin = shared_module(
   'compare',
   files(
     'changes.c',
+    'charts.c',
     'compare.c',
     'figures.c',
     'measure-callers.c',

@@ -15,6 +15,9 @@ void report_calls (Figures *figures);
 /* The table `compute_changes`. */
 void report_changes (Figures *figures);
 
+/* The table `step_parts` and its waterfall. */
+void report_charts (Figures *figures);
+
 /* The finding that says what was compared and what differs. */
 void report_verdict (Figures *figures);
 

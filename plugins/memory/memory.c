@@ -1,4 +1,5 @@
 /* What fills the device's memory. Map studies each rank; reduce compares them. */
+#include "charts.h"
 #include "graphs.h"
 #include "rules.h"
 #include "tables.h"
@@ -78,6 +79,7 @@ reduce (MspRun *run)
   verdicts_report (run);
   check_balance (run);
   note_ranks_without_data (run);
+  report_charts (run);
   return MSP_OK;
 }
 

@@ -2,6 +2,7 @@ memory_plugin = shared_module(
   'memory',
   files(
     'blocks.c',
+    'charts.c',
     'curve.c',
     'device.c',
     'graphs.c',

@@ -36,7 +36,7 @@ fixture_new (const char *language)
                                 .notes = kept_array (),
                                 .tables = kept_array (),
                                 .exports = kept_array (),
- .charts = kept_array () };
+                                .charts = kept_array () };
   self->outcomes = kept_array ();
   g_ptr_array_add (self->outcomes, &self->outcome);
   self->dir = msp_test_scratch_dir ();

@@ -193,8 +193,10 @@ msp_emitting_end (MspCall *call, MspStatus status)
     send_table (call->writers->pdata[i]);
   g_ptr_array_unref (call->writers);
   g_variant_unref (call->reason);
-  msp_link_send (MSP_MESSAGE_DONE, g_variant_new ("(u@*@*@*@*@*@*)", status, reason_id, reason_fields,
-                                                  g_variant_builder_end (&call->findings),
-                                                  g_variant_builder_end (&call->notes),
-                                                  g_variant_builder_end (&call->exports), g_variant_builder_end (&call->charts)));
+  msp_link_send (MSP_MESSAGE_DONE,
+                 g_variant_new ("(u@*@*@*@*@*@*)", status, reason_id, reason_fields,
+                                g_variant_builder_end (&call->findings),
+                                g_variant_builder_end (&call->notes),
+                                g_variant_builder_end (&call->exports),
+                                g_variant_builder_end (&call->charts)));
 }

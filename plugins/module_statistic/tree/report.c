@@ -378,4 +378,12 @@ report_tree (MspRun *run)
   report_modules (&self);
   report_kernels (&self);
   report_heaviest (&self);
+  msp_add_chart (run, (MspChart){
+                          .kind = MSP_CHART_ICICLE,
+                          .id = "module_statistic.modules",
+                          .table = "modules",
+                          .label = "module",
+                          .y = "level",
+                          .values = MSP_NAMES ("total_us"),
+                      });
 }
