@@ -24,13 +24,14 @@ test_matches_reference (gconstpointer recipe)
 
   if (g_str_equal (recipe, "communication_bottleneck"))
     {
-      assert_has (
-          ask_results (run, "SELECT \"startTime(us)\", reason FROM CommunicationBottleneck"),
-          "1736414119678212.551|Host-bound");
-      assert_has (cells_text (actual, "CommunicationBottleneck/hcom_allReduce__865_0_1/reason"),
-                  "Not aligned");
-      assert_has (cells_text (actual, "CommunicationBottleneck/hcom_allReduce__865_1_1/reason"),
-                  "less than 5.0%");
+      g_auto (GStrv) rows = g_strsplit (
+          ask_results (run, "SELECT \"startTime(us)\", reason FROM CommunicationBottleneck"), "\n",
+          -1);
+
+      assert_has (rows[0], "1736414119678212.551|Host-bound");
+      assert_has (rows[0], "Not aligned");
+      for (char **row = rows + 1; *row != NULL; row++)
+        assert_has (*row, "less than 5.0%");
       cells_drop (actual, "*/reason");
       cells_drop (expected, "*/reason");
     }
