@@ -100,6 +100,18 @@ busy_ns (const Side *side, int64_t from_ns)
   return length_ns;
 }
 
+/* A device whose kernels were not recorded must not pass for an idle one. */
+static bool
+has_compute_kernels (const Side *side)
+{
+  MspKernelView view = msp_view_kernels (side->run, side->profile);
+
+  for (int32_t i = 0; i < view.count; i++)
+    if (view.kind[i] == MSP_KERNEL_COMPUTE)
+      return true;
+  return false;
+}
+
 static Trail
 follow (MspRun *run, Events late, Events punctual, int64_t lateness_ns)
 {
@@ -159,7 +171,7 @@ explain_lateness (const Job *job, const Operation *slow, const Operation *fast)
   Trail device =
       follow (run, list_device_events (&late), list_device_events (&punctual), lateness_ns);
 
-  if (!device.has_pairs)
+  if (!device.has_pairs || !has_compute_kernels (&late) || !has_compute_kernels (&punctual))
     return TEXT (run, "too-little-data", late_us);
 
   int64_t excess_ns =

@@ -116,7 +116,7 @@ find_limit_ns (const Poll *self, const Spread *spread)
                        ? shortest_only_ns
                        : 0);
     }
-  if (count_distinct (sorted, count) >= DIXON_LEAST)
+  if (count >= DIXON_LEAST && count_distinct (sorted, count) >= DIXON_LEAST)
     return passes_dixon (sorted, count) ? shortest_only_ns : 0;
   return stands_apart (self, sorted, count) ? shortest_only_ns : 0;
 }

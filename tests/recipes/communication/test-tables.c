@@ -238,6 +238,19 @@ test_bottleneck_refuses_an_absent_rank (void)
 }
 
 static void
+test_bottleneck_needs_kernels_to_judge (void)
+{
+  const char *input = write_job (job_with (2, "slow-compute", 1), MSP_SAMPLE_DB);
+
+  edit_rank (input, 1,
+             "DELETE FROM TASK WHERE globalTaskId IN (SELECT globalTaskId FROM COMPUTE_TASK_INFO)");
+
+  g_autoptr (MspTestRun) run = RUN_RECIPE ("communication_bottleneck", input, "--top_num", "1");
+
+  assert_has (ask_results (run, "SELECT reason FROM CommunicationBottleneck"), "Too little data");
+}
+
+static void
 add_case (const char *prefix, const char *name, gconstpointer data, GTestDataFunc test)
 {
   g_autofree char *path = g_strconcat (prefix, name, NULL);
@@ -273,5 +286,6 @@ main (int argc, char **argv)
                    test_slow_rank_outlives_a_missing_operation);
   g_test_add_func ("/slow-rank/among-over-a-hundred", test_slow_rank_among_over_a_hundred);
   g_test_add_func ("/bottleneck/refuses-an-absent-rank", test_bottleneck_refuses_an_absent_rank);
+  g_test_add_func ("/bottleneck/needs-kernels-to-judge", test_bottleneck_needs_kernels_to_judge);
   return g_test_run ();
 }
