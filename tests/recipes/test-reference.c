@@ -139,7 +139,7 @@ static void
 test_marked_ranges (void)
 {
   g_auto (Sides) sides = { msp_test_shared_path ("profiles/alexnet-db-mstx-derived") };
-  KeyColumns keys = KEYS ("Name", "parentModule", "module", "opName", "kernelList");
+  KeyColumns keys = KEYS ("Name", "parentModule", "module", "opName", "totalKernelDuration(ns)");
 
   if (sides.input == NULL)
     return;
