@@ -216,15 +216,15 @@ is_own (const Plan *plan, const MspReportPlugin *plugin)
   return g_strv_contains ((const char *const *)plan->own_names, plugin->outcome->name);
 }
 
-/* The first of the command's own analyzers that was skipped, or that was not. May be NULL. */
+/* The first of the command's own analyzers that was not skipped. May be NULL. */
 static const MspReportPlugin *
-find_own_plugin (const Plan *plan, const MspReport *report, gboolean was_skipped)
+find_own_plugin (const Plan *plan, const MspReport *report)
 {
   for (guint i = 0; i < report->plugins->len; i++)
     {
       const MspReportPlugin *plugin = report->plugins->pdata[i];
 
-      if (is_own (plan, plugin) && (plugin->outcome->status == MSP_OUTCOME_SKIPPED) == was_skipped)
+      if (is_own (plan, plugin) && plugin->outcome->status != MSP_OUTCOME_SKIPPED)
         return plugin;
     }
   return NULL;
@@ -245,6 +245,16 @@ find_first_obstacle (const MspReport *report, const MspReportPlugin *skipped)
   return skipped;
 }
 
+/* Recipes, which are known by this option, are asked for to get their files, in any command. */
+static gboolean
+owes_files (const Plan *plan, const MspReportPlugin *plugin)
+{
+  const MspAnalyzerInfo *analyzer = msp_registry_find (plan->registry, plugin->outcome->name, NULL);
+
+  return is_own (plan, plugin)
+         || (analyzer != NULL && find_option (analyzer, "export_type") != NULL);
+}
+
 static gboolean
 check_own_plugins_ran (const Plan *plan, const MspReport *report, GError **error)
 {
@@ -254,7 +264,7 @@ check_own_plugins_ran (const Plan *plan, const MspReport *report, GError **error
     {
       const MspReportPlugin *plugin = report->plugins->pdata[i];
 
-      if (!is_own (plan, plugin) || plugin->outcome->status != MSP_OUTCOME_SKIPPED)
+      if (plugin->outcome->status != MSP_OUTCOME_SKIPPED || !owes_files (plan, plugin))
         continue;
       plugin = find_first_obstacle (report, plugin);
       g_string_append_printf (reasons, "%s%s: %s", reasons->len > 0 ? " " : "",
@@ -323,9 +333,9 @@ print_summary (const Plan *plan, const MspReport *report, const MspPipelineDefau
   msp_invocation_print_remarks (plan->invocation, report);
   print_failures (report);
   if (defaults->is_brief)
-    msp_terminal_write_brief (
-        &terminal, report, defaults->has_long_tables ? NULL : find_own_plugin (plan, report, FALSE),
-        written);
+    msp_terminal_write_brief (&terminal, report,
+                              defaults->has_long_tables ? NULL : find_own_plugin (plan, report),
+                              written);
   else
     msp_terminal_write_summary (&terminal, report, written);
   print_own_files (plan, report);
@@ -361,7 +371,7 @@ msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults
   g_autoptr (MspReport) report =
       msp_report_new (invocation->catalogue, model, invocation->diagnostics, outcomes);
 
-  if (find_own_plugin (&plan, report, FALSE) == NULL
+  if (plan.analyzer != NULL && find_own_plugin (&plan, report) == NULL
       && !check_own_plugins_ran (&plan, report, error))
     {
       msp_invocation_print_remarks (invocation, report);
@@ -377,9 +387,9 @@ msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults
   msp_invocation_end_stage (invocation, "write");
   print_summary (&plan, report, defaults);
 
-  if (!check_own_plugins_ran (&plan, report, error))
-    return MSP_EXIT_FAILURE;
   if (msp_report_count_plugins (report, MSP_OUTCOME_FAILED) > 0)
     return MSP_EXIT_ANALYZER_FAILED;
+  if (!check_own_plugins_ran (&plan, report, error))
+    return MSP_EXIT_FAILURE;
   return msp_report_count_findings (report, plan.fail_on) > 0 ? MSP_EXIT_FAIL_ON : MSP_EXIT_OK;
 }

@@ -38,6 +38,17 @@ test_a_list_writes_what_it_can_and_fails_for_the_rest (void)
 }
 
 static void
+test_a_recipe_without_its_data_fails_the_main_command_too (void)
+{
+  g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "mstx_sum,compute_op_sum",
+                                             write_job (small_job (2), MSP_SAMPLE_DB), NULL);
+
+  msp_test_assert_exit (run, 3);
+  g_assert_nonnull (strstr (run->err, "mstx_sum: "));
+  g_assert_nonnull (msp_test_table (run, "compute_op_sum", "types"));
+}
+
+static void
 test_text_is_in_microseconds (void)
 {
   const char *job = write_job (small_job (2), MSP_SAMPLE_DB);
@@ -139,5 +150,7 @@ main (int argc, char **argv)
   g_test_add_func ("/command/wrong-options-fail", test_wrong_options_fail);
   g_test_add_func ("/command/the-name-msprof-analyze-makes-cluster-the-default",
                    test_the_name_msprof_analyze_makes_cluster_the_default);
+  g_test_add_func ("/command/a-recipe-without-its-data-fails-the-main-command-too",
+                   test_a_recipe_without_its_data_fails_the_main_command_too);
   return g_test_run ();
 }

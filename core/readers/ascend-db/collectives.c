@@ -22,7 +22,8 @@ enum {
 enum {
   TASK_GLOBAL_ID,
   TASK_OP,
-  TASK_TYPE,
+  N_OWNER_COLUMNS, /* those so far tell whose task it is */
+  TASK_TYPE = N_OWNER_COLUMNS,
   TASK_PLANE,
   TASK_SOURCE,
   TASK_DESTINATION,
@@ -58,6 +59,7 @@ struct MspDbCollectives {
   MspRowMap *groups; /* by device and name */
   GArray *tasks;
   MspRowMap *tasks_by_global_id;
+  gboolean wants_waits;
   gboolean wants_details;
 };
 
@@ -99,7 +101,8 @@ read_tasks (MspDbCollectives *self)
     [TASK_DATA_TYPE] = "dataType",
     [TASK_LINK] = "linkType",
   };
-  gsize n_columns = self->wants_details ? N_TASK_COLUMNS : N_WAIT_COLUMNS;
+  gsize n_brief_columns = self->wants_waits ? N_WAIT_COLUMNS : N_OWNER_COLUMNS;
+  gsize n_columns = self->wants_details ? N_TASK_COLUMNS : n_brief_columns;
   g_auto (MspScan) scan =
       msp_scan_open (self->source->database, "COMMUNICATION_TASK_INFO", columns, n_columns);
 
@@ -135,6 +138,8 @@ msp_db_collectives_read (MspDbSource *source)
   self->tasks = g_array_new (FALSE, FALSE, sizeof (Task));
   self->tasks_by_global_id = msp_row_map_new ();
   self->wants_details = msp_reading_needs (source->reading, MSP_TABLE_COLLECTIVE_TASKS);
+  self->wants_waits = self->wants_details || !source->reading->is_skimming
+                      || msp_reading_needs (source->reading, MSP_TABLE_PEER_WAITS);
   read_operations (self);
   read_tasks (self);
   return self;
@@ -238,7 +243,8 @@ add_task (MspDbCollectives *self, const Task *details, const MspDbTask *task)
   const gint64 *cells = details->cells;
   MspDraft *draft = task->part->draft;
   gint32 collective = find_collective (self, details, task);
-  MspTextId name = msp_db_text (task->part, cells[TASK_TYPE], MSP_DB_PLAIN);
+  MspTextId name =
+      self->wants_waits ? msp_db_text (task->part, cells[TASK_TYPE], MSP_DB_PLAIN) : MSP_NULL_TEXT;
 
   /* Level 0 lists the tasks and says nothing of them. Rows would make "no waits" look measured. */
   if (name == MSP_NULL_TEXT)

@@ -111,13 +111,26 @@ msp_db_timeline (MspDbSource *self, gint64 device_id)
   return msp_db_part (self, MSP_DB_TIMELINE_TOPICS, device);
 }
 
+/* Some versions prefix these two names, which the model does not. Exports put the prefix back. */
+static void
+note_spellings (MspDraft *draft, MspSlice kinds)
+{
+  if (g_strstr_len (kinds.data, (gssize)kinds.length, "FORMAT_ND") != NULL)
+    msp_draft_set_metadata (draft, "spelling.ND", "FORMAT_ND");
+  if (g_strstr_len (kinds.data, (gssize)kinds.length, "DT_BF16") != NULL)
+    msp_draft_set_metadata (draft, "spelling.BF16", "DT_BF16");
+}
+
 static MspTextId
 restyle (MspDraft *draft, MspSlice text, MspDbStyle style)
 {
   if (style == MSP_DB_SHAPES)
     return msp_ascend_shapes (draft, text);
   if (style == MSP_DB_TENSOR_KINDS)
-    return msp_ascend_tensor_kinds (draft, text);
+    {
+      note_spellings (draft, text);
+      return msp_ascend_tensor_kinds (draft, text);
+    }
   return style == MSP_DB_LIST ? msp_ascend_list (draft, text, ';') : msp_ascend_text (draft, text);
 }
 

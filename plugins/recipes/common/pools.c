@@ -51,6 +51,7 @@ pools_add (Pools *self, PoolKey key, int32_t rank, const double *durations_ns, s
 
   Pool *pool = find_pool (self, &key);
   Spread *spread = &pool->spread;
+  Durations *all = &pool->durations;
   double min_ns = durations_ns[0];
   double max_ns = durations_ns[0];
 
@@ -58,8 +59,11 @@ pools_add (Pools *self, PoolKey key, int32_t rank, const double *durations_ns, s
     {
       min_ns = MSP_MIN (min_ns, durations_ns[i]);
       max_ns = MSP_MAX (max_ns, durations_ns[i]);
-      MSP_PUSH (self->run, &pool->durations, durations_ns[i]);
     }
+  all->items =
+      msp_reserve (self->run, all->items, all->count + count, &all->capacity, sizeof (double));
+  memcpy (all->items + all->count, durations_ns, count * sizeof (double));
+  all->count += count;
   contest (self->run, &spread->min_ns, &pool->min_ranks, min_ns < spread->min_ns, min_ns, rank);
   contest (self->run, &spread->max_ns, &pool->max_ranks, max_ns > spread->max_ns, max_ns, rank);
 }

@@ -31,7 +31,8 @@ typedef struct {
   MSP_VEC (Pool) list;
 } Pools;
 
-/* Adds durations that were measured on @rank. */
+/* Adds durations that were measured on @rank, which is null if the extremes' ranks are not wanted.
+ */
 void pools_add (Pools *self, PoolKey key, int32_t rank, const double *durations_ns, size_t count);
 
 /* Works out each spread, and puts the largest sum first. Nothing may be added afterwards. */

@@ -26,19 +26,22 @@ static const RecipeTableSpec name_spec = { "ComputeOpPerRankStatsByOpName", "nam
                                            "rank_stats_by_opname.csv",
                                            RECIPE_COLUMNS (name_columns) };
 
+/* The kernels of one profile that agree in all that the tables tell apart. */
+typedef struct {
+  int32_t kernel; /* one of them */
+  Durations durations;
+} Variant;
+
+typedef MSP_VEC (Variant) Variants;
+
 typedef struct {
   MspRun *run;
   bool has_names;
   Pools of_job;
   Pools by_type;
   Pools by_name;
+  Variants variants; /* of the profile at hand; their memory serves the next */
 } Sums;
-
-/* The kernels of one profile that agree in all that the tables tell apart. */
-typedef struct {
-  int32_t kernel; /* the first */
-  Durations durations;
-} Variant;
 
 static void
 add_variant (Sums *self, const MspKernelView *kernels, const Variant *variant, int32_t rank)
@@ -53,15 +56,15 @@ add_variant (Sums *self, const MspKernelView *kernels, const Variant *variant, i
   const double *values_ns = variant->durations.items;
   size_t count = variant->durations.count;
 
-  pools_add (&self->of_job, (PoolKey){ { type, core } }, rank, values_ns, count);
-  pools_add (&self->by_type, (PoolKey){ { type, core }, rank }, rank, values_ns, count);
+  pools_add (&self->of_job, (PoolKey){ { type, core } }, MSP_NULL_I32, values_ns, count);
+  pools_add (&self->by_type, (PoolKey){ { type, core }, rank }, MSP_NULL_I32, values_ns, count);
   if (self->has_names)
     pools_add (&self->by_name,
                (PoolKey){ { name, type, core,
                             recipe_quoted_shapes (self->run, kernels->strings,
                                                   kernels->input_shapes[row]) },
                           rank },
-               rank, values_ns, count);
+               MSP_NULL_I32, values_ns, count);
 }
 
 static bool
@@ -71,7 +74,7 @@ gather (void *data, const MspProfile *profile)
   MspRun *run = self->run;
   MspKernelView kernels = msp_view_kernels (run, profile);
   int32_t rank = recipe_rank (run, profile);
-  MSP_VEC (Variant) variants = { 0 };
+  Variants *variants = &self->variants;
   MspIndex keys = { 0 };
 
   for (int32_t i = 0; i < kernels.count; i++)
@@ -83,18 +86,21 @@ gather (void *data, const MspProfile *profile)
                           kernels.input_shapes[i] };
       size_t number = msp_index_add (run, &keys, key, sizeof key);
 
-      if (number == variants.count)
-        MSP_PUSH (run, &variants, (Variant){ i });
-      MSP_PUSH (run, &variants.items[number].durations, (double)kernels.dur_ns[i]);
+      if (number == variants->count)
+        MSP_PUSH (run, variants, (Variant){ 0 });
+      variants->items[number].kernel = i;
+      MSP_PUSH (run, &variants->items[number].durations, (double)kernels.dur_ns[i]);
     }
-  for (size_t i = 0; i < variants.count; i++)
+  for (size_t i = 0; i < keys.keys.count; i++)
     {
-      add_variant (self, &kernels, &variants.items[i], rank);
-      msp_free (run, variants.items[i].durations.items);
+      add_variant (self, &kernels, &variants->items[i], rank);
+      variants->items[i].durations.count = 0;
     }
-  msp_free (run, variants.items);
+
+  bool has_kernels = keys.keys.count > 0;
+
   msp_index_clear (run, &keys);
-  return variants.count > 0;
+  return has_kernels;
 }
 
 /* A row is the key's texts, the spread and, if there is a column left, the rank. */

@@ -54,6 +54,7 @@ typedef struct {
   MSP_VEC (Counter) counters;
   double *values;      /* by kernel, then counter */
   const char **quoted; /* shapes, by text id */
+  const char **spelt;  /* formats and data types, likewise */
   MspCell *cells;
   MspTableWriter *writer;
   int64_t busy_until_ns;
@@ -128,6 +129,32 @@ shapes_cell (const Sheet *self, MspTextId id)
   return msp_text (self->quoted[id]);
 }
 
+/* A list of formats or data types, spelt as the profiler did. */
+static MspCell
+kinds_cell (const Sheet *self, MspTextId id)
+{
+  if (id == MSP_NULL_TEXT || self->spelt[id] != NULL)
+    return msp_text (self->spelt[id]);
+
+  MspRun *run = self->run;
+  MspBuffer list = { 0 };
+
+  for (const char *rest = msp_string (self->kernels.strings, id);; rest++)
+    {
+      int length = (int)strcspn (rest, ";");
+      const char *item = msp_format (run, "%.*s", length, rest);
+      const char *spelling =
+          msp_metadata (run, self->profile, msp_format (run, "spelling.%s", item));
+
+      rest += length;
+      msp_append (run, &list, "%s%.1s", spelling != NULL ? spelling : item, rest);
+      if (*rest == '\0')
+        break;
+    }
+  self->spelt[id] = list.text;
+  return msp_text (list.text);
+}
+
 /* The time since the device last had work; nothing for the first kernel or an overlapping one. */
 static int64_t
 advance (Sheet *self, int64_t start_ns, int64_t dur_ns)
@@ -155,12 +182,12 @@ add_kernel (Sheet *self, int32_t row)
     is_compute ? msp_int32 (view->mix_block_dim[row]) : msp_null (),
     msp_pooled_text (strings, view->type[row]),
     is_compute ? msp_pooled_text (strings, view->core[row]) : msp_text ("COMMUNICATION"),
-    msp_pooled_text (strings, view->input_formats[row]),
+    kinds_cell (self, view->input_formats[row]),
     shapes_cell (self, view->input_shapes[row]),
-    msp_pooled_text (strings, view->input_types[row]),
+    kinds_cell (self, view->input_types[row]),
     shapes_cell (self, view->output_shapes[row]),
-    msp_pooled_text (strings, view->output_formats[row]),
-    msp_pooled_text (strings, view->output_types[row]),
+    kinds_cell (self, view->output_formats[row]),
+    kinds_cell (self, view->output_types[row]),
     msp_pooled_text (strings, view->op_state[row]),
     start,
     msp_us (view->dur_ns[row]),
@@ -195,6 +222,7 @@ add_kernel_sheet (MspRun *run, const MspProfile *profile, const char *name)
     return 0;
   self.has_states = msp_column_has_values (run, self.kernels.table, "op_state");
   self.quoted = MSP_NEW (run, const char *, self.kernels.strings->count);
+  self.spelt = MSP_NEW (run, const char *, self.kernels.strings->count);
   read_counters (&self);
   for (int32_t i = 0; i < self.kernels.count; i++)
     if (self.kernels.kind[i] != MSP_KERNEL_COPY)
@@ -205,5 +233,6 @@ add_kernel_sheet (MspRun *run, const MspProfile *profile, const char *name)
       }
   msp_free (run, self.values);
   msp_free (run, (void *)self.quoted);
+  msp_free (run, (void *)self.spelt);
   return row_count;
 }
