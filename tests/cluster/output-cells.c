@@ -14,7 +14,7 @@ static const char *const basic_keys[] = {
   "dst_rank", "hostUid",      "rankId",     "key",       NULL,
 };
 
-/* These are keys wherever they occur, however their numbers are spelt. */
+/* As keys, these count by their value, however it is spelt. */
 static const char *const numeric_keys[] = { "package_size", "task_id", "duration(us)", NULL };
 
 static void
@@ -31,9 +31,11 @@ add_row (Cells *self, KeyColumns keys, const char *table, int count, char **name
   g_autoptr (GString) row = g_string_new (NULL);
 
   for (int i = 0; i < count; i++)
-    if (g_str_has_suffix (names[i], "_rank") || g_strv_contains (numeric_keys, names[i]))
+    if (!g_strv_contains (keys, names[i]))
+      continue;
+    else if (g_str_has_suffix (names[i], "_rank") || g_strv_contains (numeric_keys, names[i]))
       g_string_append_printf (row, "|%.9g", g_ascii_strtod (values[i], NULL));
-    else if (g_strv_contains (keys, names[i]))
+    else
       g_string_append_printf (row, "|%s", values[i]);
   for (int i = 0; i < count; i++)
     put (self, g_strdup_printf ("%s/%s/%s", table, row->str + 1, names[i]), values[i]);
