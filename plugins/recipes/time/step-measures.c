@@ -83,8 +83,10 @@ shows_copies (MspRun *run, const MspProfile *profile, const MspKernelView *kerne
 }
 
 static void
-measure_copies (MspRun *run, const MspProfile *profile, MeasuredStep *steps, size_t step_count)
+measure_copies (MspRun *run, const MspProfile *profile, MeasuredStep *steps)
 {
+  MspStepView view = msp_view_steps (run, profile);
+  size_t step_count = (size_t)view.count;
   MspKernelView kernels = msp_view_kernels (run, profile);
 
   if (!shows_copies (run, profile, &kernels))
@@ -110,11 +112,20 @@ measure_copies (MspRun *run, const MspProfile *profile, MeasuredStep *steps, siz
       int64_t *values_ns = steps[i].values_ns;
 
       msp_intervals_merge (&copies[i]);
-      values_ns[MEASURE_UNCOVERED_COPIES] =
-          msp_intervals_length_ns (&copies[i]) - msp_intervals_overlap_ns (&copies[i], &work);
+
+      MspIntervals uncovered = msp_intervals_subtract (run, &copies[i], &work);
+      int64_t uncovered_ns = msp_intervals_length_ns (&uncovered);
+      /* Free time lies within the device span, but for Ascend msprof-analyze takes off the copies
+       * around it too, and scripts expect its figure. */
+      int64_t not_free_ns =
+          msp_equals (profile->platform, "ascend")
+              ? uncovered_ns
+              : msp_intervals_cover_ns (&uncovered, view.device_start_ns[i], view.device_dur_ns[i]);
+
+      values_ns[MEASURE_UNCOVERED_COPIES] = uncovered_ns;
       if (values_ns[MEASURE_FREE] != MSP_NULL_I64)
-        values_ns[MEASURE_FREE] =
-            MSP_MAX (0, values_ns[MEASURE_FREE] - values_ns[MEASURE_UNCOVERED_COPIES]);
+        values_ns[MEASURE_FREE] = MSP_MAX (0, values_ns[MEASURE_FREE] - not_free_ns);
+      msp_free (run, uncovered.items);
       msp_free (run, copies[i].items);
     }
   msp_free (run, work.items);
@@ -186,7 +197,7 @@ measure_steps (MspRun *run, MspRole role)
           MSP_PUSH (run, &steps, read_step (&view, i, rank));
           prefer_recorded (&recorded, view.step[i], steps.items[steps.count - 1].values_ns);
         }
-      measure_copies (run, profile, &steps.items[first], (size_t)view.count);
+      measure_copies (run, profile, &steps.items[first]);
       unsplit_count += split_communication (&matching, transmit_ns, node, &steps.items[first]);
     }
   if (steps.count > 0)
