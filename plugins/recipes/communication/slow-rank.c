@@ -56,7 +56,7 @@ typedef struct {
 
 typedef struct {
   int64_t votes;
-  double lead_ns; /* summed over its votes: how much longer the median rank took */
+  double lead_ns; /* over its votes within its stage: how much longer the median rank took */
 } Score;
 
 typedef struct {
@@ -99,9 +99,21 @@ count_distinct (const double *sorted, size_t count)
   return distinct;
 }
 
+/* Pipeline stages end their work at different times by design. */
+static bool
+joins_stages (const Job *job, const Meeting *meeting)
+{
+  int32_t stage = job->layout.nodes[matching_member (&job->matching, meeting, 0)->node].stage;
+
+  for (int32_t i = 1; i < meeting->count; i++)
+    if (job->layout.nodes[matching_member (&job->matching, meeting, i)->node].stage != stage)
+      return true;
+  return false;
+}
+
 /* Durations below the result get a vote. */
 static double
-find_limit_ns (const Poll *self, const Spread *spread)
+find_limit_ns (const Poll *self, const Spread *spread, bool is_across_stages)
 {
   const double *sorted = self->sorted_ns;
   size_t count = (size_t)spread->count;
@@ -118,7 +130,7 @@ find_limit_ns (const Poll *self, const Spread *spread)
     }
   if (count >= DIXON_LEAST && count_distinct (sorted, count) >= DIXON_LEAST)
     return passes_dixon (sorted, count) ? shortest_only_ns : 0;
-  return stands_apart (self, sorted, count) ? shortest_only_ns : 0;
+  return !is_across_stages && stands_apart (self, sorted, count) ? shortest_only_ns : 0;
 }
 
 static void
@@ -131,7 +143,8 @@ judge (Poll *self, const Meeting *meeting)
 
   Ballot ballot = { matching_member (matching, meeting, 0), .start_ns = INT64_MAX,
                     .spread = spread_of (self->sorted_ns, (size_t)meeting->count) };
-  double limit_ns = find_limit_ns (self, &ballot.spread);
+  bool is_across_stages = joins_stages (self->job, meeting);
+  double limit_ns = find_limit_ns (self, &ballot.spread, is_across_stages);
   double typical_ns = self->sorted_ns[meeting->count / 2];
 
   self->judged_count++;
@@ -142,7 +155,8 @@ judge (Poll *self, const Meeting *meeting)
       if ((double)member->dur_ns >= limit_ns)
         continue;
       self->scores[member->node].votes++;
-      self->scores[member->node].lead_ns += typical_ns - (double)member->dur_ns;
+      if (!is_across_stages)
+        self->scores[member->node].lead_ns += typical_ns - (double)member->dur_ns;
       rank_set_add (self->job->run, &ballot.ranks, self->job->ranks[member->node]);
       ballot.start_ns = MSP_MIN (ballot.start_ns, member->start_ns);
     }

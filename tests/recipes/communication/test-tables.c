@@ -136,7 +136,11 @@ test_slow_rank_counts_votes (void)
 static void
 test_slow_rank_spares_a_healthy_job (void)
 {
-  const char *input = write_job (job_with (2, NULL, MSP_SAMPLE_UNSET), MSP_SAMPLE_DB);
+  MspSampleOptions options = job_with (4, NULL, MSP_SAMPLE_UNSET);
+
+  options.pipeline_parallel = 2;
+
+  const char *input = write_job (options, MSP_SAMPLE_DB);
   g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "slow_rank", input, NULL);
 
   msp_test_assert_exit (run, 0);
