@@ -10,7 +10,7 @@ Usage: $0 COMMAND [ARGS...]
                    with no argument, on a generated sample that has a planted fault
   test [ARGS...]   meson test ARGS...
   build            only build
-  deps [GROUP...]  only install packages: for build (the default), test or lint
+  deps [GROUP...]  only install packages: for build (the default), test, lint or browser
 
 MSPROF_BUILD_DIR names the build folder; the default is build/ in the source tree.
 USAGE
@@ -37,6 +37,8 @@ requirements='
   lint    program:clang-format     clang-format        clang-tools-extra
   lint    program:clang-tidy       clang-tidy          clang-tools-extra
   lint    program:shellcheck       shellcheck          ShellCheck
+  browser program:chromium         chromium            chromium
+  browser program:npm              npm                 npm
 '
 
 source_dir=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
@@ -196,7 +198,7 @@ case $command in
   deps)
     [ $# -gt 0 ] || set -- build
     for group; do
-      case $group in build | test | lint) ;; *) die "unknown group '$group'; see --help" ;; esac
+      case $group in build | test | lint | browser) ;; *) die "unknown group '$group'; see --help" ;; esac
     done
     install_missing "$@"
     [ -z "$(missing_packages "$manager" "$@")" ] || die "not everything could be installed"

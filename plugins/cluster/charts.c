@@ -21,7 +21,7 @@ report_charts (MspRun *run)
                           .table = "links",
                           .x = "dst_rank",
                           .y = "src_rank",
-                          .values = MSP_NAMES ("bandwidth_gbps"),
+                          .values = MSP_NAMES ("bulk_gbps"),
                           .findings = MSP_NAMES ("cluster.slow-link"),
                           .flags = MSP_CHART_LOW_IS_BAD,
                       });

@@ -44,6 +44,10 @@ static const Fault faults[] = {
   { "export_table", "export_table.table=u", "this call did not add it" },
   { "export_table", "export_table.path=a/../../t.csv", "must be relative" },
   { "export_table", "export_table.path=/t.csv", "must be relative" },
+  { "add_chart", "add_chart.kind=0", "chart 'faulty.chart': its kind is unknown" },
+  { "add_chart", "add_chart.kind=2", "its kind needs a column as x" },
+  { "add_chart", "add_chart.kind=5", "the wrong number of values" },
+  { "add_chart", "add_chart.column=other", "its table has no column 'other'" },
   { "return_status", NULL, "failed in reduce without giving a reason" },
   { "return_status", "return_status.status=7", "returned 7" },
 };

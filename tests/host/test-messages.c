@@ -63,7 +63,8 @@ test_spoilt_results_are_refused_or_sound (void)
       G_VARIANT_TYPE (MSP_WIRE_DONE),
       "(0, '', [], [(1, 0, 'a.b', 'subject', nothing, nothing, 'title', nothing, (2, 5, ''),"
       " [('name', (4, 0, 'text'))], [1, 2], [])], [(1, 'code', nothing, [])],"
-      " [(1, 'a/b', [], [1, 2])], [(1, 0, 'a.c', 't', nothing, nothing, 'y', nothing, nothing, "
+      " [(1, 'a/b', [], [1, 2], nothing, nothing)], [(1, 0, 'a.c', 't', nothing, nothing, 'y', "
+      "nothing, nothing, "
       "['v'], [])])",
       NULL, NULL, NULL);
   g_autoptr (GRand) random = g_rand_new_with_seed (2);

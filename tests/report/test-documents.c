@@ -59,7 +59,8 @@ test_markup_stays_text (void)
   g_autofree char *markdown = fixture_read (fixture, "report.md");
 
   assert_contains (html, "<h3>&lt;/td&gt;&lt;script&gt;&quot;x&quot;");
-  assert_lacks (html, "<script");
+  assert_contains (html, "\"title\":\"\\u003c/td>\\u003cscript>\\\"x\\\"");
+  assert_lacks (html, "</td>");
   assert_lacks (html, "\033");
   assert_contains (markdown, "\\</td\\>\\<script\\>\"x\"\\\\ \\| \\*y\\*");
   assert_lacks (markdown, "<script>");
@@ -67,23 +68,50 @@ test_markup_stays_text (void)
 }
 
 static void
-test_page_says_where_a_table_is_cut (void)
+test_page_keeps_what_a_double_cannot (void)
 {
-  Fixture *fixture = fixture_new ("en");
-  MspCell cells[201];
+  g_autofree char *html = fixture_read (write_markup ("html"), "report.html");
 
-  for (guint i = 0; i < G_N_ELEMENTS (cells); i++)
-    cells[i] = msp_int (1000 + i);
-  g_ptr_array_add (fixture->outcome.tables, fixture_table ("long", &columns[2], 1, cells, 201));
-  g_assert_true (fixture_write (fixture, "html,csv", NULL));
+  assert_contains (html, ",0.3,\"1750000000123456789\",true],[null,\"INF\",null,null]");
+}
+
+/* Rank 0 waits in each of many steps, and rank 1 as long in every other. */
+static void
+test_page_keeps_the_mean_of_what_it_cuts (void)
+{
+  enum {
+    N_ROWS = 150000
+  };
+  static const MspColumnSpec waits[] = { { "step", MSP_TYPE_I64 },
+                                         { "rank", MSP_TYPE_I64 },
+                                         { "wait_us", MSP_TYPE_F64 } };
+  static const char *const names[] = { "wait_us", NULL };
+  MspChart chart = { .kind = MSP_CHART_HEAT_MAP,
+                     .id = "demo.waits",
+                     .table = "waits",
+                     .x = "rank",
+                     .y = "rank",
+                     .group = "step",
+                     .values = names,
+                     .findings = &names[1] };
+  Fixture *fixture = fixture_new ("en");
+  g_autofree MspCell *cells = g_new (MspCell, (gsize)N_ROWS * 3);
+
+  for (gsize row = 0; row < N_ROWS; row++)
+    {
+      cells[3 * row] = msp_int ((gint64)(row / 3 * 2 + (row % 3 > 0)));
+      cells[3 * row + 1] = msp_int (row % 3 == 2);
+      cells[3 * row + 2] = msp_real (10);
+    }
+  g_ptr_array_add (fixture->outcome.tables, fixture_table ("waits", waits, 3, cells, N_ROWS));
+  g_ptr_array_add (fixture->outcome.charts, &chart);
+  g_assert_true (fixture_write (fixture, "html", NULL));
 
   g_autofree char *html = fixture_read (fixture, "report.html");
-  g_autofree char *csv = fixture_read (fixture, "csv/demo_long.csv");
 
-  assert_contains (html, "The first 200 of 201");
-  assert_contains (html, "<td>1199</td>");
-  assert_lacks (html, "<td>1200</td>");
-  g_assert_true (g_str_has_suffix (csv, "\n1200\n"));
+  assert_contains (html, "\"means\":[[0,0,0,null,10.0],[1,1,1,null,5.0]],\"rows\":[]");
+  assert_contains (html, "\"name\":\"waits\",\"row_count\":150000");
+  g_assert_cmpuint (strlen (html), <, 300000);
 }
 
 static void
@@ -111,8 +139,10 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/documents/json-keeps-values-exactly", test_json_keeps_values_exactly);
   g_test_add_func ("/documents/markup-stays-text", test_markup_stays_text);
-  g_test_add_func ("/documents/page-says-where-a-table-is-cut",
-                   test_page_says_where_a_table_is_cut);
+  g_test_add_func ("/documents/page-keeps-what-a-double-cannot",
+                   test_page_keeps_what_a_double_cannot);
+  g_test_add_func ("/documents/page-keeps-the-mean-of-what-it-cuts",
+                   test_page_keeps_the_mean_of_what_it_cuts);
   g_test_add_func ("/documents/numbers-read-back-exactly", test_numbers_read_back_exactly);
   return g_test_run ();
 }

@@ -11,6 +11,7 @@ enum {
   MAX_ROWS = 2000,
   N_KEYS = 3,
   N_SUMS = 5,
+  MIN_BULK_BYTES = 1000000,
 };
 
 /* The sums of a row of `communication`. The first of each table orders its rows by cost. */
@@ -71,6 +72,7 @@ static const MspColumnSpec link_columns[] = {
   { "src_rank", MSP_TYPE_I64 },
   { "dst_rank", MSP_TYPE_I64 },
   TRANSFER_COLUMNS,
+  { "bulk_gbps", MSP_TYPE_F64, "GB/s" },
 };
 
 static Row *
@@ -213,25 +215,27 @@ add_communication_row (const Layout *layout, MspTableWriter *table, const Row *r
       gbps (row->sums[PAYLOAD_BYTES], row->sums[ELAPSED_NS]));
 }
 
-static void
-add_transfer_row (MspRun *run, MspTableWriter *table, MspCell first, MspCell second, const Row *row)
-{
-  MSP_ADD_ROW (run, table, first, second, msp_text (row->text),
-               msp_real (rint (row->sums[SIZE_BYTES])), whole_ns_as_us (row->sums[TRANSIT_NS]),
-               gbps (row->sums[SIZE_BYTES], row->sums[TRANSIT_NS]));
-}
+#define TRANSFER_CELLS(row)                                                                        \
+  msp_text ((row)->text), msp_real (rint ((row)->sums[SIZE_BYTES])),                               \
+      whole_ns_as_us ((row)->sums[TRANSIT_NS]),                                                    \
+      gbps ((row)->sums[SIZE_BYTES], (row)->sums[TRANSIT_NS])
 
 static void
 add_bandwidth_row (const Layout *layout, MspTableWriter *table, const Row *row)
 {
-  add_transfer_row (layout->run, table, msp_int32 (layout->nodes[row->keys[0]].rank),
-                    group_label (layout, row->keys[1]), row);
+  MSP_ADD_ROW (layout->run, table, msp_int32 (layout->nodes[row->keys[0]].rank),
+               group_label (layout, row->keys[1]), TRANSFER_CELLS (row));
 }
 
+/* A few bytes measure a link's latency, and a copy within a device measures no link. */
 static void
 add_link_row (const Layout *layout, MspTableWriter *table, const Row *row)
 {
-  add_transfer_row (layout->run, table, msp_int (row->keys[0]), msp_int (row->keys[1]), row);
+  bool is_bulk = row->sums[SIZE_BYTES] >= MIN_BULK_BYTES && row->keys[0] != row->keys[1];
+
+  MSP_ADD_ROW (layout->run, table, msp_int (row->keys[0]), msp_int (row->keys[1]),
+               TRANSFER_CELLS (row),
+               is_bulk ? gbps (row->sums[SIZE_BYTES], row->sums[TRANSIT_NS]) : msp_null ());
 }
 
 static void
