@@ -70,11 +70,11 @@ function drawStandingBars(chart, points, width) {
       floors[k] -= height;
       return `M${area.x + k * pitch} ${floors[k]}h${thickness}v${height}h${-thickness}z`;
     }).join('');
-    shapes.push(svg('path', { d, class: `fill ${colourOf(column.name, i)}` }));
+    shapes.push(svg('path', { d, 'shape-rendering': pitch >= 1 ? 'crispEdges' : 'auto', class: `fill ${colourOf(column.name, i)}` }));
   });
   const stride = 2 ** Math.max(Math.ceil(Math.log2(44 / pitch)), 0);
   const baseline = area.y + area.height + 12;
-  shapes.push(caption(area.x - 16, baseline, nameOf(chart.y?.name ?? ''), 'end', 'strong'));
+  shapes.push(caption(area.x - 16, baseline + 2, nameOf(chart.y?.name ?? ''), 'end', 'strong'));
   for (let k = 0; k < points.length; k += stride) {
     shapes.push(caption(area.x + (k + 0.5) * pitch, baseline, fit(labelOf(points[k].y), stride * pitch), 'middle'));
   }

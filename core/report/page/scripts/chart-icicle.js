@@ -20,7 +20,9 @@ function layOutTree(points) {
     const start = parent ? parent.next : nextRoot;
     // A colour is handed down a line of dominant children; every other child starts a new one.
     const branch = parent && value > parent.value / 2 ? parent.branch : branches++;
-    const node = { name: formatValue(point.label), value, start, depth: path.length, branch, parent, next: start };
+    // A table shows depth by indenting; here the place does.
+    const name = formatValue(point.label).replace(/^[·\s]+/, '');
+    const node = { name, value, start, depth: path.length, branch, parent, next: start };
     if (parent) parent.next += value;
     else nextRoot += value;
     path.push({ node, level: Number(point.y) });
