@@ -356,9 +356,11 @@ msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults
       || !plan_output (&plan, options, defaults, error) || !plan_analyzers (&plan, options, error))
     return MSP_EXIT_FAILURE;
   msp_invocation_end_stage (invocation, "start");
-  /* Choosing steps takes each kernel's exact step. */
+  /* A report, the full summary and a choice of steps all take each kernel's exact step. */
+  gboolean needs_exact_steps = plan.formats != 0 || !defaults->is_brief || options->steps != NULL;
+
   invocation->load.is_skimming =
-      defaults->is_skimming || (options->steps == NULL && msp_selection_skims (plan.selection));
+      defaults->is_skimming || (!needs_exact_steps && msp_selection_skims (plan.selection));
 
   MspTableSet tables = (msp_selection_tables (plan.selection) & ~defaults->unread_tables)
                        | MSP_TABLE_BIT (MSP_TABLE_STEPS);

@@ -16,8 +16,9 @@ typedef struct {
   MspTableSet tables; /* files that fill none of these are not opened */
   /* Reads databases faster and less fully. Kernels have no formats, data types or outputs, and
    * Level1 and Level2 are not inferred. Without host events, kernels are dated by their launches,
-   * which can move one that was queued across the end of a step into the next. A step's waiting
-   * is unknown unless `peer_waits` is among the tables. */
+   * which can move one that was queued across the end of a step into the next. Without
+   * `collectives`, neither launches nor waits for peers are read, and kernels are dated by their
+   * own start. */
   gboolean is_skimming;
   guint jobs;
   guint64 memory_budget_bytes;

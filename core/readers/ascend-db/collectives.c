@@ -139,7 +139,8 @@ msp_db_collectives_read (MspDbSource *source)
   self->tasks_by_global_id = msp_row_map_new ();
   self->wants_details = msp_reading_needs (source->reading, MSP_TABLE_COLLECTIVE_TASKS);
   self->wants_waits = self->wants_details || !source->reading->is_skimming
-                      || msp_reading_needs (source->reading, MSP_TABLE_PEER_WAITS);
+                      || msp_reading_needs (source->reading, MSP_TABLE_PEER_WAITS)
+                      || msp_reading_needs (source->reading, MSP_TABLE_COLLECTIVES);
   read_operations (self);
   read_tasks (self);
   return self;

@@ -81,7 +81,9 @@ msp_db_read_launch_times (MspDbSource *self, MspDraft *draft)
     }
   if (has_ops)
     add_linked_ops (self, draft, wanted);
-  read_launches (self, wanted, launches_ns);
+  /* Only what matches operations across ranks looks at the steps of a skimmed profile. */
+  if (!self->reading->is_skimming || msp_reading_needs (self->reading, MSP_TABLE_COLLECTIVES))
+    read_launches (self, wanted, launches_ns);
 
   for (gint32 i = 0; i < draft->kernels.count; i++)
     {
