@@ -171,6 +171,20 @@ msp_loaded_known (const MspLoaded *self, guint profile, MspTableId table, const 
          - msp_loaded_total (self, profile, table, column, column, MSP_NULL_I64).count;
 }
 
+/* It differs between a folder and its archive. */
+static gboolean
+is_database_path (const MspLoaded *self, guint profile, MspTableId table, gint64 row)
+{
+  if (table != MSP_TABLE_METADATA)
+    return FALSE;
+
+  MspColumn names = column_of (self, profile, table, "name");
+  MspStrings strings = msp_block_strings (msp_model_block (self->model, profile));
+
+  return g_str_equal (msp_string (&strings, *(const MspTextId *)value_at (&names, row)),
+                      "database");
+}
+
 static void
 assert_same_column (const MspLoaded *a, const MspLoaded *b, guint profile, MspTableId table,
                     const char *column)
@@ -181,7 +195,9 @@ assert_same_column (const MspLoaded *a, const MspLoaded *b, guint profile, MspTa
   MspStrings strings_b = msp_block_strings (msp_model_block (b->model, profile));
 
   for (gint64 row = 0; row < msp_loaded_rows (a, profile, table); row++)
-    if (in_a.type == MSP_TYPE_TEXT)
+    if (is_database_path (a, profile, table, row) && is_database_path (b, profile, table, row))
+      continue;
+    else if (in_a.type == MSP_TYPE_TEXT)
       g_assert_cmpstr (msp_string (&strings_a, *(const MspTextId *)value_at (&in_a, row)), ==,
                        msp_string (&strings_b, *(const MspTextId *)value_at (&in_b, row)));
     else if (integer_at (&in_a, row) != integer_at (&in_b, row))

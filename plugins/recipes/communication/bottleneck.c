@@ -23,8 +23,14 @@ static const MspColumnSpec columns[] = {
   { "reason", MSP_TYPE_TEXT },
 };
 
+static const char *const text_headers[] = {
+  "Start Time(us)", "End Time(us)", "Duration(us)", "Communication Op",
+  "Slow Rank ID",   "Fast Rank ID", "Reason",
+};
+
 static const RecipeTableSpec spec = { "CommunicationBottleneck", "operations",
-                                      "communication_bottleneck.csv", RECIPE_COLUMNS (columns) };
+                                      "communication_bottleneck.csv", RECIPE_COLUMNS (columns),
+                                      .text_headers = text_headers };
 
 /* One rank's way to the operation. */
 typedef struct {

@@ -1,5 +1,6 @@
 /* hccl_sum: how long communication operations last, by type, by rank and by name. */
 #include "analyzers.h"
+#include "common/pools.h"
 #include "job.h"
 
 #include <string.h>
@@ -38,62 +39,11 @@ static const RecipeTableSpec group_spec = { "HcclGroupNameMap", "groups", "group
                                             RECIPE_COLUMNS (group_columns) };
 
 typedef struct {
-  const char *label;
-  Durations durations;
-  MspTally tally;
-  int32_t min_rank;
-  int32_t max_rank;
-} Pile;
-
-typedef struct {
-  MspIndex index;
-  MSP_VEC (Pile) piles;
-} Piles;
-
-static void
-pile_up (MspRun *run, Piles *self, const char *label, int64_t dur_ns, int32_t rank)
-{
-  size_t number = msp_index_add_text (run, &self->index, label);
-
-  if (number == self->piles.count)
-    MSP_PUSH (run, &self->piles, (Pile){ label, .min_rank = rank, .max_rank = rank });
-
-  Pile *pile = &self->piles.items[number];
-
-  pile->min_rank = dur_ns < pile->tally.min_ns ? rank : pile->min_rank;
-  pile->max_rank = dur_ns > pile->tally.max_ns ? rank : pile->max_rank;
-  msp_tally_add (&pile->tally, dur_ns);
-  MSP_PUSH (run, &pile->durations, (double)dur_ns);
-}
-
-static Spread
-spread_of_pile (Pile *pile)
-{
-  return spread_of (pile->durations.items, pile->durations.count);
-}
-
-static int
-compare_labels (const void *a, const void *b)
-{
-  return strcmp (((const Pile *)a)->label, ((const Pile *)b)->label);
-}
-
-static int
-compare_means (const void *left, const void *right)
-{
-  const MspTally *a = &((const Pile *)left)->tally;
-  const MspTally *b = &((const Pile *)right)->tally;
-
-  return MSP_COMPARE ((double)b->total_ns / (double)b->count,
-                      (double)a->total_ns / (double)a->count);
-}
-
-typedef struct {
   Job *job;
-  Piles types;
-  Piles names;
+  Pools types;
+  Pools types_by_rank;
+  Pools names;
   RankSet *users; /* for each group */
-  RecipeTable *by_rank;
 } Sums;
 
 static void
@@ -102,7 +52,6 @@ add_node (Sums *self, int32_t node)
   MspRun *run = self->job->run;
   MspCollectiveView view = msp_view_collectives (run, self->job->layout.nodes[node].profile);
   int32_t rank = self->job->ranks[node];
-  Piles own = { 0 };
 
   for (int32_t i = 0; i < view.count; i++)
     {
@@ -112,22 +61,56 @@ add_node (Sums *self, int32_t node)
       const char *name = msp_string (view.strings, view.name[i]);
       const char *type = operation_type_name (run, name, msp_string (view.strings, view.type[i]));
       int32_t group = layout_group_of (&self->job->layout, node, view.comm_group[i]);
+      double dur_ns = (double)view.dur_ns[i];
 
-      pile_up (run, &own, type, view.dur_ns[i], rank);
-      pile_up (run, &self->types, type, view.dur_ns[i], rank);
-      pile_up (run, &self->names, name, view.dur_ns[i], rank);
+      pools_add (&self->types, (PoolKey){ { type } }, MSP_NULL_I32, &dur_ns, 1);
+      pools_add (&self->types_by_rank, (PoolKey){ { type }, rank }, MSP_NULL_I32, &dur_ns, 1);
+      pools_add (&self->names, (PoolKey){ { name } }, rank, &dur_ns, 1);
       rank_set_add (run, &self->users[group], rank);
     }
-  msp_sort (run, own.piles.items, own.piles.count, sizeof (Pile), compare_labels);
-  for (size_t i = 0; i < own.piles.count; i++)
-    {
-      Spread spread = spread_of_pile (&own.piles.items[i]);
+}
 
-      RECIPE_ADD_ROW (self->by_rank, msp_text (own.piles.items[i].label), SPREAD_CELLS (spread),
-                      msp_int (rank));
-      msp_free (run, own.piles.items[i].durations.items);
-    }
-  msp_index_clear (run, &own.index);
+static int
+compare_ranks (const void *a, const void *b)
+{
+  return MSP_COMPARE (((const Pool *)a)->key.number, ((const Pool *)b)->key.number);
+}
+
+static int
+compare_means (const void *a, const void *b)
+{
+  return MSP_COMPARE (((const Pool *)b)->spread.mean_ns, ((const Pool *)a)->spread.mean_ns);
+}
+
+static void
+list_types (Pools *pools, RecipeTable *table)
+{
+  pools_finish (pools);
+  for (const Pool *pool = pools->list.items; pool < pools->list.items + pools->list.count; pool++)
+    RECIPE_ADD_ROW (table, msp_text (pool->key.texts[0]), SPREAD_CELLS (pool->spread));
+  pools_report_largest (pools, "hccl_sum.largest", all_spec.report_name);
+}
+
+static void
+list_ranks (Pools *pools, RecipeTable *table)
+{
+  pools_finish (pools);
+  msp_sort (pools->run, pools->list.items, pools->list.count, sizeof (Pool), compare_ranks);
+  for (const Pool *pool = pools->list.items; pool < pools->list.items + pools->list.count; pool++)
+    RECIPE_ADD_ROW (table, msp_text (pool->key.texts[0]), SPREAD_CELLS (pool->spread),
+                    msp_int (pool->key.number));
+}
+
+static void
+list_longest (Pools *pools, RecipeTable *table)
+{
+  size_t count = MSP_MIN (pools->list.count, recipe_top_num (pools->run));
+
+  pools_finish (pools);
+  msp_sort (pools->run, pools->list.items, pools->list.count, sizeof (Pool), compare_means);
+  for (const Pool *pool = pools->list.items; pool < pools->list.items + count; pool++)
+    RECIPE_ADD_ROW (table, msp_text (pool->key.texts[0]), SPREAD_CELLS (pool->spread),
+                    msp_int (pool->min_ranks.items[0]), msp_int (pool->max_ranks.items[0]));
 }
 
 typedef struct {
@@ -161,32 +144,17 @@ static MspStatus
 reduce (MspRun *run)
 {
   Recipe *recipe = recipe_begin (run, "HcclSum");
-  RecipeTable *by_type = recipe_add_table (recipe, &all_spec);
-  Sums self = { job_read (run), .by_rank = recipe_add_table (recipe, &rank_spec) };
-  RecipeTable *top = recipe_add_table (recipe, &top_spec);
+  Sums self = { job_read (run), { run }, { run }, { run } };
 
   self.users = MSP_NEW (run, RankSet, self.job->layout.groups.count);
   for (int32_t node = 0; node < self.job->layout.node_count; node++)
     add_node (&self, node);
-  if (self.types.piles.count == 0)
+  if (self.types.list.count == 0)
     return recipe_lack (run, "recipes.no-communication", "collectives");
 
-  msp_sort (run, self.types.piles.items, self.types.piles.count, sizeof (Pile), compare_labels);
-  for (size_t i = 0; i < self.types.piles.count; i++)
-    {
-      Spread spread = spread_of_pile (&self.types.piles.items[i]);
-
-      RECIPE_ADD_ROW (by_type, msp_text (self.types.piles.items[i].label), SPREAD_CELLS (spread));
-    }
-  msp_sort (run, self.names.piles.items, self.names.piles.count, sizeof (Pile), compare_means);
-  for (size_t i = 0; i < MSP_MIN (self.names.piles.count, recipe_top_num (run)); i++)
-    {
-      Pile *pile = &self.names.piles.items[i];
-      Spread spread = spread_of_pile (pile);
-
-      RECIPE_ADD_ROW (top, msp_text (pile->label), SPREAD_CELLS (spread), msp_int (pile->min_rank),
-                      msp_int (pile->max_rank));
-    }
+  list_types (&self.types, recipe_add_table (recipe, &all_spec));
+  list_ranks (&self.types_by_rank, recipe_add_table (recipe, &rank_spec));
+  list_longest (&self.names, recipe_add_table (recipe, &top_spec));
   list_groups (&self, recipe_add_table (recipe, &group_spec));
   return recipe_finish (recipe);
 }

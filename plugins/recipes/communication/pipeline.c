@@ -35,10 +35,13 @@ excerpt_takes_row (Excerpt *self)
 }
 
 static MspStatus
-excerpt_finish (const Excerpt *self, const char *table_name)
+excerpt_finish (const Excerpt *self, const char *finding_id, const char *table_name)
 {
   double shown = msp_number_at (msp_settings (self->run), "report_rows");
 
+  if (self->row_count > 0)
+    msp_add_finding (self->run, (MspFinding){ .id = finding_id },
+                     MSP_FIELDS ({ "rows", msp_int (self->row_count) }));
   if ((double)self->row_count > shown)
     msp_add_note (self->run, MSP_NOTE_INFO, "recipes.table-cut",
                   MSP_FIELDS ({ "table", msp_text (table_name) },
@@ -97,7 +100,7 @@ convert_messages (MspRun *run)
   if (lacking.count > 0)
     msp_add_note (run, MSP_NOTE_MISSING_DATA, "mstx2commop.ranks-without",
                   MSP_FIELDS ({ "ranks", msp_text (rank_set_abridge (run, &lacking)) }));
-  return excerpt_finish (&excerpt, "COMMUNICATION_OP");
+  return excerpt_finish (&excerpt, "mstx2commop.built", "COMMUNICATION_OP");
 }
 
 static MspStatus
@@ -122,7 +125,7 @@ pair_operations (MspRun *run)
   pairing_warn (pairing);
   if (pairing_paired_count (pairing) == 0)
     return recipe_lack (run, "p2p_pairing.no-pairs", "collective_tasks");
-  return excerpt_finish (&excerpt, "COMMUNICATION_OP");
+  return excerpt_finish (&excerpt, "p2p_pairing.paired", "COMMUNICATION_OP");
 }
 
 /* The job's `pp_info`, if that names DualPipeV; else NULL. */
@@ -199,7 +202,7 @@ chart_pipeline (MspRun *run)
   if (misfits.count > 0)
     msp_add_note (run, MSP_NOTE_WARNING, "pp_chart.other-schedule",
                   MSP_FIELDS ({ "ranks", msp_text (rank_set_abridge (run, &misfits)) }));
-  return excerpt_finish (&excerpt, "StepTaskInfo");
+  return excerpt_finish (&excerpt, "pp_chart.listed", "StepTaskInfo");
 }
 
 #define PAIRING_TABLES MATCHING_TABLES, "kernels", "collective_tasks"

@@ -20,6 +20,7 @@ typedef struct {
   Recipe *recipe;
   RecipeTable *tables[MSP_N_ELEMENTS (known_tables)];
   TableList list;
+  int64_t row_count;
 } Sums;
 
 static void
@@ -39,6 +40,7 @@ take_row (LazyTable *table, const MspCell *cells, size_t n_cells)
                                               path != NULL ? strchr (path, '/') + 1 : NULL,
                                               table->columns, table->n_columns });
       recipe_add_row (self->tables[i], cells, n_cells);
+      self->row_count++;
     }
 }
 
@@ -53,6 +55,14 @@ begin (MspRun *run, const char *folder)
 }
 
 static MspStatus
+finish (const Sums *self, const char *finding_id, const char *table)
+{
+  msp_add_finding (self->recipe->run, (MspFinding){ .id = finding_id, .table = table },
+                   MSP_FIELDS ({ "rows", msp_int (self->row_count) }));
+  return recipe_finish (self->recipe);
+}
+
+static MspStatus
 map_groups (MspRun *run)
 {
   Layout layout = layout_read (run);
@@ -62,7 +72,7 @@ map_groups (MspRun *run)
   if (!check_holdings (&usage, (Holdings){ .has_times = true }))
     return recipe_lack (run, "recipes.no-communication-analysis", "transfers");
   add_group_table (&usage, &self->list);
-  return recipe_finish (self->recipe);
+  return finish (self, "communication_group_map.listed", "groups");
 }
 
 static MspStatus
@@ -75,8 +85,15 @@ sum_times (MspRun *run)
   if (!check_holdings (&usage, (Holdings){ .has_times = true }))
     return recipe_lack (run, "recipes.no-communication-analysis", "transfers");
   add_time_and_bandwidth_tables (&usage, &self->list, &self->list);
-  add_group_table (&usage, &self->list);
-  return recipe_finish (self->recipe);
+
+  /* Beside text files, the groups get a database in their folder. */
+  TableList beside = { run };
+
+  add_group_table (&usage, self->recipe->export_type == EXPORT_DATABASE ? &self->recipe->database
+                                                                        : &beside);
+  export_tables (&beside, MSP_EXPORT_SQLITE,
+                 RECIPE_FOLDER "/CommunicationTimeSum/" RECIPE_DATABASE);
+  return finish (self, "communication_time_sum.listed", "times");
 }
 
 static MspStatus
@@ -89,9 +106,9 @@ sum_matrix (MspRun *run)
   if (!check_holdings (&usage, (Holdings){ .has_links = true }))
     return recipe_lack (run, "communication_matrix_sum.no-links", "links");
   add_matrix_table (&usage, &self->list);
-  if (self->recipe->tables.count == 0)
+  if (self->row_count == 0)
     return recipe_lack (run, "communication_matrix_sum.no-ends", "group_members");
-  return recipe_finish (self->recipe);
+  return finish (self, "communication_matrix_sum.listed", "links");
 }
 
 static const MspOption *const options[] = { RECIPE_COMMON_OPTIONS, NULL };
