@@ -9,14 +9,23 @@ import Ajv from 'ajv/dist/2020.js';
 import { chromium } from 'playwright-core';
 
 const build = process.env.MSPROF_BUILD_DIR;
-const schema = process.env.MSPROF_SCHEMA ?? new URL('../../core/report/report.schema.json', import.meta.url);
-export const validate = new Ajv({ allowUnionTypes: true }).compile(JSON.parse(readFileSync(schema, 'utf8')));
+const schema =
+  process.env.MSPROF_SCHEMA ?? new URL('../../core/report/report.schema.json', import.meta.url);
+export const validate = new Ajv({ allowUnionTypes: true }).compile(
+  JSON.parse(readFileSync(schema, 'utf8')),
+);
 export const scratch = mkdtempSync(join(tmpdir(), 'msprof-browser-'));
 
 const browser = await chromium.launch({
   executablePath: process.env.MSPROF_CHROMIUM,
-  args: ['--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking',
-    '--disable-component-update', '--disable-sync'],
+  args: [
+    '--disable-gpu',
+    '--disable-quic',
+    '--no-first-run',
+    '--disable-background-networking',
+    '--disable-component-update',
+    '--disable-sync',
+  ],
 });
 
 export async function cleanUp() {
@@ -26,7 +35,9 @@ export async function cleanUp() {
 
 export function generate(options) {
   const path = join(mkdtempSync(join(scratch, 'job-')), 'job');
-  execFileSync(join(build, 'sdk/sample/msprof-sample'), [...options.split(' '), path], { stdio: 'pipe' });
+  execFileSync(join(build, 'sdk/sample/msprof-sample'), [...options.split(' '), path], {
+    stdio: 'pipe',
+  });
   return path;
 }
 
@@ -42,13 +53,20 @@ export function analyze(...args) {
 
 /** Runs `act` on the report's page, and returns what the console and the network saw. */
 export async function watch({ path }, act, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, offline: true, ...options });
+  const page = await browser.newPage({
+    viewport: { width: 1280, height: 800 },
+    offline: true,
+    ...options,
+  });
   const address = pathToFileURL(path).href;
   const complaints = [];
   page.on('console', (message) => complaints.push(message.text()));
   page.on('pageerror', (error) => complaints.push(error.stack));
   page.on('dialog', (dialog) => complaints.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
-  page.on('request', (request) => request.url() === address || complaints.push(`request: ${request.url()}`));
+  page.on(
+    'request',
+    (request) => request.url() === address || complaints.push(`request: ${request.url()}`),
+  );
   try {
     await page.goto(address);
     await act(page);
@@ -64,18 +82,32 @@ export async function visit(report, act, options) {
 
 /** Opens every finding and table, works every control, and reads out the ends of every chart. */
 export async function clickThrough(page) {
-  await page.locator('summary').evaluateAll((summaries) => summaries.forEach((summary) => summary.click()));
+  await page
+    .locator('summary')
+    .evaluateAll((summaries) => summaries.forEach((summary) => summary.click()));
   await page.waitForFunction(() => !document.querySelector('.table:not(:has(table))'));
-  await page.locator('th:first-child button, figure button').evaluateAll((buttons) => buttons.forEach((button) => button.click()));
+  await page
+    .locator('th:first-child button, figure button')
+    .evaluateAll((buttons) => buttons.forEach((button) => button.click()));
   for (const figure of await page.locator('figure').all()) {
     await figure.locator('svg').press('End');
     assert.match(await figure.locator('.tip').textContent(), /\d/);
     await page.keyboard.press('Enter');
   }
-  assert.deepEqual(await page.locator('a').evaluateAll((links) =>
-    links.map((link) => link.hash).filter((hash) => !document.querySelector(hash))), []);
+  assert.deepEqual(
+    await page
+      .locator('a')
+      .evaluateAll((links) =>
+        links.map((link) => link.hash).filter((hash) => !document.querySelector(hash)),
+      ),
+    [],
+  );
   assert.doesNotMatch(await page.locator('main').textContent(), /NaN|undefined|\[object/);
-  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= document.documentElement.clientWidth));
+  assert.ok(
+    await page.evaluate(
+      () => document.documentElement.scrollWidth <= document.documentElement.clientWidth,
+    ),
+  );
 }
 
 export function chartOf(page, kind) {
@@ -83,7 +115,9 @@ export function chartOf(page, kind) {
 }
 
 export function rowsOf(json, plugin, name) {
-  const { columns, rows } = json.tables.find((table) => table.plugin === plugin && table.name === name);
+  const { columns, rows } = json.tables.find(
+    (table) => table.plugin === plugin && table.name === name,
+  );
   return rows.map((row) => Object.fromEntries(columns.map((column, i) => [column.name, row[i]])));
 }
 

@@ -7,7 +7,10 @@ const MAX_LYING_BARS = 16;
  * @returns {number}
  */
 function stackedTotal(point) {
-  return point.values.reduce((/** @type {number} */ sum, value) => sum + Math.max(value ?? 0, 0), 0);
+  return point.values.reduce(
+    (/** @type {number} */ sum, value) => sum + Math.max(value ?? 0, 0),
+    0,
+  );
 }
 
 /**
@@ -38,12 +41,24 @@ function drawLyingBars(chart, points, width) {
       if (!value || value < 0) return;
       const part = { ...box, x: box.x + box.width, width: (value / most) * area.width };
       const text = formatValue(value, unit);
-      shapes.push(...labelledBox(part, fit(text, part.width - 8) === text ? text : '', colourOf(chart.values[i].name, i)));
+      shapes.push(
+        ...labelledBox(
+          part,
+          fit(text, part.width - 8) === text ? text : '',
+          colourOf(chart.values[i].name, i),
+        ),
+      );
       box.width += part.width;
     });
     shapes.push(
       caption(area.x - 8, middle, fit(formatNamed(chart.y, point.y), area.x - 8), 'end'),
-      caption(box.x + box.width + 6, middle, formatValue(box.width > 0 ? stackedTotal(point) : null, unit), 'start', 'strong'),
+      caption(
+        box.x + box.width + 6,
+        middle,
+        formatValue(box.width > 0 ? stackedTotal(point) : null, unit),
+        'start',
+        'strong',
+      ),
     );
     return { ...box, describe: () => describeBar(chart, point) };
   });
@@ -65,20 +80,40 @@ function drawStandingBars(chart, points, width) {
   const floors = points.map(() => area.y + area.height);
   const shapes = leftAxis(area, most, chart.values[0].unit);
   chart.values.forEach((column, i) => {
-    const d = points.map((point, k) => {
-      const height = (Math.max(point.values[i] ?? 0, 0) / most) * area.height;
-      floors[k] -= height;
-      return `M${area.x + k * pitch} ${floors[k]}h${thickness}v${height}h${-thickness}z`;
-    }).join('');
-    shapes.push(svg('path', { d, 'shape-rendering': pitch >= 1 ? 'crispEdges' : 'auto', class: `fill ${colourOf(column.name, i)}` }));
+    const d = points
+      .map((point, k) => {
+        const height = (Math.max(point.values[i] ?? 0, 0) / most) * area.height;
+        floors[k] -= height;
+        return `M${area.x + k * pitch} ${floors[k]}h${thickness}v${height}h${-thickness}z`;
+      })
+      .join('');
+    shapes.push(
+      svg('path', {
+        d,
+        'shape-rendering': pitch >= 1 ? 'crispEdges' : 'auto',
+        class: `fill ${colourOf(column.name, i)}`,
+      }),
+    );
   });
   const stride = 2 ** Math.max(Math.ceil(Math.log2(44 / pitch)), 0);
   const baseline = area.y + area.height + 12;
   shapes.push(caption(area.x - 16, baseline + 2, nameOf(chart.y?.name ?? ''), 'end', 'strong'));
   for (let k = 0; k < points.length; k += stride) {
-    shapes.push(caption(area.x + (k + 0.5) * pitch, baseline, fit(labelOf(points[k].y), stride * pitch), 'middle'));
+    shapes.push(
+      caption(
+        area.x + (k + 0.5) * pitch,
+        baseline,
+        fit(labelOf(points[k].y), stride * pitch),
+        'middle',
+      ),
+    );
   }
-  const marks = points.map((point, k) => ({ ...area, x: area.x + k * pitch, width: thickness, describe: () => describeBar(chart, point) }));
+  const marks = points.map((point, k) => ({
+    ...area,
+    x: area.x + k * pitch,
+    width: thickness,
+    describe: () => describeBar(chart, point),
+  }));
   return { height: area.y + area.height + AXIS_HEIGHT, shapes, marks };
 }
 

@@ -50,17 +50,29 @@ function iciclePainter(chart, redraw) {
       const nodes = layOutTree(points);
       const total = largest(nodes, (node) => node.start + node.value) || 1;
       const view = nodes[chosen] ?? { start: 0, value: total };
-      const xOf = (/** @type {number} */ value) => clamp((value - view.start) / view.value, 0, 1) * width;
+      const xOf = (/** @type {number} */ value) =>
+        clamp((value - view.start) / view.value, 0, 1) * width;
       /** @type {Drawing} */
       const drawing = { height: ICICLE_PITCH, shapes: [], marks: [] };
       reset.hidden = chosen < 0;
       nodes.forEach((node, position) => {
         const x = xOf(node.start);
-        const box = { x, y: node.depth * ICICLE_PITCH, width: xOf(node.start + node.value) - x - 1, height: ICICLE_PITCH - 1 };
+        const box = {
+          x,
+          y: node.depth * ICICLE_PITCH,
+          width: xOf(node.start + node.value) - x - 1,
+          height: ICICLE_PITCH - 1,
+        };
         if (!(box.width > 0.5)) return;
         const worth = `${formatValue(node.value, unit)} (${formatValue(node.value / total, 'share')})`;
-        drawing.shapes.push(...labelledBox(box, `${node.name} · ${worth}`, colourOf(null, node.branch)));
-        drawing.marks.push({ ...box, describe: () => `${node.name}\n${worth}`, activate: () => choose(position) });
+        drawing.shapes.push(
+          ...labelledBox(box, `${node.name} · ${worth}`, colourOf(null, node.branch)),
+        );
+        drawing.marks.push({
+          ...box,
+          describe: () => `${node.name}\n${worth}`,
+          activate: () => choose(position),
+        });
         drawing.height = Math.max(drawing.height, box.y + ICICLE_PITCH);
       });
       return drawing;

@@ -19,14 +19,22 @@ function layOutLanes(points) {
       /** @type {TimeSpan[][]} */
       const tracks = [];
       for (const point of own.sort((a, b) => compareCells(a.x, b.x))) {
-        const span = { start: Number(point.x), end: Number(point.x) + Number(point.values[0]), point };
+        const span = {
+          start: Number(point.x),
+          end: Number(point.x) + Number(point.values[0]),
+          point,
+        };
         // An overlap of less than half hides little, and is not worth a track.
-        const free = tracks.find((track, i) => track[track.length - 1].end <= (span.start + span.end) / 2 || i === MAX_TRACKS - 1);
+        const free = tracks.find(
+          (track, i) =>
+            track[track.length - 1].end <= (span.start + span.end) / 2 || i === MAX_TRACKS - 1,
+        );
         if (free) free.push(span);
         else tracks.push([span]);
       }
       return { group, name, tracks };
-    }));
+    }),
+  );
 }
 
 class TimelinePainter {
@@ -81,14 +89,21 @@ class TimelinePainter {
     /** @param {MouseEvent} event */
     const shareAt = (event) => {
       const frame = surface.getBoundingClientRect();
-      return (((event.clientX - frame.left) * this.width) / frame.width - LANE_LABEL_WIDTH) / (this.width - LANE_LABEL_WIDTH);
+      return (
+        (((event.clientX - frame.left) * this.width) / frame.width - LANE_LABEL_WIDTH) /
+        (this.width - LANE_LABEL_WIDTH)
+      );
     };
     let grip = 0;
-    surface.addEventListener('wheel', (event) => {
-      if (!event.ctrlKey && !event.metaKey) return;
-      event.preventDefault();
-      this.zoom(event.deltaY > 0 ? 1.25 : 0.8, clamp(shareAt(event), 0, 1));
-    }, { passive: false });
+    surface.addEventListener(
+      'wheel',
+      (event) => {
+        if (!event.ctrlKey && !event.metaKey) return;
+        event.preventDefault();
+        this.zoom(event.deltaY > 0 ? 1.25 : 0.8, clamp(shareAt(event), 0, 1));
+      },
+      { passive: false },
+    );
     surface.addEventListener('pointerdown', (event) => {
       grip = shareAt(event);
       this.wasDragged = false;
@@ -120,18 +135,27 @@ class TimelinePainter {
   drawTrack(drawing, track, colour, { first, length }) {
     const { chart, width } = this;
     const xOf = (/** @type {number} */ time) =>
-      LANE_LABEL_WIDTH + (((time - first) / length - this.offset) / this.extent) * (width - LANE_LABEL_WIDTH);
+      LANE_LABEL_WIDTH +
+      (((time - first) / length - this.offset) / this.extent) * (width - LANE_LABEL_WIDTH);
     for (const { start, end, point } of track) {
       if (xOf(end) < LANE_LABEL_WIDTH || xOf(start) > width) continue;
       const x = Math.max(xOf(start), LANE_LABEL_WIDTH);
       const full = Math.min(xOf(end), width) - x;
-      const box = { x, y: drawing.height, width: full > 5 ? full - 0.7 : Math.max(full, 0.4), height: TRACK_HEIGHT - 2 };
+      const box = {
+        x,
+        y: drawing.height,
+        width: full > 5 ? full - 0.7 : Math.max(full, 0.4),
+        height: TRACK_HEIGHT - 2,
+      };
       const share = (end - start) / length;
       drawing.shapes.push(...labelledBox(box, formatValue(point.label), colour));
       drawing.marks.push({
         ...box,
-        describe: () => `${formatValue(point.label)}\n${say('page.timeline.span', {
-          length: formatValue(end - start, chart.values[0].unit), start: formatValue(start, chart.x?.unit) })}`,
+        describe: () =>
+          `${formatValue(point.label)}\n${say('page.timeline.span', {
+            length: formatValue(end - start, chart.values[0].unit),
+            start: formatValue(start, chart.x?.unit),
+          })}`,
         activate: () => this.wasDragged || this.show((start - first) / length - share, share * 3),
       });
     }
@@ -157,14 +181,36 @@ class TimelinePainter {
         const top = drawing.height + (i === 0 ? 1 : 6);
         drawing.height = top + 7;
         drawing.shapes.push(svg('path', { d: `M0 ${top}H${width}`, class: 'rule' }));
-        if (lane.group !== null) drawing.shapes.push(caption(0, top + 16, fit(formatNamed(this.chart.group, lane.group), 84), 'start', 'strong'));
+        if (lane.group !== null)
+          drawing.shapes.push(
+            caption(
+              0,
+              top + 16,
+              fit(formatNamed(this.chart.group, lane.group), 84),
+              'start',
+              'strong',
+            ),
+          );
       }
-      drawing.shapes.push(caption(LANE_LABEL_WIDTH - 8, drawing.height + 9, fit(labelOf(lane.name), 100), 'end'));
-      for (const track of lane.tracks) this.drawTrack(drawing, track, colourOf(lane.name, names.indexOf(lane.name)), { first, length });
+      drawing.shapes.push(
+        caption(LANE_LABEL_WIDTH - 8, drawing.height + 9, fit(labelOf(lane.name), 100), 'end'),
+      );
+      for (const track of lane.tracks)
+        this.drawTrack(drawing, track, colourOf(lane.name, names.indexOf(lane.name)), {
+          first,
+          length,
+        });
     });
-    const area = { x: LANE_LABEL_WIDTH, y: 1, width: width - LANE_LABEL_WIDTH, height: drawing.height + 4 };
+    const area = {
+      x: LANE_LABEL_WIDTH,
+      y: 1,
+      width: width - LANE_LABEL_WIDTH,
+      height: drawing.height + 4,
+    };
     const from = first + this.offset * length;
-    drawing.shapes.unshift(...bottomAxis(area, from, from + this.extent * length, this.chart.x?.unit ?? null));
+    drawing.shapes.unshift(
+      ...bottomAxis(area, from, from + this.extent * length, this.chart.x?.unit ?? null),
+    );
     drawing.height += AXIS_HEIGHT + 4;
     return drawing;
   }

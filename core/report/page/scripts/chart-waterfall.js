@@ -10,7 +10,8 @@
  */
 function listFalls(chart, [whole, ...parts]) {
   const [before, after] = whole.values.map(Number);
-  const nameWhole = (/** @type {number} */ side) => `${labelOf(whole.label)} · ${nameOf(chart.values[side].name)}`;
+  const nameWhole = (/** @type {number} */ side) =>
+    `${labelOf(whole.label)} · ${nameOf(chart.values[side].name)}`;
   /** @type {Fall[]} */
   const falls = [{ name: nameWhole(0), from: null, to: before, detail: '' }];
   let level = before;
@@ -19,7 +20,8 @@ function listFalls(chart, [whole, ...parts]) {
     falls.push({ name: labelOf(part.label), from: level, to, detail: describeValues(chart, part) });
     level = to;
   }
-  if (Math.abs(after - level) > 1e-4 * Math.abs(before)) falls.push({ name: say('page.waterfall.rest'), from: level, to: after, detail: '' });
+  if (Math.abs(after - level) > 1e-4 * Math.abs(before))
+    falls.push({ name: say('page.waterfall.rest'), from: level, to: after, detail: '' });
   return [...falls, { name: nameWhole(1), from: null, to: after, detail: '' }];
 }
 
@@ -38,12 +40,19 @@ function waterfallPainter(chart) {
       const most = largest(falls, (fall) => fall.to) || 1;
       const lowest = -largest(falls, (fall) => -fall.to);
       // Small changes would vanish beside the wholes, so the axis is broken for them.
-      const least = lowest > 0.8 * most && lowest < most ? lowest - (most - lowest) : Math.min(lowest, 0);
-      const xOf = (/** @type {number} */ value) => area.x + ((value - least) / (most - least || 1)) * area.width;
+      const least =
+        lowest > 0.8 * most && lowest < most ? lowest - (most - lowest) : Math.min(lowest, 0);
+      const xOf = (/** @type {number} */ value) =>
+        area.x + ((value - least) / (most - least || 1)) * area.width;
       const shapes = bottomAxis(area, least, most, unit);
       const marks = falls.map(({ name, from, to, detail }, row) => {
         const start = from ?? least;
-        const box = { x: xOf(Math.min(start, to)), y: row * pitch + 3, width: Math.max(Math.abs(xOf(to) - xOf(start)), 1.5), height: pitch - 6 };
+        const box = {
+          x: xOf(Math.min(start, to)),
+          y: row * pitch + 3,
+          width: Math.max(Math.abs(xOf(to) - xOf(start)), 1.5),
+          height: pitch - 6,
+        };
         const text = from === null ? formatValue(to, unit) : formatChange(to - from, unit);
         const middle = box.y + box.height / 2;
         shapes.push(
@@ -51,10 +60,16 @@ function waterfallPainter(chart) {
           caption(area.x - 8, middle, fit(name, area.x - 8), 'end', from === null ? 'strong' : ''),
           caption(box.x + box.width + 6, middle, text, 'start', 'strong'),
         );
-        if (from === null && least > 0) shapes.push(svg('path', { d: `M${area.x + 18} ${box.y}h5l-8 ${box.height}h-5z`, class: 'gap' }));
+        if (from === null && least > 0)
+          shapes.push(
+            svg('path', { d: `M${area.x + 18} ${box.y}h5l-8 ${box.height}h-5z`, class: 'gap' }),
+          );
         return { ...box, describe: () => `${name}: ${text}\n${detail}` };
       });
-      const legend = legendOf([{ style: 'worse', text: say('page.waterfall.more') }, { style: 'better', text: say('page.waterfall.less') }]);
+      const legend = legendOf([
+        { style: 'worse', text: say('page.waterfall.more') },
+        { style: 'better', text: say('page.waterfall.less') },
+      ]);
       if (least > 0) legend.append(html('span', { class: 'faint' }, say('page.waterfall.broken')));
       return { height: area.height + AXIS_HEIGHT, shapes, marks, legend };
     },

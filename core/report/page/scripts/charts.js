@@ -15,7 +15,13 @@ const PAINTERS = {
  * @returns {Point[]}
  */
 function pointsOf(rows) {
-  return rows.map(([group, x, y, label, ...values]) => ({ group, x, y, label, values: /** @type {(number | null)[]} */ (values) }));
+  return rows.map(([group, x, y, label, ...values]) => ({
+    group,
+    x,
+    y,
+    label,
+    values: /** @type {(number | null)[]} */ (values),
+  }));
 }
 
 /**
@@ -25,11 +31,23 @@ function pointsOf(rows) {
  */
 function viewsOf(chart) {
   const points = pointsOf(chart.rows);
-  if (!chart.group || chart.kind === 'timeline') return points.length > 0 ? [{ text: '', points }] : [];
+  if (!chart.group || chart.kind === 'timeline')
+    return points.length > 0 ? [{ text: '', points }] : [];
   const [first, ...others] = [...groupBy(points, (point) => point.group)];
   const groups = first ? [first, ...others.sort(([a], [b]) => compareCells(a, b))] : [];
-  const views = groups.map(([group, members]) => ({ text: group === null ? '' : formatNamed(chart.group, group), points: members }));
-  return chart.means?.length ? [{ text: say('page.chart.mean', { group: nameOf(chart.group.name) }), points: pointsOf(chart.means) }, ...views] : views;
+  const views = groups.map(([group, members]) => ({
+    text: group === null ? '' : formatNamed(chart.group, group),
+    points: members,
+  }));
+  return chart.means?.length
+    ? [
+        {
+          text: say('page.chart.mean', { group: nameOf(chart.group.name) }),
+          points: pointsOf(chart.means),
+        },
+        ...views,
+      ]
+    : views;
 }
 
 /**
@@ -60,27 +78,47 @@ function chartLimits(chart) {
  */
 function chartFigure(chart, position) {
   const views = viewsOf(chart);
-  const choice = html('select', { 'aria-label': nameOf(chart.group?.name ?? '') },
-    ...views.map((view) => html('option', {}, view.text || say('value.unknown'))));
+  const choice = html(
+    'select',
+    { 'aria-label': nameOf(chart.group?.name ?? '') },
+    ...views.map((view) => html('option', {}, view.text || say('value.unknown'))),
+  );
   const redraw = () => views.length > 0 && plot.draw(views[choice.selectedIndex].points);
   const painter = PAINTERS[chart.kind](chart, redraw);
   const plot = new Plot(chart.title, painter);
-  const finding = allFindings().find(({ plugin, charts }) => plugin === chart.plugin && charts[0] === position);
+  const finding = allFindings().find(
+    ({ plugin, charts }) => plugin === chart.plugin && charts[0] === position,
+  );
 
   choice.addEventListener('change', redraw);
 
   let drawnWidth = 0;
-  const figure = html('figure', { class: 'card', id: `chart-${position}`, 'data-kind': chart.kind },
-    html('figcaption', {},
-      html('div', { class: 'row' },
+  const figure = html(
+    'figure',
+    { class: 'card', id: `chart-${position}`, 'data-kind': chart.kind },
+    html(
+      'figcaption',
+      {},
+      html(
+        'div',
+        { class: 'row' },
         html('h3', { class: 'grow' }, chart.title),
         views.length > 1 ? choice : html('span', { class: 'faint' }, views[0]?.text),
-        html('span', { class: 'row controls' }, ...painter.controls ?? [], tableLink(chart.plugin, chart.table, say('page.chart.table')))),
-      chart.caption && html('p', { class: 'faint' }, chart.caption)),
+        html(
+          'span',
+          { class: 'row controls' },
+          ...(painter.controls ?? []),
+          tableLink(chart.plugin, chart.table, say('page.chart.table')),
+        ),
+      ),
+      chart.caption && html('p', { class: 'faint' }, chart.caption),
+    ),
     plot.element,
-    finding && html('p', { class: 'behind' }, html('b', {}, `${say('page.chart.finding')} `), finding.title),
+    finding &&
+      html('p', { class: 'behind' }, html('b', {}, `${say('page.chart.finding')} `), finding.title),
     painter.hint && html('p', { class: 'faint hint' }, painter.hint),
-    ...chartLimits(chart));
+    ...chartLimits(chart),
+  );
   const fitWidth = () => {
     if (plot.element.clientWidth === drawnWidth) return;
     drawnWidth = plot.element.clientWidth;
@@ -98,5 +136,7 @@ function chartFigure(chart, position) {
  */
 function chartFigures() {
   const linked = allFindings().flatMap((finding) => finding.charts);
-  return [...new Set([...linked, ...report.charts.keys()])].filter(isDrawn).map((position) => chartFigure(report.charts[position], position));
+  return [...new Set([...linked, ...report.charts.keys()])]
+    .filter(isDrawn)
+    .map((position) => chartFigure(report.charts[position], position));
 }

@@ -34,7 +34,11 @@ function html(tag, attributes = {}, ...children) {
  * @returns {SVGElement}
  */
 function svg(tag, attributes = {}, ...children) {
-  return fillElement(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+  return fillElement(
+    document.createElementNS('http://www.w3.org/2000/svg', tag),
+    attributes,
+    children,
+  );
 }
 
 /**
@@ -61,7 +65,8 @@ function linkTo(id, text) {
     if (target instanceof HTMLDetailsElement) target.open = true;
     setTimeout(() => {
       const control = target?.querySelector('summary, svg');
-      if (control instanceof HTMLElement || control instanceof SVGElement) control.focus({ preventScroll: true });
+      if (control instanceof HTMLElement || control instanceof SVGElement)
+        control.focus({ preventScroll: true });
     });
   });
   return link;
@@ -74,7 +79,14 @@ function linkTo(id, text) {
  * @returns {Child} a notice, if something was left out
  */
 function cutNotice(id, shown, all) {
-  return shown < all && html('p', { class: 'faint cut' }, say(id, { shown: formatNumber(shown), all: formatNumber(all) }));
+  return (
+    shown < all &&
+    html(
+      'p',
+      { class: 'faint cut' },
+      say(id, { shown: formatNumber(shown), all: formatNumber(all) }),
+    )
+  );
 }
 
 /**
@@ -82,6 +94,9 @@ function cutNotice(id, shown, all) {
  * @returns {HTMLElement}
  */
 function legendOf(entries) {
-  return html('div', { class: 'legend row' },
-    ...entries.map(({ style, text }) => html('span', {}, html('i', { class: style }), text)));
+  return html(
+    'div',
+    { class: 'legend row' },
+    ...entries.map(({ style, text }) => html('span', {}, html('i', { class: style }), text)),
+  );
 }

@@ -38,7 +38,13 @@ function colourOf(name, position) {
  * @returns {SVGElement}
  */
 function rectangle({ x, y, width, height }, style) {
-  return svg('rect', { x, y, width: Math.max(width, 0), height: Math.max(height, 0), class: style });
+  return svg('rect', {
+    x,
+    y,
+    width: Math.max(width, 0),
+    height: Math.max(height, 0),
+    class: style,
+  });
 }
 
 /**
@@ -78,7 +84,9 @@ function fit(text, width) {
 function labelledBox(box, text, colour) {
   const shown = fit(text, box.width - 8);
   const shape = rectangle(box, `fill ${colour}`);
-  return shown ? [shape, caption(box.x + 4, box.y + box.height / 2, shown, 'start', `inside ${colour}`)] : [shape];
+  return shown
+    ? [shape, caption(box.x + 4, box.y + box.height / 2, shown, 'start', `inside ${colour}`)]
+    : [shape];
 }
 
 /**
@@ -93,14 +101,21 @@ function ticksOf(least, most, count, unit) {
   if (!(most > least)) return [];
   const rough = (most - least) / Math.max(count, 1);
   const power = 10 ** Math.floor(Math.log10(rough));
-  const step = unit === 'bytes'
-    ? 2 ** Math.ceil(Math.log2(rough))
-    : power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
+  const step =
+    unit === 'bytes'
+      ? 2 ** Math.ceil(Math.log2(rough))
+      : power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
   const digits = clamp(Math.ceil(-Math.log10(step / 1e3)), 0, NUMBER_FORMATS.length - 1);
   const first = Math.ceil(least / step);
   return Array.from({ length: Math.floor(most / step) - first + 1 }, (_, i) => {
     const value = (first + i) * step + 0;
-    return { value, text: unit === 'us' ? `${NUMBER_FORMATS[digits].format(value / 1e3)} ms` : formatValue(value, unit) };
+    return {
+      value,
+      text:
+        unit === 'us'
+          ? `${NUMBER_FORMATS[digits].format(value / 1e3)} ms`
+          : formatValue(value, unit),
+    };
   });
 }
 
@@ -132,7 +147,10 @@ function bottomAxis(area, least, most, unit) {
 function leftAxis(area, most, unit) {
   return ticksOf(0, most, area.height / 36, unit).flatMap(({ value, text }) => {
     const y = area.y + area.height * (1 - value / most);
-    return [svg('path', { d: `M${area.x} ${y}h${area.width}`, class: 'rule' }), caption(area.x - 8, y, text, 'end')];
+    return [
+      svg('path', { d: `M${area.x} ${y}h${area.width}`, class: 'rule' }),
+      caption(area.x - 8, y, text, 'end'),
+    ];
   });
 }
 
@@ -179,7 +197,11 @@ function seriesName(chart, column) {
  */
 function describeValues(chart, point) {
   return chart.values
-    .flatMap((column, i) => (point.values[i] === null ? [] : `${seriesName(chart, column)}: ${formatValue(point.values[i], column.unit)}`))
+    .flatMap((column, i) =>
+      point.values[i] === null
+        ? []
+        : `${seriesName(chart, column)}: ${formatValue(point.values[i], column.unit)}`,
+    )
     .join('\n');
 }
 
@@ -189,7 +211,9 @@ function describeValues(chart, point) {
  * @returns {HTMLElement} of the series that have something to show
  */
 function seriesLegend(chart, points) {
-  return legendOf(chart.values
-    .map((column, i) => ({ style: colourOf(column.name, i), text: seriesName(chart, column) }))
-    .filter((_, i) => points.some((point) => point.values[i])));
+  return legendOf(
+    chart.values
+      .map((column, i) => ({ style: colourOf(column.name, i), text: seriesName(chart, column) }))
+      .filter((_, i) => points.some((point) => point.values[i])),
+  );
 }

@@ -2,8 +2,13 @@
 
 const UNIT_SUFFIX = /_(us|ns|bytes|gbps)$/;
 const SIZE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
-const NUMBER_FORMATS = [0, 1, 2, 3, 4, 5, 6].map((digits) => new Intl.NumberFormat('en', { maximumFractionDigits: digits }));
-const TABLE_TIME_FORMAT = new Intl.NumberFormat('en', { minimumFractionDigits: 3, maximumFractionDigits: 3 });
+const NUMBER_FORMATS = [0, 1, 2, 3, 4, 5, 6].map(
+  (digits) => new Intl.NumberFormat('en', { maximumFractionDigits: digits }),
+);
+const TABLE_TIME_FORMAT = new Intl.NumberFormat('en', {
+  minimumFractionDigits: 3,
+  maximumFractionDigits: 3,
+});
 
 /**
  * The catalogue's text with its fields filled in.
@@ -34,7 +39,9 @@ function nameOf(name) {
  * @returns {string}
  */
 function labelOf(value) {
-  return value === null ? say('value.unknown') : report.words[`page.name.${value}`] ?? String(value);
+  return value === null
+    ? say('value.unknown')
+    : (report.words[`page.name.${value}`] ?? String(value));
 }
 
 /**
@@ -42,7 +49,9 @@ function labelOf(value) {
  * @returns {string | null}
  */
 function unitByName(name) {
-  return /(^|_)share$/.test(name) ? 'share' : UNIT_SUFFIX.exec(name)?.[1].replace('gbps', 'GB/s') ?? null;
+  return /(^|_)share$/.test(name)
+    ? 'share'
+    : (UNIT_SUFFIX.exec(name)?.[1].replace('gbps', 'GB/s') ?? null);
 }
 
 /**
@@ -96,7 +105,9 @@ function formatChange(value, unit) {
  * @returns {string} such as "Rank 3"
  */
 function formatNamed(column, value) {
-  return column && typeof value !== 'string' ? `${nameOf(column.name)} ${labelOf(value)}` : labelOf(value);
+  return column && typeof value !== 'string'
+    ? `${nameOf(column.name)} ${labelOf(value)}`
+    : labelOf(value);
 }
 
 /**

@@ -14,7 +14,11 @@ class Plot {
     this.cursor = svg('g');
     this.tip = html('div', { class: 'tip', role: 'status' });
     this.legend = html('div');
-    this.surface = svg('svg', { tabindex: 0, role: 'application', 'aria-label': `${title}. ${say('page.hint.keys')}` });
+    this.surface = svg('svg', {
+      tabindex: 0,
+      role: 'application',
+      'aria-label': `${title}. ${say('page.hint.keys')}`,
+    });
     this.element = html('div', { class: 'plot' }, this.surface, this.tip, this.legend);
 
     this.surface.addEventListener('pointermove', (event) => this.visit(this.markAt(event)));
@@ -47,7 +51,13 @@ class Plot {
     let nearest = -1;
     let reach = 4;
     this.marks.forEach((mark, i) => {
-      const distance = Math.max(mark.x - x, x - mark.x - mark.width, mark.y - y, y - mark.y - mark.height, 0);
+      const distance = Math.max(
+        mark.x - x,
+        x - mark.x - mark.width,
+        mark.y - y,
+        y - mark.y - mark.height,
+        0,
+      );
       if (distance <= reach) [nearest, reach] = [i, distance];
     });
     return nearest;

@@ -20,7 +20,9 @@ function cellText(value, { unit }) {
  * @returns {string}
  */
 function headingText({ name, unit }) {
-  return !unit || unit === 'bytes' || unit === 'share' ? nameOf(name) : `${nameOf(name)} (${unit === 'us' ? 'ms' : unit})`;
+  return !unit || unit === 'bytes' || unit === 'share'
+    ? nameOf(name)
+    : `${nameOf(name)} (${unit === 'us' ? 'ms' : unit})`;
 }
 
 class TableView {
@@ -33,16 +35,32 @@ class TableView {
     this.sortColumn = -1;
     this.direction = 1;
     this.headings = table.columns.map((column, i) =>
-      html('th', { scope: 'col', class: column.is_text ? 'text' : '', title: column.name }, button(headingText(column), () => this.sortBy(i))));
+      html(
+        'th',
+        { scope: 'col', class: column.is_text ? 'text' : '', title: column.name },
+        button(headingText(column), () => this.sortBy(i)),
+      ),
+    );
     this.body = html('tbody');
-    this.filter = html('input', { type: 'search', placeholder: say('page.table.filter'), 'aria-label': say('page.table.filter') });
+    this.filter = html('input', {
+      type: 'search',
+      placeholder: say('page.table.filter'),
+      'aria-label': say('page.table.filter'),
+    });
     this.status = html('span', { class: 'faint', role: 'status' });
     this.more = button(say('page.table.more'), () => this.show(this.limit + MORE_ROW_COUNT));
-    this.element = html('div', {},
+    this.element = html(
+      'div',
+      {},
       html('div', { class: 'row controls' }, this.filter),
-      html('div', { class: 'scroll', tabindex: 0 }, html('table', {}, html('thead', {}, html('tr', {}, ...this.headings)), this.body)),
+      html(
+        'div',
+        { class: 'scroll', tabindex: 0 },
+        html('table', {}, html('thead', {}, html('tr', {}, ...this.headings)), this.body),
+      ),
       html('div', { class: 'row' }, this.status, html('span', { class: 'controls' }, this.more)),
-      cutNotice('page.cut.table', table.rows.length, table.row_count));
+      cutNotice('page.cut.table', table.rows.length, table.row_count),
+    );
     this.filter.addEventListener('input', () => this.show(FIRST_ROW_COUNT));
     this.show(FIRST_ROW_COUNT);
   }
@@ -52,9 +70,13 @@ class TableView {
    * @param {number} column
    */
   sortBy(column) {
-    this.direction = column === this.sortColumn ? -this.direction : this.table.columns[column].unit ? -1 : 1;
+    this.direction =
+      column === this.sortColumn ? -this.direction : this.table.columns[column].unit ? -1 : 1;
     this.headings[this.sortColumn]?.removeAttribute('aria-sort');
-    this.headings[column].setAttribute('aria-sort', this.direction > 0 ? 'ascending' : 'descending');
+    this.headings[column].setAttribute(
+      'aria-sort',
+      this.direction > 0 ? 'ascending' : 'descending',
+    );
     this.sortColumn = column;
     this.show(this.limit);
   }
@@ -67,11 +89,15 @@ class TableView {
     const { rows, columns } = this.table;
     const words = this.filter.value.toLowerCase().split(/\s+/).filter(Boolean);
     if (words.length === 0) return [...rows];
-    const texts = (this.searchable ??= rows.map((row) => row.map((value, i) => cellText(value, columns[i]).toLowerCase())));
+    const texts = (this.searchable ??= rows.map((row) =>
+      row.map((value, i) => cellText(value, columns[i]).toLowerCase()),
+    ));
     const tests = words.map((word) => {
       const column = columns.findIndex(({ name }) => word.startsWith(`${name.toLowerCase()}=`));
       return (/** @type {string[]} */ cells) =>
-        (column >= 0 ? cells[column] === word.slice(columns[column].name.length + 1) : cells.some((cell) => cell.includes(word)));
+        column >= 0
+          ? cells[column] === word.slice(columns[column].name.length + 1)
+          : cells.some((cell) => cell.includes(word));
     });
     return rows.filter((_, i) => tests.every((test) => test(texts[i])));
   }
@@ -79,16 +105,39 @@ class TableView {
   /** @param {number} limit */
   show(limit) {
     const rows = this.matchingRows();
-    const { sortColumn, table: { columns } } = this;
+    const {
+      sortColumn,
+      table: { columns },
+    } = this;
     if (sortColumn >= 0) {
-      rows.sort(({ [sortColumn]: a }, { [sortColumn]: b }) => compareCells(a, b) * (a === null || b === null ? 1 : this.direction));
+      rows.sort(
+        ({ [sortColumn]: a }, { [sortColumn]: b }) =>
+          compareCells(a, b) * (a === null || b === null ? 1 : this.direction),
+      );
     }
     this.limit = limit;
-    this.body.replaceChildren(...rows.slice(0, limit).map((row) => html('tr', {}, ...row.map((value, i) => {
-      const text = cellText(value, columns[i]);
-      return html('td', columns[i].is_text ? { class: text.length > LONG_TEXT_LENGTH ? 'text long' : 'text' } : {}, text);
-    }))));
-    this.status.textContent = say('page.table.status', { shown: formatNumber(Math.min(limit, rows.length)), all: formatNumber(rows.length) });
+    this.body.replaceChildren(
+      ...rows.slice(0, limit).map((row) =>
+        html(
+          'tr',
+          {},
+          ...row.map((value, i) => {
+            const text = cellText(value, columns[i]);
+            return html(
+              'td',
+              columns[i].is_text
+                ? { class: text.length > LONG_TEXT_LENGTH ? 'text long' : 'text' }
+                : {},
+              text,
+            );
+          }),
+        ),
+      ),
+    );
+    this.status.textContent = say('page.table.status', {
+      shown: formatNumber(Math.min(limit, rows.length)),
+      all: formatNumber(rows.length),
+    });
     this.more.hidden = rows.length <= limit;
   }
 }
@@ -99,10 +148,19 @@ class TableView {
  * @returns {HTMLElement}
  */
 function tableDisclosure(table, position) {
-  const details = html('details', { class: 'table', id: `table-${position}` },
-    html('summary', {}, table.plugin === null ? say('report.heading.read') : `${table.plugin}: ${table.name}`,
-      html('span', { class: 'faint' }, ` (${formatNumber(table.row_count)})`)));
-  details.addEventListener('toggle', () => details.append(new TableView(table).element), { once: true });
+  const details = html(
+    'details',
+    { class: 'table', id: `table-${position}` },
+    html(
+      'summary',
+      {},
+      table.plugin === null ? say('report.heading.read') : `${table.plugin}: ${table.name}`,
+      html('span', { class: 'faint' }, ` (${formatNumber(table.row_count)})`),
+    ),
+  );
+  details.addEventListener('toggle', () => details.append(new TableView(table).element), {
+    once: true,
+  });
   return details;
 }
 
@@ -113,6 +171,8 @@ function tableDisclosure(table, position) {
  * @returns {Child} nothing if there is no such table
  */
 function tableLink(plugin, name, text) {
-  const position = report.tables.findIndex((table) => table.plugin === plugin && table.name === name);
+  const position = report.tables.findIndex(
+    (table) => table.plugin === plugin && table.name === name,
+  );
   return position >= 0 && linkTo(`table-${position}`, text);
 }
