@@ -12,9 +12,6 @@ typedef struct {
   guint64 string_bytes; /* one JSON value or CSV row */
 } MspLimits;
 
-/* Ends a refusal. It takes the limit's name on the command line, then its value. */
-#define MSP_LIMIT_FORMAT "--limit %s=%" G_GUINT64_FORMAT "; raise that if you trust the file"
-
 #define MSP_DEFAULT_LIMITS                                                                         \
   ((MspLimits){ .unpacked_bytes = (guint64)16 << 40,                                               \
                 .expansion_ratio = 800,                                                            \

@@ -32,6 +32,7 @@ base_lib = static_library(
     'catalogue.c',
     'config.c',
     'diagnostics.c',
+    'error-text.c',
     'error.c',
     'id-set.c',
     'locations.c',

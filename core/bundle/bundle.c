@@ -1,6 +1,6 @@
 #include "core/bundle/bundle.h"
 
-#include "core/base/error.h"
+#include "core/base/error-text.h"
 #include "core/base/threads.h"
 #include "core/bundle/walk.h"
 
@@ -30,6 +30,14 @@ refuse (const char *path, const char *cause, GError **error)
   msp_error_add_code (error, g_file_test (path, G_FILE_TEST_EXISTS) ? "input.unreadable"
                                                                     : "input.not-found");
   return NULL;
+}
+
+static MspSource *
+refuse_with_text (const char *path, const char *id, GError **error)
+{
+  g_autofree char *cause = msp_error_text (id, NULL, 0);
+
+  return refuse (path, cause, error);
 }
 
 static void
@@ -86,7 +94,8 @@ open_source (const char *input, MspItem *item, MspWalk *walk, GError **error)
   if (is_standard && isatty (STDIN_FILENO))
     return refuse (item->path, "it is a terminal; pipe an archive or a file into it", error);
   if (!is_standard && (stat (item->path, &status) != 0 || access (item->path, R_OK) != 0))
-    return refuse (item->path, g_strerror (errno), error);
+    return errno == ENOENT ? refuse_with_text (item->path, "fatal.not-found", error)
+                           : refuse (item->path, g_strerror (errno), error);
   if (is_standard || S_ISFIFO (status.st_mode))
     {
       walk->is_total_unknown = TRUE;
@@ -97,7 +106,7 @@ open_source (const char *input, MspItem *item, MspWalk *walk, GError **error)
   if (!S_ISREG (status.st_mode))
     return refuse (item->path, "not a file, folder or pipe", error);
   if (status.st_size == 0)
-    return refuse (item->path, "the file is empty", error);
+    return refuse_with_text (item->path, "fatal.empty", error);
 
   /* A listed archive stays open, and a shell's `*` can name more than a process may hold. */
   MspSource *source = walk->sources.length < MAX_LISTED_INPUTS ? list_archive (item, walk) : NULL;

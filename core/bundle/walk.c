@@ -1,6 +1,6 @@
 #include "core/bundle/walk.h"
 
-#include "core/base/error.h"
+#include "core/base/error-text.h"
 
 /* A small file counts as this large, since a few kilobytes of honest text can pack very well. */
 #define LEAST_PACKED_BYTES ((guint64)512 << 10)
@@ -63,8 +63,11 @@ msp_walk_advance (MspWalk *self, const MspItem *item, guint64 size_bytes)
 static void
 refuse (MspWalk *self, const MspItem *item, const char *what, const char *name, guint64 limit)
 {
-  msp_walk_fail (self, g_error_new (MSP_ERROR, MSP_ERROR_LIMIT, "%s: %s passes " MSP_LIMIT_FORMAT,
-                                    item->path, what, name, limit));
+  GError *error = NULL;
+
+  msp_error_say_limit (&error, what, name, limit);
+  g_prefix_error (&error, "%s: ", item->path);
+  msp_walk_fail (self, error);
 }
 
 /* The ratio is of the bytes read so far, so that a bomb is refused at its start. */

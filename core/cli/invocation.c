@@ -1,7 +1,8 @@
 #include "core/cli/invocation.h"
 
-#include "core/base/error.h"
+#include "core/base/error-text.h"
 #include "core/base/locations.h"
+#include "core/cli/privacy.h"
 #include "core/cli/progress.h"
 #include "core/host/host.h"
 #include "core/report/terminal.h"
@@ -89,8 +90,8 @@ parse_limit (const char *setting, MspLimits *limits, GError **error)
   return FALSE;
 }
 
-static gboolean
-parse_ids (const char *flag, const char *text, const MspIdSet **ids, GError **error)
+gboolean
+msp_invocation_parse_ids (const char *flag, const char *text, const MspIdSet **ids, GError **error)
 {
   if (text == NULL || (*ids = msp_id_set_parse (text, error)) != NULL)
     return TRUE;
@@ -107,8 +108,8 @@ parse_load_options (const MspOptions *options, MspLoadOptions *load, GError **er
   if (!parse_count ("--jobs", options->jobs, 1, MAX_JOBS, &jobs, error)
       || !parse_count ("--capture", options->capture, 0, G_MAXINT, &capture, error)
       || !parse_size ("--memory-budget", options->memory_budget, &load->memory_budget_bytes, error)
-      || !parse_ids ("--ranks", options->ranks, &load->ranks, error)
-      || !parse_ids ("--steps", options->steps, &load->steps, error))
+      || !msp_invocation_parse_ids ("--ranks", options->ranks, &load->ranks, error)
+      || !msp_invocation_parse_ids ("--steps", options->steps, &load->steps, error))
     return FALSE;
   for (guint i = 0; options->limits != NULL && options->limits[i] != NULL; i++)
     if (!parse_limit (options->limits[i], &load->limits, error))
@@ -124,6 +125,7 @@ msp_invocation_new (const MspOptions *options, GError **error)
 {
   g_autoptr (MspInvocation) self = g_new0 (MspInvocation, 1);
 
+  msp_privacy_start (options);
   self->options = options;
   self->stage_start_us = g_get_monotonic_time ();
   self->diagnostics = msp_diagnostics_new ();
@@ -135,8 +137,7 @@ msp_invocation_new (const MspOptions *options, GError **error)
     return NULL;
   if (options->inputs[0] == NULL)
     {
-      g_set_error_literal (error, MSP_ERROR, MSP_ERROR_USAGE,
-                           "name a profile folder, archive or file; see --help");
+      msp_error_say (error, MSP_ERROR_USAGE, "fatal.no-input", NULL, 0);
       return NULL;
     }
 
@@ -220,13 +221,14 @@ msp_invocation_load (MspInvocation *self, MspTableSet tables, GError **error)
   MspProgress progress = msp_progress_start (msp_catalogue_lookup (self->catalogue, "cli.reading"));
   MspLoadOptions load = self->load;
 
-  load.tables = tables;
+  load.tables = tables | (options->is_redacting ? MSP_TABLE_BIT (MSP_TABLE_METADATA) : 0);
   load.progress = msp_progress_update;
   load.progress_data = &progress;
 
   g_autoptr (MspModel) model = msp_load ((const char *const *)options->inputs, options->baseline,
                                          &load, self->diagnostics, error);
 
+  msp_privacy_cover (self, &model, error);
   msp_progress_finish (&progress);
   msp_invocation_end_stage (self, "read");
   if (model == NULL)
@@ -238,8 +240,7 @@ msp_invocation_load (MspInvocation *self, MspTableSet tables, GError **error)
   if (options->is_strict && msp_diagnostics_count (self->diagnostics, MSP_DIAGNOSTIC_DAMAGE) > 0)
     {
       msp_invocation_print_remarks (self, NULL);
-      g_set_error_literal (error, MSP_ERROR, MSP_ERROR_INPUT,
-                           "the input is damaged; without --strict, its sound part is analysed");
+      msp_error_say (error, MSP_ERROR_INPUT, "fatal.strict", NULL, 0);
       msp_error_add_code (error, "input.damaged");
       return NULL;
     }

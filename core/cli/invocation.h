@@ -24,6 +24,10 @@ MspInvocation *msp_invocation_new (const MspOptions *options, GError **error);
 void msp_invocation_free (MspInvocation *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspInvocation, msp_invocation_free)
 
+/* Leaves @ids alone if @text is NULL. The error names @flag. */
+gboolean msp_invocation_parse_ids (const char *flag, const char *text, const MspIdSet **ids,
+                                   GError **error);
+
 /* The installed analyzers. A plugin that cannot be loaded adds a warning. */
 MspRegistry *msp_invocation_discover (const MspInvocation *self, GError **error);
 

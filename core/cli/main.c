@@ -1,5 +1,6 @@
 #include "core/base/error.h"
 #include "core/cli/commands.h"
+#include "core/cli/privacy.h"
 #include "core/report/output.h"
 #include "core/report/text.h"
 
@@ -108,6 +109,18 @@ tune_allocators (void)
   sqlite3_config (SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
+static MspExitStatus
+report_error (GError **error)
+{
+  msp_error_ensure_code (error);
+
+  g_autofree char *shown = msp_privacy_text ((*error)->message);
+  g_autofree char *message = msp_text_neutralize (shown);
+
+  fprintf (stderr, "msprof-host: %s\n", message);
+  return g_error_matches (*error, MSP_ERROR, MSP_ERROR_USAGE) ? MSP_EXIT_USAGE : MSP_EXIT_FAILURE;
+}
+
 int
 main (int argc, char **argv)
 {
@@ -126,12 +139,8 @@ main (int argc, char **argv)
 
   if (error == NULL && (fflush (stdout) != 0 || ferror (stdout)) && errno != EPIPE)
     msp_output_fail ("standard output", g_strerror (errno), &error);
-  if (error == NULL)
-    return (int)status;
-  msp_error_ensure_code (&error);
-
-  g_autofree char *message = msp_text_neutralize (error->message);
-
-  fprintf (stderr, "msprof-host: %s\n", message);
-  return g_error_matches (error, MSP_ERROR, MSP_ERROR_USAGE) ? MSP_EXIT_USAGE : MSP_EXIT_FAILURE;
+  if (error != NULL)
+    status = report_error (&error);
+  msp_privacy_stop ();
+  return (int)status;
 }

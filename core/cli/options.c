@@ -1,6 +1,6 @@
 #include "core/cli/options.h"
 
-#include "core/base/error.h"
+#include "core/base/error-text.h"
 #include "core/base/locations.h"
 #include "core/cli/commands.h"
 
@@ -74,6 +74,7 @@ list_entries (MspOptions *self, MspOptionGroups wanted, Questions *questions)
     VALUE ("steps", 0, &self->steps, "LIST"),
     VALUE ("capture", 0, &self->capture, "N"),
     FLAG ("strict", 0, &self->is_strict),
+    FLAG ("redact", 0, &self->is_redacting),
     VALUE ("memory-budget", 0, &self->memory_budget, "SIZE"),
     VALUE ("passphrase-file", 0, &self->passphrase_file, "FILE"),
     VALUES ("limit", &self->limits, "NAME=VALUE"),
@@ -249,6 +250,7 @@ msp_options_parse (MspOptions *self, const MspCommandSyntax *syntax, char **argu
   if (self->inputs == NULL)
     self->inputs = g_new0 (char *, 1);
 
+  msp_error_set_language (self->language != NULL ? self->language : language_of_locale ());
   self->is_answered = questions.wants_help || questions.wants_version;
   if (questions.wants_help)
     return print_help (self, syntax->name, context, error);

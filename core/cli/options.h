@@ -26,6 +26,7 @@ typedef struct {
   char *passphrase_file;
   char **limits;
   gboolean is_strict;
+  gboolean is_redacting;
 
   char *plugins;
   char **plugin_paths;

@@ -1,7 +1,8 @@
 #include "core/cli/pipeline.h"
 
-#include "core/base/error.h"
+#include "core/base/error-text.h"
 #include "core/cli/invocation.h"
+#include "core/cli/privacy.h"
 #include "core/cli/progress.h"
 #include "core/cli/rule-packs.h"
 #include "core/host/host.h"
@@ -294,12 +295,32 @@ name_own_files (const Plan *plan, const MspReport *report)
 }
 
 static gboolean
+check_nothing_is_copied (const MspReport *report, GError **error)
+{
+  for (guint i = 0; i < report->plugins->len; i++)
+    {
+      const MspOutcome *outcome = ((const MspReportPlugin *)report->plugins->pdata[i])->outcome;
+
+      for (guint k = 0; k < outcome->exports->len; k++)
+        if (((const MspResultExport *)outcome->exports->pdata[k])->source != NULL)
+          {
+            msp_error_say (error, MSP_ERROR_USAGE, "fatal.copy-redacted",
+                           MSP_FIELDS ({ "name", msp_text (outcome->name) }));
+            return FALSE;
+          }
+    }
+  return TRUE;
+}
+
+static gboolean
 stage_copies (const Plan *plan, const MspReport *report, GError **error)
 {
   const MspLoadOptions *load = &plan->invocation->load;
   MspBundleOptions options = { load->jobs, load->limits, NULL, load->passphrase,
                                load->passphrase_data };
 
+  if (plan->invocation->options->is_redacting)
+    return check_nothing_is_copied (report, error);
   return msp_stage_database_copies (report, (const char *const *)plan->invocation->options->inputs,
                                     &options, plan->output, error);
 }
@@ -313,7 +334,8 @@ print_own_files (const Plan *plan, const MspReport *report)
     return;
 
   g_autofree char *path = g_build_filename (plan->output_dir, relative_path, NULL);
-  g_autofree char *safe = msp_text_neutralize (path);
+  g_autofree char *shown = msp_privacy_path (path);
+  g_autofree char *safe = msp_text_neutralize (shown);
   g_autofree char *text = msp_catalogue_format (
       report->catalogue,
       plan->invocation->options->output_dir != NULL ? "cli.files" : "cli.files-by-default",
@@ -328,7 +350,8 @@ print_summary (const Plan *plan, const MspReport *report, const MspPipelineDefau
   MspTerminal terminal = msp_terminal_detect (stdout);
   const char *path =
       plan->page_path != NULL ? plan->page_path : msp_formats_main_path (plan->formats);
-  g_autofree char *written = path != NULL ? g_build_filename (plan->output_dir, path, NULL) : NULL;
+  g_autofree char *whole = path != NULL ? g_build_filename (plan->output_dir, path, NULL) : NULL;
+  g_autofree char *written = msp_privacy_path (whole);
 
   msp_invocation_print_remarks (plan->invocation, report);
   print_failures (report);
@@ -339,6 +362,28 @@ print_summary (const Plan *plan, const MspReport *report, const MspPipelineDefau
   else
     msp_terminal_write_summary (&terminal, report, written);
   print_own_files (plan, report);
+}
+
+static gboolean
+deliver_report (const Plan *plan, const MspReport *report, const MspPipelineDefaults *defaults,
+                GError **error)
+{
+  if (plan->analyzer != NULL && find_own_plugin (plan, report) == NULL
+      && !check_own_plugins_ran (plan, report, error))
+    {
+      msp_invocation_print_remarks (plan->invocation, report);
+      return FALSE;
+    }
+
+  /* The files come first: a reader that closes our stdout early must not cost the report. */
+  if ((plan->page_path != NULL
+       && !msp_output_write (plan->output, plan->page_path, msp_write_html, report, error))
+      || !stage_copies (plan, report, error)
+      || !msp_report_write (report, plan->formats, plan->output, error))
+    return FALSE;
+  msp_invocation_end_stage (plan->invocation, "write");
+  print_summary (plan, report, defaults);
+  return TRUE;
 }
 
 MspExitStatus
@@ -363,7 +408,7 @@ msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults
       defaults->is_skimming || (!needs_exact_steps && msp_selection_skims (plan.selection));
 
   MspTableSet tables = (msp_selection_tables (plan.selection) & ~defaults->unread_tables)
-                       | MSP_TABLE_BIT (MSP_TABLE_STEPS);
+                       | defaults->extra_tables | MSP_TABLE_BIT (MSP_TABLE_STEPS);
   g_autoptr (MspModel) model = msp_invocation_load (invocation, tables, error);
 
   if (model == NULL)
@@ -373,22 +418,12 @@ msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults
   g_autoptr (MspReport) report =
       msp_report_new (invocation->catalogue, model, invocation->diagnostics, outcomes);
 
-  if (plan.analyzer != NULL && find_own_plugin (&plan, report) == NULL
-      && !check_own_plugins_ran (&plan, report, error))
-    {
-      msp_invocation_print_remarks (invocation, report);
-      return MSP_EXIT_FAILURE;
-    }
-
-  /* The files come first: a reader that closes our stdout early must not cost the report. */
-  if ((plan.page_path != NULL
-       && !msp_output_write (plan.output, plan.page_path, msp_write_html, report, error))
-      || !stage_copies (&plan, report, error)
-      || !msp_report_write (report, plan.formats, plan.output, error))
+  if (defaults->deliver != NULL)
+    print_failures (report);
+  if (defaults->deliver != NULL
+          ? !defaults->deliver (invocation, report, plan.output, defaults->deliver_data, error)
+          : !deliver_report (&plan, report, defaults, error))
     return MSP_EXIT_FAILURE;
-  msp_invocation_end_stage (invocation, "write");
-  print_summary (&plan, report, defaults);
-
   if (msp_report_count_plugins (report, MSP_OUTCOME_FAILED) > 0)
     return MSP_EXIT_ANALYZER_FAILED;
   if (!check_own_plugins_ran (&plan, report, error))

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "core/cli/commands.h"
-#include "core/cli/options.h"
-#include "core/model/tables.h"
+#include "core/cli/invocation.h"
+#include "core/report/output.h"
+
+typedef gboolean (*MspDeliverFunc) (const MspInvocation *invocation, const MspReport *report,
+                                    MspOutput *output, gconstpointer data, GError **error);
 
 /* What a command does differently when the user has not said. */
 typedef struct {
@@ -21,6 +24,10 @@ typedef struct {
   const char *page_path;    /* the HTML report is written under this name too; may be NULL */
   /* `KEY=VALUE`: set before all else if that analyzer has such an option. May be NULL. */
   const char *preset;
+  MspTableSet extra_tables; /* read in full even if no analyzer declares them */
+  /* Writes and prints in place of the report, the exports and the summary. May be NULL. */
+  MspDeliverFunc deliver;
+  gconstpointer deliver_data;
 } MspPipelineDefaults;
 
 /* Prints the summary and the diagnostics. Returns as an MspCommandFunc does. */

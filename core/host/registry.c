@@ -1,4 +1,4 @@
-#include "core/base/error.h"
+#include "core/base/error-text.h"
 #include "core/host/analyzer-info.h"
 #include "core/host/host.h"
 #include "core/host/pool.h"
@@ -232,8 +232,9 @@ msp_registry_find (const MspRegistry *self, const char *name, GError **error)
       if (analyzer->load_failure.id == NULL)
         g_string_append_printf (known, "%s%s", known->len > 0 ? ", " : "", analyzer->name);
     }
-  g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE, "unknown plugin '%s'; known plugins: %s", name,
-               known->len > 0 ? known->str : "(none)");
+  msp_error_say (error, MSP_ERROR_USAGE, "fatal.unknown-plugin",
+                 MSP_FIELDS ({ "name", msp_text (name) },
+                             { "known", msp_text (known->len > 0 ? known->str : "(none)") }));
   msp_error_add_code (error, "plugin.unknown");
   return NULL;
 }

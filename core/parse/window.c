@@ -1,6 +1,6 @@
 #include "core/parse/window.h"
 
-#include "core/base/error.h"
+#include "core/base/error-text.h"
 #include "core/base/input-limits.h"
 
 #include <string.h>
@@ -193,10 +193,11 @@ msp_window_offset (const MspWindow *self, const char *at)
 void
 msp_window_refuse (MspWindow *self, const char *what, const char *limit_name, guint64 limit)
 {
+  g_autofree char *place =
+      g_strdup_printf ("%s at byte %" G_GUINT64_FORMAT, what, msp_window_offset (self, self->next));
+
   g_clear_error (&self->error);
-  g_set_error (&self->error, MSP_ERROR, MSP_ERROR_LIMIT,
-               "%s at byte %" G_GUINT64_FORMAT " passes " MSP_LIMIT_FORMAT, what,
-               msp_window_offset (self, self->next), limit_name, limit);
+  msp_error_say_limit (&self->error, place, limit_name, limit);
   self->at_end = TRUE;
   self->is_refused = TRUE;
   set_end (self, self->next);

@@ -1,6 +1,6 @@
 #include "core/parse/xlsx-part.h"
 
-#include "core/base/error.h"
+#include "core/base/error-text.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -48,8 +48,7 @@ msp_xml_attribute (const MspXmlElement *element, const char *name)
 gboolean
 msp_xlsx_refuse (const char *limit_name, guint64 limit, GError **error)
 {
-  g_set_error (error, MSP_ERROR, MSP_ERROR_LIMIT, "the workbook passes " MSP_LIMIT_FORMAT,
-               limit_name, limit);
+  msp_error_say_limit (error, "the workbook", limit_name, limit);
   return FALSE;
 }
 

@@ -1,6 +1,6 @@
 #include "core/readers/census.h"
 
-#include "core/base/error.h"
+#include "core/base/error-text.h"
 #include "core/readers/layout.h"
 
 #include <string.h>
@@ -185,13 +185,10 @@ static void
 refuse_raw (const MspCensus *self, const char *root, guint raw_count, GError **error)
 {
   g_autofree char *command = export_command (self, root);
-  g_autofree char *others =
-      raw_count > 1 ? g_strdup_printf (" (the same for all %u raw folders)", raw_count) : NULL;
 
-  g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT,
-               "%s: raw profiler data that was never exported; on a machine with CANN, run "
-               "beside the folder%s: %s",
-               root, others != NULL ? others : "", command);
+  msp_error_say (error, MSP_ERROR_INPUT, raw_count > 1 ? "fatal.raw-folders" : "fatal.raw",
+                 MSP_FIELDS ({ "input", msp_text (root) }, { "count", msp_int (raw_count) },
+                             { "command", msp_text (command) }));
 }
 
 gboolean

@@ -1,8 +1,6 @@
 #include "core/readers/damage.h"
 
-#include "core/base/catalogue.h"
-#include "core/base/error.h"
-#include "core/base/locations.h"
+#include "core/base/error-text.h"
 #include "core/bundle/bundle.h"
 
 #define ECHOES "stream.failed|bundle.unreadable|file.empty|*.cut-short"
@@ -89,13 +87,10 @@ msp_damage_explain (MspDiagnostics *diagnostics, const char *const *inputs, cons
   if (cause == NULL)
     return FALSE;
 
-  /* Errors are in English, whatever the report's language. */
-  g_autoptr (MspCatalogue) english = msp_catalogue_load (msp_locations_config_dirs (), "en", NULL);
   g_autofree char *id = g_strconcat ("diagnostic.", cause->code, NULL);
-  g_autofree char *text =
-      english != NULL ? msp_catalogue_format (english, id, cause->fields, cause->n_fields) : NULL;
+  g_autofree char *text = msp_error_text (id, cause->fields, cause->n_fields);
 
-  g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "%s: %s No usable profile data is left.",
-               cause->file, text != NULL ? text : cause->code);
+  msp_error_say (error, MSP_ERROR_INPUT, "fatal.ruined",
+                 MSP_FIELDS ({ "input", msp_text (cause->file) }, { "cause", msp_text (text) }));
   return TRUE;
 }

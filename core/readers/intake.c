@@ -1,6 +1,6 @@
 #include "core/readers/intake.h"
 
-#include "core/base/error.h"
+#include "core/base/error-text.h"
 #include "core/base/threads.h"
 #include "core/bundle/bundle.h"
 #include "core/model/resolve.h"
@@ -302,13 +302,14 @@ check_yield (const Intake *self, GError **error)
   if (!has_any || self->sightings->len == 0)
     {
       g_autofree char *first = msp_bundle_display_path (self->inputs[0]);
+      g_autofree char *input =
+          self->inputs[1] == NULL
+              ? g_strdup (first)
+              : msp_error_text ("fatal.other-inputs", MSP_FIELDS ({ "input", msp_text (first) }));
 
-      g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT, "%s%s: %s", first,
-                   self->inputs[1] != NULL ? " and the other inputs" : "",
-                   has_yielded (self, YIELD_OTHER_RANKS)
-                       ? "the chosen ranks hold no profile data"
-                       : "no profile data that msprof-host can read; give a profiler's output "
-                         "folder, or its trace, kernel table or database");
+      msp_error_say (error, MSP_ERROR_INPUT,
+                     has_yielded (self, YIELD_OTHER_RANKS) ? "fatal.other-ranks" : "fatal.foreign",
+                     MSP_FIELDS ({ "input", msp_text (input) }));
       return FALSE;
     }
 

@@ -1,6 +1,6 @@
 #include "core/readers/roles.h"
 
-#include "core/base/error.h"
+#include "core/base/error-text.h"
 #include "core/readers/layout.h"
 #include "core/readers/runs.h"
 #include "core/readers/siblings.h"
@@ -83,9 +83,10 @@ refuse_choice (const GArray *sightings, gint32 capture, const MspSide *side, GEr
 
   g_autofree char *rank_text = describe_range ("rank", ranks);
   g_autofree char *step_text = describe_range ("step", steps);
-  g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT,
-               "%s: no profile has the chosen ranks and steps; capture %d has %s and %s",
-               side->inputs[0], capture, rank_text, step_text);
+  msp_error_say (error, MSP_ERROR_INPUT, "fatal.no-choice",
+                 MSP_FIELDS ({ "input", msp_text (side->inputs[0]) },
+                             { "capture", msp_int (capture) }, { "ranks", msp_text (rank_text) },
+                             { "steps", msp_text (step_text) }));
   return FALSE;
 }
 
@@ -123,8 +124,9 @@ msp_give_roles (GArray *sightings, const MspSide *side, MspDiagnostics *diagnost
 
   if (wanted >= count)
     {
-      g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE, "%s: no capture %d; the last is number %d",
-                   side->inputs[0], wanted, count - 1);
+      msp_error_say (error, MSP_ERROR_USAGE, "fatal.no-capture",
+                     MSP_FIELDS ({ "input", msp_text (side->inputs[0]) },
+                                 { "capture", msp_int (wanted) }, { "last", msp_int (count - 1) }));
       msp_error_add_code (error, "capture.unknown");
       return FALSE;
     }

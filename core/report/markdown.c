@@ -1,16 +1,21 @@
 /* report.md: the verdict without the tables, for pasting into a ticket. */
+#include "core/report/digest.h"
 #include "core/report/documents.h"
+#include "core/report/recapture.h"
 #include "core/report/text.h"
 #include "core/report/wording.h"
 
 #include <string.h>
 
-#define MAX_ITEMS 30
+#define MAX_WARNINGS 5
+#define MAX_REQUESTS 10
+#define MAX_LINE_CHARS 1500
 
 static void
 put_text (FILE *stream, const char *text)
 {
-  g_autofree char *safe = msp_text_neutralize (text);
+  g_autofree char *whole = msp_text_neutralize (text);
+  g_autofree char *safe = msp_text_shorten (whole, MAX_LINE_CHARS);
 
   for (const char *p = g_strchug (safe); *p != '\0'; p++)
     {
@@ -41,13 +46,13 @@ put_heading (FILE *stream, const MspReport *report, const char *name)
 }
 
 static void
-put_how_many_more (FILE *stream, const MspReport *report, guint count)
+put_how_many_more (FILE *stream, const MspReport *report, guint count, guint limit)
 {
-  if (count <= MAX_ITEMS)
+  if (count <= limit)
     return;
 
   g_autofree char *text =
-      msp_say (report, "more", MSP_FIELDS ({ "count", msp_int (count - MAX_ITEMS) }));
+      msp_say (report, "more", MSP_FIELDS ({ "count", msp_int (count - limit) }));
 
   put_line (stream, "\n", text);
 }
@@ -62,100 +67,120 @@ put_finding (FILE *stream, const MspReport *report, const MspReportFinding *find
 
   fprintf (stream, "%u. **%s, %s** ", number, time,
            msp_word (report, "severity", msp_severity_name (finding->leader->severity)));
-  put_line (stream, "", finding->title);
+  put_text (stream, finding->title);
+  fputs (" (", stream);
+  put_text (stream, origin);
+  fputs (")\n", stream);
   if (finding->remedy[0] != '\0')
     put_line (stream, "    - ", remedy);
-  put_line (stream, "    - ", origin);
+}
+
+static char *
+say_verdict (const MspReport *report, const GPtrArray *findings)
+{
+  if (findings->len == 0)
+    return msp_say_no_findings (report);
+
+  const MspReportFinding *first = findings->pdata[0];
+
+  return msp_say (
+      report, first->recoverable_us.type != MSP_TYPE_NULL ? "verdict" : "verdict-untimed",
+      MSP_FIELDS ({ "title", msp_text (first->title) }, { "time_us", first->recoverable_us }));
 }
 
 static void
 put_findings (FILE *stream, const MspReport *report)
 {
-  g_autofree char *verdict = msp_say_no_findings (report);
-  guint count = 0;
+  g_autoptr (GPtrArray) shown = msp_digest_findings (report);
+  g_autofree char *verdict = say_verdict (report, shown);
+  g_autofree char *step_parts = msp_say_step_parts (report);
 
+  fputs ("\n**", stream);
+  put_text (stream, verdict);
+  fputs ("**\n", stream);
+  if (step_parts != NULL)
+    put_line (stream, "\n", step_parts);
+  if (shown->len == 0)
+    return;
   put_heading (stream, report, "top-findings");
-  put_line (stream, "",
-            msp_report_count_findings (report, MSP_SEVERITY_LOW) > 0
-                ? msp_word (report, "heading", "times-overlap")
-                : verdict);
-  for (guint i = 0; i < report->findings->len; i++)
-    {
-      const MspReportFinding *finding = report->findings->pdata[i];
-
-      if (finding->leader->severity == MSP_SEVERITY_INFO || ++count > MAX_ITEMS)
-        continue;
-      fputc ('\n', stream);
-      put_finding (stream, report, finding, count);
-    }
-  put_how_many_more (stream, report, count);
+  put_line (stream, "", msp_word (report, "heading", "times-overlap"));
+  fputc ('\n', stream);
+  for (guint i = 0; i < shown->len; i++)
+    put_finding (stream, report, shown->pdata[i], i + 1);
+  put_how_many_more (stream, report, msp_report_count_findings (report, MSP_SEVERITY_LOW),
+                     shown->len);
 }
 
 static void
 put_notices (FILE *stream, const MspReport *report)
 {
-  guint count = 0;
+  g_autoptr (GPtrArray) shown = msp_digest_notices (report);
+  guint n_findings = msp_report_count_findings (report, MSP_SEVERITY_LOW);
 
-  for (guint i = 0; i < report->findings->len; i++)
+  if (shown->len > 0)
+    put_heading (stream, report, "notices");
+  for (guint i = 0; i < shown->len; i++)
     {
-      const MspReportFinding *finding = report->findings->pdata[i];
+      const MspReportFinding *finding = shown->pdata[i];
 
-      if (finding->leader->severity != MSP_SEVERITY_INFO || ++count > MAX_ITEMS)
-        continue;
-      if (count == 1)
-        put_heading (stream, report, "notices");
       put_line (stream, "- ", finding->title);
-      if (finding->remedy[0] != '\0')
+      if (n_findings == 0 && finding->remedy[0] != '\0')
         put_line (stream, "    - ", finding->remedy);
     }
-  put_how_many_more (stream, report, count);
+  put_how_many_more (stream, report, report->findings->len - n_findings, shown->len);
 }
 
 static void
 put_coverage (FILE *stream, const MspReport *report)
 {
   g_autoptr (GPtrArray) sentences = msp_say_what_was_read (report);
+  guint n_warnings = 0;
 
-  put_heading (stream, report, "read");
   for (guint i = 0; i < report->plugins->len; i++)
-    g_ptr_array_add (sentences, msp_say_plugin (report, report->plugins->pdata[i]));
-  for (guint i = 0; i < sentences->len; i++)
-    put_line (stream, "- ", sentences->pdata[i]);
-}
+    {
+      const MspReportPlugin *plugin = report->plugins->pdata[i];
 
-static void
-put_remarks (FILE *stream, const MspReport *report, gboolean wants_requests)
-{
-  guint count = 0;
-
+      if (plugin->outcome->status != MSP_OUTCOME_OK)
+        g_ptr_array_add (sentences, msp_say_plugin (report, plugin));
+    }
   for (guint i = 0; i < report->remarks->len; i++)
     {
       const MspRemark *remark = report->remarks->pdata[i];
 
-      if ((remark->kind == MSP_REMARK_MISSING_DATA) != wants_requests || ++count > MAX_ITEMS)
-        continue;
-
-      g_autofree char *text = msp_say_remark (report, remark);
-
-      if (count == 1)
-        put_heading (stream, report, wants_requests ? "collect" : "remarks");
-      put_line (stream, "- ", text);
+      if (remark->kind <= MSP_REMARK_WARNING && ++n_warnings <= MAX_WARNINGS)
+        g_ptr_array_add (sentences, msp_say_remark (report, remark));
     }
-  put_how_many_more (stream, report, count);
+  put_heading (stream, report, "read");
+  for (guint i = 0; i < sentences->len; i++)
+    put_line (stream, "- ", sentences->pdata[i]);
+  put_how_many_more (stream, report, n_warnings, MAX_WARNINGS);
+}
+
+static void
+put_requests (FILE *stream, const MspReport *report)
+{
+  g_autoptr (MspRecapture) recapture = msp_recapture_new (report);
+
+  put_heading (stream, report, "ask");
+  if (recapture->requests->len == 0)
+    put_line (stream, "", msp_word (report, "ask", "nothing"));
+  for (guint i = 0; i < MIN (recapture->requests->len, MAX_REQUESTS); i++)
+    put_line (stream, "- ", recapture->requests->pdata[i]);
+  put_how_many_more (stream, report, recapture->requests->len, MAX_REQUESTS);
+  if (recapture->setting == NULL)
+    return;
+  put_line (stream, "\n", msp_word (report, "ask", "setting"));
+  fprintf (stream, "\n```%s\n%s```\n", recapture->language, recapture->setting);
 }
 
 void
 msp_write_markdown (FILE *stream, gconstpointer data)
 {
   const MspReport *report = data;
-  g_autofree char *step_parts = msp_say_step_parts (report);
 
   put_line (stream, "# ", msp_word (report, "heading", "title"));
-  if (step_parts != NULL)
-    put_line (stream, "\n", step_parts);
   put_findings (stream, report);
   put_notices (stream, report);
   put_coverage (stream, report);
-  put_remarks (stream, report, FALSE);
-  put_remarks (stream, report, TRUE);
+  put_requests (stream, report);
 }

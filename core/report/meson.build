@@ -10,12 +10,13 @@ page_resources = import('gnome').compile_resources(
 page_lib = static_library('msp-page', page_resources, c_args: '-w', dependencies: gio_dep)
 
 version_args = '-DMSP_VERSION="@0@"'.format(meson.project_version())
-report_deps = [bundle_dep, host_dep, model_dep, sqlite_dep, xlsxwriter_dep]
+report_deps = [bundle_dep, host_dep, model_dep, readers_dep, sqlite_dep, xlsxwriter_dep]
 report_lib = static_library(
   'msp-report',
   files(
     'copies.c',
     'csv.c',
+    'digest.c',
     'fold.c',
     'formats.c',
     'grid.c',
@@ -23,16 +24,23 @@ report_lib = static_library(
     'json.c',
     'kernel-tables.c',
     'markdown.c',
+    'needs.c',
     'output.c',
     'page-charts.c',
     'page-data.c',
     'page-json.c',
     'page-tables.c',
+    'recapture.c',
+    'redact.c',
+    'redactor.c',
     'report.c',
     'scratch.c',
     'sqlite.c',
     'terminal.c',
     'text.c',
+    'trace-choice.c',
+    'trace-lanes.c',
+    'trace.c',
     'wording.c',
     'xlsx.c',
   ),

@@ -1,6 +1,6 @@
 #include "core/report/output.h"
 
-#include "core/base/error.h"
+#include "core/base/error-text.h"
 #include "core/report/scratch.h"
 
 #include <errno.h>
@@ -24,7 +24,8 @@ struct MspOutput {
 gboolean
 msp_output_fail (const char *path, const char *cause, GError **error)
 {
-  g_set_error (error, MSP_ERROR, MSP_ERROR_OUTPUT, "cannot write %s: %s", path, cause);
+  msp_error_say (error, MSP_ERROR_OUTPUT, "fatal.unwritable",
+                 MSP_FIELDS ({ "path", msp_text (path) }, { "cause", msp_text (cause) }));
   return FALSE;
 }
 
@@ -123,8 +124,8 @@ msp_output_new (const char *dir, const char *const *inputs, GError **error)
   int problem = probe_dir (self->dir);
 
   if (input != NULL)
-    g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE,
-                 "the output folder %s lies in the input %s; choose another with -o", dir, input);
+    msp_error_say (error, MSP_ERROR_USAGE, "fatal.output-in-input",
+                   MSP_FIELDS ({ "output", msp_text (dir) }, { "input", msp_text (input) }));
   else if (problem != 0)
     msp_output_fail (dir, g_strerror (problem), error);
   else

@@ -85,6 +85,7 @@ profile_new (const MspProfile *profile, const MspBlock *block)
   const gint32 *steps = msp_block_values (block, MSP_TABLE_STEPS, "step");
 
   self->profile = profile;
+  self->block = block;
   for (guint64 row = 0; row < msp_block_row_count (block, MSP_TABLE_STEPS); row++)
     self->n_marked_steps += steps[row] != MSP_NULL_I32;
   self->step_us = mean_step_us (block, "dur_ns");

@@ -17,6 +17,7 @@ typedef enum {
 
 typedef struct {
   const MspProfile *profile;
+  const MspBlock *block;
   guint n_marked_steps; /* 0: the times below are those of the whole capture */
   MspCell step_us;      /* this and the parts are means over the steps */
   MspCell part_us[MSP_N_PARTS];

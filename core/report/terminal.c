@@ -1,5 +1,6 @@
 #include "core/report/terminal.h"
 
+#include "core/report/digest.h"
 #include "core/report/text.h"
 #include "core/report/wording.h"
 
@@ -10,10 +11,9 @@
 #define MIN_WIDTH 20
 #define MAX_WIDTH 120 /* longer lines of prose are hard to follow */
 
-#define MAX_FINDINGS 5
-#define MAX_GRAVE_FINDINGS 9
-#define MAX_NOTICES 4
-#define MAX_REQUESTS 5
+#define MAX_REMEDIES 3
+#define MAX_REQUESTS 2
+#define MAX_BRIEF_REQUESTS 5
 #define MAX_REMARKS_OF_A_CODE 3
 #define MAX_PARAGRAPH_CHARS 1000
 
@@ -111,19 +111,20 @@ put_finding (const MspTerminal *self, const MspReport *report, const MspReportFi
   g_autofree char *remedy =
       msp_say (report, "remedy", MSP_FIELDS ({ "remedy", msp_text (finding->remedy) }));
 
-  fputc ('\n', self->stream);
+  gboolean is_in_full = number == 1 || (number <= MAX_REMEDIES && severity > MSP_SEVERITY_LOW);
+
   put_paragraph (self, lead, styles[severity], head);
   put_paragraph (self, "     ", BOLD, finding->title);
-  if (finding->remedy[0] != '\0')
+  if (is_in_full && finding->remedy[0] != '\0')
     put_paragraph (self, "     ", PLAIN, remedy);
 }
 
 static void
 put_findings (const MspTerminal *self, const MspReport *report)
 {
-  guint count = 0;
+  g_autoptr (GPtrArray) shown = msp_digest_findings (report);
 
-  if (msp_report_count_findings (report, MSP_SEVERITY_LOW) == 0)
+  if (shown->len == 0)
     {
       g_autofree char *verdict = msp_say_no_findings (report);
 
@@ -133,41 +134,31 @@ put_findings (const MspTerminal *self, const MspReport *report)
 
   put_paragraph (self, "", BOLD, msp_word (report, "heading", "top-findings"));
   put_paragraph (self, "", FAINT, msp_word (report, "heading", "times-overlap"));
-  for (guint i = 0; i < report->findings->len; i++)
-    {
-      const MspReportFinding *finding = report->findings->pdata[i];
-
-      if (finding->leader->severity == MSP_SEVERITY_INFO)
-        continue;
-      /* A grave finding whose time is unknown ranks last, and must still be seen. */
-      if (count < MAX_FINDINGS
-          || (finding->leader->severity == MSP_SEVERITY_HIGH && count < MAX_GRAVE_FINDINGS))
-        put_finding (self, report, finding, ++count);
-    }
-  if (msp_report_count_findings (report, MSP_SEVERITY_LOW) > count)
-    fputc ('\n', self->stream);
-  put_how_many_more (self, report, msp_report_count_findings (report, MSP_SEVERITY_LOW), count);
+  fputc ('\n', self->stream);
+  for (guint i = 0; i < shown->len; i++)
+    put_finding (self, report, shown->pdata[i], i + 1);
+  put_how_many_more (self, report, msp_report_count_findings (report, MSP_SEVERITY_LOW),
+                     shown->len);
 }
 
+/* Their remedies are shown only when no finding takes the room. */
 static void
 put_notices (const MspTerminal *self, const MspReport *report)
 {
-  guint count = 0;
+  g_autoptr (GPtrArray) shown = msp_digest_notices (report);
+  guint n_findings = msp_report_count_findings (report, MSP_SEVERITY_LOW);
 
-  for (guint i = 0; i < report->findings->len; i++)
+  if (shown->len > 0)
+    put_heading (self, report, "notices");
+  for (guint i = 0; i < shown->len; i++)
     {
-      const MspReportFinding *finding = report->findings->pdata[i];
+      const MspReportFinding *finding = shown->pdata[i];
 
-      if (finding->leader->severity != MSP_SEVERITY_INFO)
-        continue;
-      if (count++ == 0)
-        put_heading (self, report, "notices");
-      if (count > MAX_NOTICES)
-        continue;
       put_paragraph (self, "  - ", PLAIN, finding->title);
-      put_paragraph (self, "    ", FAINT, finding->remedy);
+      if (n_findings == 0)
+        put_paragraph (self, "    ", FAINT, finding->remedy);
     }
-  put_how_many_more (self, report, count, MAX_NOTICES);
+  put_how_many_more (self, report, report->findings->len - n_findings, shown->len);
 }
 
 static void
@@ -194,7 +185,7 @@ put_coverage (const MspTerminal *self, const MspReport *report)
 }
 
 static void
-put_requests (const MspTerminal *self, const MspReport *report)
+put_requests (const MspTerminal *self, const MspReport *report, guint limit)
 {
   guint count = 0;
 
@@ -209,10 +200,10 @@ put_requests (const MspTerminal *self, const MspReport *report)
 
       if (count++ == 0)
         put_heading (self, report, "collect");
-      if (count <= MAX_REQUESTS)
+      if (count <= limit)
         put_paragraph (self, "  - ", PLAIN, text);
     }
-  put_how_many_more (self, report, count, MAX_REQUESTS);
+  put_how_many_more (self, report, count, limit);
 }
 
 static void
@@ -241,7 +232,7 @@ msp_terminal_write_summary (const MspTerminal *self, const MspReport *report, co
   put_findings (self, report);
   put_notices (self, report);
   put_coverage (self, report);
-  put_requests (self, report);
+  put_requests (self, report, MAX_REQUESTS);
   put_written (self, report, written);
 }
 
@@ -313,7 +304,7 @@ msp_terminal_write_brief (const MspTerminal *self, const MspReport *report,
       fputc ('\n', self->stream);
       put_table (self, plugin->outcome->tables->pdata[i]);
     }
-  put_requests (self, report);
+  put_requests (self, report, MAX_BRIEF_REQUESTS);
   put_written (self, report, written);
 }
 

@@ -1,6 +1,6 @@
 /* `msprof-host inspect`, on simulated jobs. */
 #include "core/base/locations.h"
-#include "core/cli/inspect/needs.h"
+#include "core/report/needs.h"
 #include "tests/host/rig.h"
 #include "tests/sql/commands.h"
 

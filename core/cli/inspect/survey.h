@@ -1,8 +1,8 @@
 /* What `inspect` found, as data for its two writers. */
 #pragma once
 
-#include "core/cli/inspect/needs.h"
 #include "core/host/registry.h"
+#include "core/report/needs.h"
 #include "core/report/terminal.h"
 
 /* Lists of profiles hold the model's MspProfile. Lists of ids hold gint32, ascending. */

@@ -1,4 +1,4 @@
-#include "core/cli/inspect/needs.h"
+#include "core/report/needs.h"
 
 #include "core/readers/layout.h"
 
@@ -91,17 +91,16 @@ msp_need_is_met (const MspNeed *self, const MspBlock *block)
              && has_value (block, self->table, "kind", "python"));
 }
 
-/* Each has switches of its own. */
-static const char *
-profiler_of (const MspProfile *profile)
+const char *
+msp_profiler_of (const MspProfile *profile)
 {
   if (g_str_has_prefix (profile->format, "msprof"))
     return "msprof";
   return g_str_equal (profile->platform, "ascend") ? "ascend" : profile->format;
 }
 
-static gboolean
-was_switched_on (const MspNeed *self, const MspBlock *block)
+gboolean
+msp_need_was_switched_on (const MspNeed *self, const MspBlock *block)
 {
   if (self->switches == NULL)
     return FALSE;
@@ -123,10 +122,10 @@ msp_need_advise (const MspNeed *self, const MspProfile *profile, const MspBlock 
                  const MspCatalogue *catalogue)
 {
   g_autofree char *id =
-      g_strdup_printf ("inspect.collect.%s.%s", profiler_of (profile), self->name);
+      g_strdup_printf ("inspect.collect.%s.%s", msp_profiler_of (profile), self->name);
 
   /* Collecting again with the same switches would bring nothing. */
-  if (msp_catalogue_lookup (catalogue, id) != NULL && was_switched_on (self, block))
+  if (msp_catalogue_lookup (catalogue, id) != NULL && msp_need_was_switched_on (self, block))
     return msp_catalogue_format (catalogue, "inspect.was-on", NULL, 0);
   return msp_catalogue_format (catalogue, id, NULL, 0);
 }

@@ -20,6 +20,11 @@ extern const guint msp_n_needs;
 
 gboolean msp_need_is_met (const MspNeed *self, const MspBlock *block);
 
+gboolean msp_need_was_switched_on (const MspNeed *self, const MspBlock *block);
+
+/* `ascend` (a framework's), `msprof`, `kineto` and so on: each has switches of its own. */
+const char *msp_profiler_of (const MspProfile *profile);
+
 /* What to do for a profile that does not meet it; NULL if its profiler cannot record this. */
 char *msp_need_advise (const MspNeed *self, const MspProfile *profile, const MspBlock *block,
                        const MspCatalogue *catalogue);
