@@ -48,7 +48,7 @@ pair_marks (MspRun *run, const MspMarkerView *markers, MarkedSpans *spans)
       size_t number = msp_index_add_text (
           run, &keys, msp_format (run, "%lld %s", (long long)markers->thread[i], stem));
 
-      if (number == open.count)
+      if (number >= open.count)
         MSP_PUSH (run, &open, (Rows){ 0 });
 
       Rows *starts = &open.items[number];

@@ -239,7 +239,7 @@ list_gaps (void *data, const MspProfile *profile)
   self->events = msp_view_host_events (run, profile);
   if (!find_gaps (run, &self->kernels, &gaps))
     return false;
-  for (size_t i = 0, count = MSP_MIN (gaps.count, recipe_top_num (run)); i < count; i++)
+  for (size_t i = 0; i < gaps.count && i < recipe_top_num (run); i++)
     {
       MspInterval span = gaps.items[i].span;
       Verdict verdict = judge (self, &gaps.items[i]);

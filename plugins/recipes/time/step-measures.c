@@ -187,7 +187,7 @@ measure_steps (MspRun *run, MspRole role)
       int32_t rank = recipe_rank (run, profile);
       size_t first = steps.count;
 
-      if (!msp_column_has_values (run, view.table, "computing_ns"))
+      if (view.count <= 0 || !msp_column_has_values (run, view.table, "computing_ns"))
         {
           rank_set_add (run, &unmeasured, rank);
           continue;
