@@ -246,14 +246,16 @@ find_first_obstacle (const MspReport *report, const MspReportPlugin *skipped)
   return skipped;
 }
 
-/* Recipes, which are known by this option, are asked for to get their files, in any command. */
+/* Recipes, which are known by this option, are asked for to get their files, in any command.
+ * A default analyzer runs unasked, so it owes nothing. */
 static gboolean
 owes_files (const Plan *plan, const MspReportPlugin *plugin)
 {
   const MspAnalyzerInfo *analyzer = msp_registry_find (plan->registry, plugin->outcome->name, NULL);
 
   return is_own (plan, plugin)
-         || (analyzer != NULL && find_option (analyzer, "export_type") != NULL);
+         || (analyzer != NULL && !(analyzer->flags & MSP_ANALYZER_DEFAULT)
+             && find_option (analyzer, "export_type") != NULL);
 }
 
 static gboolean
