@@ -426,7 +426,7 @@ msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults
           ? !defaults->deliver (invocation, report, plan.output, defaults->deliver_data, error)
           : !deliver_report (&plan, report, defaults, error))
     return MSP_EXIT_FAILURE;
-  if (msp_report_count_plugins (report, MSP_OUTCOME_FAILED) > 0)
+  if (msp_report_has_failure (report))
     return MSP_EXIT_ANALYZER_FAILED;
   if (!check_own_plugins_ran (&plan, report, error))
     return MSP_EXIT_FAILURE;

@@ -106,7 +106,7 @@ read_note (MspOutcome *call, GVariant *item, gint32 rank, GError **error)
   g_variant_get (item, "(u&sm&s@*)", &note.level, &note.code, &note.message, &fields);
   if (*note.code == '\0')
     return refuse (error, "note", note.code, "it has no code");
-  if (note.level > MSP_NOTE_MISSING_DATA)
+  if (note.level > MSP_NOTE_FAILURE)
     return refuse (error, "note", note.code, "its level is unknown");
   note.n_fields = (guint32)g_variant_n_children (fields);
 

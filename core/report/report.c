@@ -191,6 +191,20 @@ msp_report_count_plugins (const MspReport *self, MspOutcomeStatus status)
   return count;
 }
 
+gboolean
+msp_report_has_failure (const MspReport *self)
+{
+  for (guint i = 0; i < self->plugins->len; i++)
+    {
+      const GPtrArray *notes = ((const MspReportPlugin *)self->plugins->pdata[i])->outcome->notes;
+
+      for (guint j = 0; j < notes->len; j++)
+        if (((const MspResultNote *)notes->pdata[j])->note.level == MSP_NOTE_FAILURE)
+          return TRUE;
+    }
+  return msp_report_count_plugins (self, MSP_OUTCOME_FAILED) > 0;
+}
+
 guint
 msp_report_count_remarks (const MspReport *self, MspRemarkKind kind)
 {

@@ -88,6 +88,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspReport, msp_report_free)
 
 guint msp_report_count_plugins (const MspReport *self, MspOutcomeStatus status);
 guint msp_report_count_remarks (const MspReport *self, MspRemarkKind kind);
+
+/* Of an analyzer, or of a part of one whose other results stand. */
+gboolean msp_report_has_failure (const MspReport *self);
 guint msp_report_count_findings (const MspReport *self, MspSeverity least_severity);
 
 /* Whether it is a target with a step time, of which at least the compute part is known. */

@@ -46,7 +46,7 @@ static void
 fail (Trial *trial, const char *reason)
 {
   if (!trial->has_failed)
-    msp_add_note (trial->check->study->run, MSP_NOTE_WARNING, "advisor.rule-failed",
+    msp_add_note (trial->check->study->run, MSP_NOTE_FAILURE, "advisor.rule-failed",
                   MSP_FIELDS ({ "pack", msp_text (msp_text_at (trial->rule, "file")) },
                               { "rule", msp_text (trial->check->rule_id) },
                               { "reason", msp_text (reason) }));

@@ -119,6 +119,19 @@ test_tables_are_loaded_for_a_rule (void)
 }
 
 static void
+expect_failed_rule (const MspTestRun *run, const char *rule)
+{
+  JsonObject *rules = msp_test_table (run, "advisor", "rules");
+  guint row = (guint)msp_test_find_row (rules, "rule", rule);
+
+  msp_test_assert_exit (run, 4);
+  g_assert_cmpstr (json_node_get_string (msp_test_cell (rules, row, "outcome")), ==, "failed");
+  g_assert_nonnull (msp_test_finding (run, "advisor.overall-summary"));
+  g_assert_nonnull (strstr (run->err, "mine.json"));
+  g_assert_nonnull (strstr (run->err, rule));
+}
+
+static void
 test_runaway_query_costs_only_its_rule (void)
 {
   g_autoptr (MspTestRun) run =
@@ -126,10 +139,18 @@ test_runaway_query_costs_only_its_rule (void)
                         " SELECT i + 1 FROM n) SELECT max(i) AS i FROM n`," TEXTS,
                         "--set=advisor.query_time_limit_s=0.3");
 
-  expect_silence (run, "endless", "failed");
-  expect_finding (run, "overall-summary");
-  g_assert_nonnull (strstr (run->err, "mine.json"));
-  g_assert_nonnull (strstr (run->err, "endless"));
+  expect_failed_rule (run, "endless");
+}
+
+static void
+test_failing_query_costs_only_its_rule (void)
+{
+  g_autoptr (MspTestRun) run = advise_with_rule (
+      "`id`: `overflow`, `query`: `SELECT abs(-9223372036854775807 - count(*) / count(*)) AS n"
+      " FROM kernels`," TEXTS,
+      "--fail-on=info");
+
+  expect_failed_rule (run, "overflow");
 }
 
 static void
@@ -210,6 +231,8 @@ main (int argc, char **argv)
   g_test_add_func ("/packs/tables-are-loaded-for-a-rule", test_tables_are_loaded_for_a_rule);
   g_test_add_func ("/packs/runaway-query-costs-only-its-rule",
                    test_runaway_query_costs_only_its_rule);
+  g_test_add_func ("/packs/failing-query-costs-only-its-rule",
+                   test_failing_query_costs_only_its_rule);
   g_test_add_func ("/packs/faulty-rules-are-refused", test_faulty_rules_are_refused);
   g_test_add_func ("/packs/faulty-files-are-refused", test_faulty_files_are_refused);
   g_test_add_func ("/packs/later-pack-replaces-a-rule", test_later_pack_replaces_a_rule);

@@ -48,6 +48,7 @@ enum {
   MSP_NOTE_INFO = 0,
   MSP_NOTE_WARNING = 1,
   MSP_NOTE_MISSING_DATA = 2, /* an analysis did not run; the text says what to collect */
+  MSP_NOTE_FAILURE = 3,      /* a part of the analysis failed: a warning, and exit status 4 */
 };
 
 /* A line among the report's diagnostics. Its text is the catalogue's `diagnostic.<code>`, else
