@@ -196,6 +196,18 @@ test_file_rows_merge_equal_calls (void)
   g_assert_true (g_file_test (workbook, G_FILE_TEST_EXISTS));
 }
 
+static void
+test_folds_of_one_class_are_told_apart (void)
+{
+  const char *database;
+  g_autoptr (MspTestRun) run = analyse (write_database_job (2, &database));
+  JsonObject *modules = msp_test_table (run, "module_statistic", "modules");
+
+  g_assert_cmpint (msp_test_find_row (modules, "module", "· · · Linear_1 ×2"), >=, 0);
+  g_assert_cmpint (msp_test_find_row (modules, "module", "· · · Linear ×2"), <, 0);
+  g_assert_cmpint (msp_test_find_row (modules, "module", "· · · Attention ×2"), >=, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -214,5 +226,7 @@ main (int argc, char **argv)
                    test_markers_give_the_tree_of_frames);
   g_test_add_func ("/module_statistic/tree/file-rows-merge-equal-calls",
                    test_file_rows_merge_equal_calls);
+  g_test_add_func ("/tree/folds-of-one-class-are-told-apart",
+                   test_folds_of_one_class_are_told_apart);
   return g_test_run ();
 }

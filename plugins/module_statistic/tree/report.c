@@ -199,12 +199,25 @@ sort_modules (const Merge *self, int (*compare) (const void *, const void *))
   return sorted;
 }
 
+static bool
+has_twin (const Merge *self, const Node *node)
+{
+  for (const Node *other = self->nodes.items; other < self->nodes.items + self->nodes.count;
+       other++)
+    if (other != node && other->parent == node->parent && other->layer_count == node->layer_count
+        && msp_equals (other->class_name, node->class_name))
+      return true;
+  return false;
+}
+
+/* Folded layers go by their class, or by the first one's name where the class is ambiguous. */
 static const char *
 label_of (const Merge *self, const Node *node)
 {
-  return node->layer_count > 1
-             ? msp_format (self->run, "%s ×%lld", node->class_name, (long long)node->layer_count)
-             : node->name;
+  if (node->layer_count <= 1)
+    return node->name;
+  return msp_format (self->run, "%s ×%lld", has_twin (self, node) ? node->name : node->class_name,
+                     (long long)node->layer_count);
 }
 
 /* Enough to tell `Linear ×24` of the attention from that of the MLP. */
