@@ -37,7 +37,8 @@ run_rule (const Rule *rule, Check *check, MspBuffer unchecked[NEED_COUNT])
 static const char *
 find_bad_shared_setting (const MspValue *settings)
 {
-  static const char *const numbers[] = { "ledger.stall_us", "ledger.set_up_call_us",
+  static const char *const numbers[] = { "ledger.stall_us",        "ledger.wake_up_us",
+                                         "ledger.unseen_stall_us", "ledger.set_up_call_us",
                                          "ledger.python_pause_us", "query_time_limit_s" };
   const char *group = msp_text_at (settings, "group");
 

@@ -102,6 +102,12 @@ check_append_text (Check *check, MspBuffer *buffer, const char *key, const MspFi
   return append_sentence (run, buffer, run->host->text (run, id, fields, n_fields));
 }
 
+static bool
+has_no_step_marks (const Study *study)
+{
+  return study->steps.count == 1 && study->steps.step[0] == MSP_NULL_I32;
+}
+
 static const char *
 compose_remedy (Check *check, const Advice *advice, const MspField *fields, uint32_t n_fields)
 {
@@ -113,6 +119,8 @@ compose_remedy (Check *check, const Advice *advice, const MspField *fields, uint
                              n_fields))
     check_append_text (check, &remedy, "advice", fields, n_fields);
   append_sentence (run, &remedy, advice->more_advice);
+  if (advice->gain_ns != MSP_NULL_I64 && has_no_step_marks (check->study))
+    append_sentence (run, &remedy, run->host->text (run, "advisor.no-step-marks", NULL, 0));
   if (advice->source != NULL)
     append_sentence (run, &remedy, run->host->text (run, "advisor.source", fields, n_fields));
   return remedy.text;

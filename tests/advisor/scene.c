@@ -13,7 +13,8 @@ enum {
   PID_HCCL,
   PID_GC,
   PID_OS,
-  PID_CPU
+  PID_CPU,
+  PID_RESOURCE
 };
 enum {
   LANE_GROUP,
@@ -26,6 +27,7 @@ struct Scene {
   GString *variables;
   const char *cann_version;
   const char *stack;
+  const char *resource;
   int step_count;
   int thread;
   int last_id;
@@ -186,6 +188,17 @@ scene_add_cpu_usage (Scene *self, int core, double time_us, double percent)
 }
 
 void
+scene_add_sample (Scene *self, const char *resource, const char *measure, double time_us,
+                  double value)
+{
+  if (self->resource == NULL)
+    add_name (self, "process_name", PID_RESOURCE, 0, resource);
+  self->resource = resource;
+  open_event (self, resource, PID_RESOURCE, 0, time_us);
+  g_string_append_printf (self->trace, "\"ph\":\"C\",\"args\":{\"%s\":%.1f}}", measure, value);
+}
+
+void
 scene_add_control_task (Scene *self, const char *type, double start_us, double dur_us)
 {
   open_slice (self, type, PID_HARDWARE, 0, start_us, dur_us);
@@ -206,8 +219,8 @@ scene_add_kernel (Scene *self, SceneKernel kernel)
                           "\"connection_id\":%d}}",
                           core, kernel.stream, task, task);
   g_string_append_printf (self->kernels, "%d,%d,%d,%s,%s,%s,%s,%.3f,%s\n",
-                          step_at (self, kernel.start_us), task, kernel.stream,
-                          kernel.type, kernel.type, core, start, kernel.dur_us,
+                          step_at (self, kernel.start_us), task, kernel.stream, kernel.type,
+                          kernel.type, core, start, kernel.dur_us,
                           kernel.input_types != NULL ? kernel.input_types : "FLOAT");
 }
 

@@ -40,6 +40,10 @@ void scene_add_system_call (Scene *self, const char *name, double start_us, doub
 /* A sample of the host's `CPU Usage`. */
 void scene_add_cpu_usage (Scene *self, int core, double time_us, double percent);
 
+/* A sample of any other resource. A scene has one such, and @resource must outlive it. */
+void scene_add_sample (Scene *self, const char *resource, const char *measure, double time_us,
+                       double value);
+
 void scene_add_control_task (Scene *self, const char *type, double start_us, double dur_us);
 void scene_add_kernel (Scene *self, SceneKernel kernel);
 

@@ -111,6 +111,20 @@ test_sparse_launches (void)
 }
 
 static void
+test_one_sequence_in_two_shapes_is_one_finding (void)
+{
+  static const char *const types[] = { "Cos", "Sin", "Mul" };
+  g_autoptr (KernelScene) scene = kernel_scene_new ();
+
+  for (int i = 0; i < 36; i++)
+    kernel_scene_add (scene, (TableKernel){ types[i % 3], 10, .gap_us = i % 3 == 0 ? 2000 : 900,
+                                            .inputs = i < 18 ? "8,8" : "4,4" });
+
+  g_autoptr (MspTestRun) run = kernel_scene_advise (scene, NULL);
+  assert_us (recoverable_us (expect_finding (run, "fusible-sequences")), 12 * 2 * 900);
+}
+
+static void
 test_overlapping_windows_count_once (void)
 {
   g_autoptr (KernelScene) scene = kernel_scene_new ();
@@ -256,6 +270,8 @@ main (int argc, char **argv)
                    test_chain_keeps_other_tensors_and_arithmetic);
   g_test_add_func ("/fusion/what-breaks-a-chain", test_what_breaks_a_chain);
   g_test_add_func ("/fusion/sparse-launches", test_sparse_launches);
+  g_test_add_func ("/fusion/one-sequence-in-two-shapes-is-one-finding",
+                   test_one_sequence_in_two_shapes_is_one_finding);
   g_test_add_func ("/fusion/overlapping-windows-count-once", test_overlapping_windows_count_once);
   g_test_add_func ("/fusion/gpu-trace", test_gpu_trace);
   g_test_add_func ("/fusion/graph-pattern-spares-all-but-the-longest",

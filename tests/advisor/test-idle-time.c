@@ -171,10 +171,23 @@ test_synchronize_stream (void)
   g_autoptr (MspTestRun) just_short = advise_on_syncs (10);
   JsonObject *finding = expect_finding (run, "synchronize-stream");
 
-  assert_us (recoverable_us (finding), 11 * 80);
+  assert_us (recoverable_us (finding), 11 * 100);
   g_assert_cmpfloat (evidence_number (finding, "ratio"), ==, 0.55);
   g_assert_true (remedy_mentions (finding, "ASCEND_LAUNCH_BLOCKING"));
   expect_silence (just_short, "synchronize-stream", "clear");
+}
+
+static void
+test_wait_for_unseen_work_is_not_blamed (void)
+{
+  g_autoptr (Scene) scene = scene_new (1);
+
+  keep_busy (scene, 0, 10000);
+  scene_add_runtime_call (scene, SYNC, 9000, 9000);
+  keep_busy (scene, 18010, 100000);
+
+  g_autoptr (MspTestRun) run = scene_advise (scene, NULL);
+  expect_silence (run, "synchronize-stream", "clear");
 }
 
 /* Ten gaps of @gap_us in a step that is otherwise full. */
@@ -266,6 +279,59 @@ test_saturated_resource (void)
   expect_silence (just_short, "saturated-resource", "clear");
 }
 
+/* The resource is at @value while the device is idle, and otherwise at 0. */
+static MspTestRun *
+advise_on_resource (const char *resource, const char *measure, double value)
+{
+  g_autoptr (Scene) scene = scene_new (1);
+
+  keep_busy (scene, 0, 10000);
+  keep_busy (scene, 30000, 100000);
+  for (int i = 0; i <= 9; i++)
+    scene_add_sample (scene, resource, measure, i * 10000, i == 2 || i == 3 ? value : 0);
+  return scene_advise (scene, NULL);
+}
+
+static void
+test_each_host_series_is_summarised (void)
+{
+  static const struct {
+    const char *resource;
+    const char *measure;
+    double limit; /* 0: it has none */
+  } cases[] = {
+    { "Memory Usage", "Usage(%)", 95 },
+    { "Disk Usage", "Usage(%)", 90 },
+    { "Network Usage", "Usage(%)", 90 },
+    { "NIC", "Rx(MB/s)" },
+    { "RoCE", "Tx(MB/s)" },
+    { "HCCS", "Rx(MB/s)" },
+    { "PCIe", "Tx" },
+    { "HBM", "Read(MB/s)" },
+  };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      double value = cases[i].limit > 0 ? cases[i].limit - 1 : 5000;
+      g_autoptr (MspTestRun) just_short =
+          advise_on_resource (cases[i].resource, cases[i].measure, value);
+      JsonObject *resources = msp_test_table (just_short, "advisor", "resources");
+
+      g_assert_cmpint (msp_test_find_row (resources, "resource", cases[i].resource), ==, 0);
+      assert_us (cell_number (resources, 0, "mean"), value / 5);
+      assert_us (cell_number (resources, 0, "mean_while_idle"), value);
+      expect_silence (just_short, "saturated-resource", cases[i].limit > 0 ? "clear" : "no-data");
+      if (cases[i].limit == 0)
+        continue;
+
+      g_autoptr (MspTestRun) run =
+          advise_on_resource (cases[i].resource, cases[i].measure, cases[i].limit);
+      assert_us (evidence_number (expect_finding (run, "saturated-resource"), "idle_us"), 20000);
+      g_assert_cmpstr (evidence_text (expect_finding (run, "host-stall"), "saturated_resource"), ==,
+                       cases[i].resource);
+    }
+}
+
 static void
 add_event (GString *trace, const char *category, const char *name, int start_us, int dur_us,
            int correlation)
@@ -297,6 +363,47 @@ advise_on_trace (const GString *events)
   g_autofree char *path = msp_test_write_file (msp_test_scratch_dir (), "a.pt.trace.json", text);
 
   return msp_test_run ("--plugins", "advisor", "--format", "json", path, NULL);
+}
+
+/* Ten gaps of @gap_us, and nothing of the host. */
+static MspTestRun *
+advise_on_unseen_gaps (int gap_us)
+{
+  g_autoptr (GString) trace = trace_new ();
+
+  for (int i = 0; i < 10; i++)
+    add_event (trace, "kernel", "mul", i * 10000, 10000 - gap_us, i + 1);
+  return advise_on_trace (trace);
+}
+
+static void
+test_long_unseen_gaps_are_not_launches (void)
+{
+  g_autoptr (MspTestRun) brief = advise_on_unseen_gaps (900);
+  g_autoptr (MspTestRun) run = advise_on_unseen_gaps (3000);
+
+  assert_us (recoverable_us (expect_finding (brief, "launch-bound")), 9000);
+  expect_silence (brief, "host-stall", "clear");
+  assert_us (recoverable_us (expect_finding (run, "host-stall")), 30000);
+  expect_silence (run, "launch-bound", "clear");
+  g_assert_true (remedy_mentions (expect_finding (run, "overall-summary"), "does not show why"));
+}
+
+static void
+test_capture_without_steps_says_so (void)
+{
+  g_autoptr (GString) unmarked = g_string_new (NULL);
+  g_autoptr (GString) marked = trace_new ();
+
+  for (GString **trace = (GString *[]){ unmarked, marked, NULL }; *trace != NULL; trace++)
+    {
+      add_event (*trace, "kernel", "first", 0, 1000, 1);
+      add_event (*trace, "kernel", "second", 99000, 1000, 2);
+
+      g_autoptr (MspTestRun) run = advise_on_trace (*trace);
+      g_assert_cmpint (remedy_mentions (expect_finding (run, "host-stall"), "whole capture"), ==,
+                       *trace == unmarked);
+    }
 }
 
 static void
@@ -365,9 +472,15 @@ main (int argc, char **argv)
   g_test_add_func ("/idle/memory-ops", test_memory_ops);
   g_test_add_func ("/idle/warm-up", test_warm_up);
   g_test_add_func ("/idle/synchronize-stream", test_synchronize_stream);
+  g_test_add_func ("/idle/wait-for-unseen-work-is-not-blamed",
+                   test_wait_for_unseen_work_is_not_blamed);
   g_test_add_func ("/idle/launch-bound", test_launch_bound);
+  g_test_add_func ("/idle/long-unseen-gaps-are-not-launches",
+                   test_long_unseen_gaps_are_not_launches);
   g_test_add_func ("/idle/queued-gaps-are-not-the-hosts", test_queued_gaps_are_not_the_hosts);
   g_test_add_func ("/idle/saturated-resource", test_saturated_resource);
+  g_test_add_func ("/idle/each-host-series-is-summarised", test_each_host_series_is_summarised);
+  g_test_add_func ("/idle/capture-without-steps-says-so", test_capture_without_steps_says_so);
   g_test_add_func ("/idle/cpu-trace-has-a-ledger", test_cpu_trace_has_a_ledger);
   g_test_add_func ("/idle/sync-batchnorm-and-copies", test_sync_batchnorm_and_copies);
   return g_test_run ();

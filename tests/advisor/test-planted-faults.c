@@ -11,9 +11,9 @@ typedef struct {
 } Fault;
 
 static MspTestRun *
-advise_on_job (const char *fault, MspSampleFormat format, double *cost_us)
+advise_on_sample (MspSampleOptions options, const char *fault, MspSampleFormat format,
+                  double *cost_us)
 {
-  MspSampleOptions options = msp_sample_defaults ();
   g_autofree char *path = g_build_filename (msp_test_scratch_dir (), "job", NULL);
   g_autoptr (GError) error = NULL;
 
@@ -26,6 +26,12 @@ advise_on_job (const char *fault, MspSampleFormat format, double *cost_us)
   if (cost_us != NULL)
     *cost_us = (double)msp_sample_mean_fault_cost_ns (sample) / 1e3;
   return msp_test_run ("--plugins", "advisor", "--format", "json", path, NULL);
+}
+
+static MspTestRun *
+advise_on_job (const char *fault, MspSampleFormat format, double *cost_us)
+{
+  return advise_on_sample (msp_sample_defaults (), fault, format, cost_us);
 }
 
 static JsonObject *
@@ -57,9 +63,27 @@ test_fault_is_found (gconstpointer data)
                   recoverable_us (finding));
   g_assert_true (first_of_advisor (findings) == finding);
 
-  /* Blocking also costs the wake-up within each call, and the overlap of communication. */
-  double tolerance = g_str_equal (fault->rule, "synchronize-stream") ? 0.3 : 0.1;
-  g_assert_cmpfloat_with_epsilon (recoverable_us (finding), cost_us, tolerance * cost_us);
+  g_assert_cmpfloat_with_epsilon (recoverable_us (finding), cost_us, 0.1 * cost_us);
+  if (g_str_equal (fault->rule, "synchronize-stream"))
+    g_assert_true (remedy_mentions (finding, "overlap"));
+}
+
+/* Without communication, all that blocking costs is idle time. */
+static void
+test_cost_of_blocking_is_an_upper_bound (void)
+{
+  MspSampleOptions options = msp_sample_defaults ();
+  double cost_us = 0;
+
+  options.ranks = 1;
+
+  g_autoptr (MspTestRun) run =
+      advise_on_sample (options, "synchronize-stream", MSP_SAMPLE_TEXT, &cost_us);
+  JsonObject *finding = expect_finding (run, "synchronize-stream");
+
+  g_assert_cmpfloat (recoverable_us (finding), >=, cost_us);
+  g_assert_cmpfloat (recoverable_us (finding), <, 1.1 * cost_us);
+  g_assert_false (remedy_mentions (finding, "overlap"));
 }
 
 static void
@@ -126,6 +150,8 @@ main (int argc, char **argv)
 
       g_test_add_data_func (name, &faults[i], test_fault_is_found);
     }
+  g_test_add_func ("/planted/cost-of-blocking-is-an-upper-bound",
+                   test_cost_of_blocking_is_an_upper_bound);
   g_test_add_func ("/planted/healthy-job-is-clear", test_healthy_job_is_clear);
   g_test_add_func ("/planted/waits-come-from-matching-without-tasks",
                    test_waits_come_from_matching_without_tasks);

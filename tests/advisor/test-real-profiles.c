@@ -48,10 +48,11 @@ compare_summary (const MspTestRun *run, const char *figures)
     {
       g_autofree char *value = find_figure (figures, names[i][0]);
 
-      /* In a database without counters, the reference takes MIX_AIV kernels for cube work. */
+      /* In a database without counters, the reference takes some MIX_AIV kernels for cube work.
+       * With counters it finds none in the same job. */
       if (g_str_equal (names[i][0], "other_cube_ms") && strstr (figures, "step table") != NULL)
-        continue;
-      if (value != NULL)
+        g_assert_cmpfloat (cell_number (summary, row, "other_cube_us"), ==, 0);
+      else if (value != NULL)
         g_assert_cmpfloat_with_epsilon (cell_number (summary, row, names[i][1]) / 1e3,
                                         g_ascii_strtod (value, NULL), 0.001);
     }

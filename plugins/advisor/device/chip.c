@@ -1,25 +1,12 @@
 #include "chip.h"
 
-#include "names.h"
-
 #include <math.h>
+#include <msprof/lib/chips.h>
 
 double
 chip_fact (const Study *study, const char *name)
 {
-  MspRun *run = study->run;
-  double recorded = msp_metadata_number (run, study->profile, msp_format (run, "device.%s", name));
-  const MspValue *models = msp_value_at (run->host->config (run, "chips"), "models");
-  const char *model = msp_text_at (study->settings, "chip");
-
-  if (recorded > 0)
-    return recorded;
-  if (model == NULL || *model == '\0')
-    model = msp_metadata (run, study->profile, "chip");
-  for (uint32_t i = 0; model != NULL && models != NULL && i < models->n_items; i++)
-    if (matches_pattern (msp_value_at (models->items[i], "names"), model))
-      return msp_number_at (models->items[i], name);
-  return NAN;
+  return msp_chip_fact (study->run, study->profile, msp_text_at (study->settings, "chip"), name);
 }
 
 double

@@ -214,7 +214,6 @@ report_passage (Check *check, Passage *passage, size_t place, Fusibles *found)
   int64_t wall_ns = 0;
   int64_t kernel_ns = 0;
 
-  fusibles_sort (study->run, passage->sequences.items, passage->sequences.count);
   for (size_t i = 0; i < passage->sequences.count; i++)
     {
       wall_ns += passage->sequences.items[i].wall_ns;
@@ -246,6 +245,24 @@ compare_gains (const void *a, const void *b)
   return MSP_COMPARE (((const Passage *)b)->gain_ns, ((const Passage *)a)->gain_ns);
 }
 
+/* Passages that differ only in shapes would read as one finding twice. False if none of @kept has
+ * the same name. Passages share no gap, so their gains add up. */
+static bool
+join_namesake (MspRun *run, Passage *kept, size_t count, const Passage *passage)
+{
+  for (Passage *other = kept; other < kept + count; other++)
+    if (msp_equals (other->sequences.items[0].kernels, passage->sequences.items[0].kernels))
+      {
+        other->gaps = msp_intervals_union (run, &other->gaps, &passage->gaps);
+        other->gain_ns += passage->gain_ns;
+        for (size_t i = 0; i < passage->sequences.count; i++)
+          MSP_PUSH (run, &other->sequences, passage->sequences.items[i]);
+        fusibles_sort (run, other->sequences.items, other->sequences.count);
+        return true;
+      }
+  return false;
+}
+
 /* Each passage is a finding of its own; the idle time of them all is launch-bound's to claim. */
 void
 find_sparse_launches (Check *check, Fusibles *found)
@@ -268,7 +285,9 @@ find_sparse_launches (Check *check, Fusibles *found)
       if (!(study_share (study, msp_intervals_length_ns (&passage->gaps)) > min_share))
         continue;
       passage->gain_ns = gain_of_host_time_ns (study, &passage->gaps);
-      if (study_share (study, passage->gain_ns) > min_share)
+      fusibles_sort (study->run, passage->sequences.items, passage->sequences.count);
+      if (study_share (study, passage->gain_ns) > min_share
+          && !join_namesake (study->run, search.passages, count, passage))
         search.passages[count++] = *passage;
     }
   msp_sort (study->run, search.passages, count, sizeof (Passage), compare_gains);

@@ -112,6 +112,20 @@ find_pauses (const Study *study)
   return pauses;
 }
 
+/* A call returns a little after the device has finished. Over a longer idle time it must have
+ * waited for something that the profile does not show, such as a copy. */
+static MspIntervals
+add_wake_ups (const Study *study, const MspIntervals *refills, const MspIntervals *idle_in_calls)
+{
+  double longest_ns = setting_ns (study, "ledger.wake_up_us");
+  MspIntervals wake_ups = { 0 };
+
+  for (size_t i = 0; i < idle_in_calls->count; i++)
+    if ((double)length_ns (idle_in_calls->items[i]) <= longest_ns)
+      MSP_PUSH (study->run, &wake_ups, idle_in_calls->items[i]);
+  return msp_intervals_union (study->run, refills, &wake_ups);
+}
+
 typedef struct {
   MspRun *run;
   Idleness *idleness;
@@ -162,7 +176,9 @@ divide_by_cause (const Study *study, Idleness *idleness)
   /* One thread may block while the task queue's thread is the one that lags. */
   give (&division, CAUSE_LAUNCHING, &time[ROLE_LAUNCHING]);
   give (&division, CAUSE_LAUNCHING, &time[ROLE_DISPATCHING]);
-  give (&division, CAUSE_SYNCHRONIZING, &time[ROLE_BLOCKING]);
+
+  MspIntervals idle_in_calls = give (&division, CAUSE_SYNCHRONIZING, &time[ROLE_BLOCKING]);
+  idleness->blocking_cost = add_wake_ups (study, &idleness->refills, &idle_in_calls);
   give (&division, CAUSE_LAUNCHING, &time[ROLE_COPYING]);
   give (&division, CAUSE_LAUNCHING, &time[ROLE_OPERATOR]);
   give (&division, CAUSE_PYTHON, &time[ROLE_PYTHON]);
@@ -185,6 +201,17 @@ idle_of_whole_steps (const Study *study)
   return msp_intervals_subtract (study->run, &study->idle, &doubtful);
 }
 
+/* With no call to show for it, a gap is taken for a slow launch only if it is as short as one. */
+static double
+shortest_stall_ns (const Study *study)
+{
+  const MspIntervals *time = study->roles->time;
+  bool sees_host =
+      time[ROLE_LAUNCHING].count + time[ROLE_OPERATOR].count + time[ROLE_PYTHON].count > 0;
+
+  return setting_ns (study, sees_host ? "ledger.stall_us" : "ledger.unseen_stall_us");
+}
+
 static void
 divide_by_length (const Study *study, Idleness *idleness)
 {
@@ -194,7 +221,7 @@ divide_by_length (const Study *study, Idleness *idleness)
   MspIntervals unnamed = msp_intervals_union (run, &code, &idleness->time[CAUSE_UNKNOWN]);
   MspIntervals gaps = idle_of_whole_steps (study);
   MspIntervals long_gaps = { 0 };
-  double stall_ns = setting_ns (study, "ledger.stall_us");
+  double stall_ns = shortest_stall_ns (study);
 
   for (size_t i = 0; i < gaps.count; i++)
     {

@@ -27,6 +27,8 @@ struct Idleness {
 
   /* Of the time of synchronising: from the end of a blocking call to the next device work. */
   MspIntervals refills;
+  /* The refills, and the idle time that the calls take to wake up. */
+  MspIntervals blocking_cost;
   /* The time of launching, Python and unknown, divided by how much of it one gap holds. */
   MspIntervals stalls;
   MspIntervals short_gaps;

@@ -6,15 +6,23 @@
 #include "rules.h"
 #include "source.h"
 
-static int64_t
-count_kernels (const Study *study)
-{
-  int64_t count = 0;
+typedef struct {
+  int64_t count;
+  int64_t total_ns;
+} Work;
 
-  for (int32_t i = 0; i < study->kernels.count; i++)
-    count +=
-        study->kernels.kind[i] == MSP_KERNEL_COMPUTE && study->kernels.step_row[i] != MSP_NO_ROW;
-  return count;
+static Work
+sum_kernels_of_steps (const MspKernelView *kernels)
+{
+  Work work = { 0 };
+
+  for (int32_t i = 0; i < kernels->count; i++)
+    if (kernels->kind[i] == MSP_KERNEL_COMPUTE && kernels->step_row[i] != MSP_NO_ROW)
+      {
+        work.count++;
+        work.total_ns += known_ns (kernels->dur_ns[i]);
+      }
+  return work;
 }
 
 static const char *
@@ -46,9 +54,8 @@ check_launch_bound (Check *check)
     return;
 
   Occupants calls = occupants_of (study, lost, occupant_is_call);
-  int64_t kernels = count_kernels (study);
-  int64_t mean_kernel_ns =
-      kernels > 0 ? msp_intervals_length_ns (&study->compute) / kernels : MSP_NULL_I64;
+  Work work = sum_kernels_of_steps (&study->kernels);
+  int64_t mean_kernel_ns = work.count > 0 ? work.total_ns / work.count : MSP_NULL_I64;
   const char *variable = find_variable_slowing_launches (study);
   MspBuffer more = { 0 };
 
@@ -65,7 +72,7 @@ check_launch_bound (Check *check)
   occupants_emit (check, &calls, "launch_calls", "idle_us");
   blame_mark_steps (check, lost);
   blame_report (check, advice, lost,
-                MSP_FIELDS ({ "kernels_per_step", msp_int (kernels / study->steps.count) },
+                MSP_FIELDS ({ "kernels_per_step", msp_int (work.count / study->steps.count) },
                             { "mean_kernel_us", msp_us (mean_kernel_ns) },
                             { "launching_us", part_per_step_us (study, lost, CAUSE_LAUNCHING) },
                             { "python_us", part_per_step_us (study, lost, CAUSE_PYTHON) },

@@ -35,6 +35,8 @@ judge (Check *check, const Account *ledger)
     return (Verdict){ "copy", MSP_SEVERITY_MEDIUM };
   if (lost_share == idle_share && idleness_total_ns (study, CAUSE_QUEUED) > ledger->idle_ns / 2)
     return (Verdict){ "queued-gaps", MSP_SEVERITY_MEDIUM };
+  if (lost_share == idle_share && idleness_total_ns (study, CAUSE_UNKNOWN) > ledger->idle_ns / 2)
+    return (Verdict){ "unexplained-idle", MSP_SEVERITY_MEDIUM };
   if (lost_share == idle_share)
     return (Verdict){ "idle", MSP_SEVERITY_MEDIUM };
   /* A healthy pipeline waits too. Whether waiting is a fault is for `cluster` to say. */

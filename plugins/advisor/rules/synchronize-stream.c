@@ -1,5 +1,5 @@
 /* A host that waits for the device so often that it cannot work ahead. The waiting itself is a
- * symptom; the cost is the idle time until the device has work again. */
+ * symptom; the cost is the idle time from the end of the awaited work until the device has more. */
 #include "calls.h"
 #include "gain.h"
 #include "host/blame.h"
@@ -68,7 +68,7 @@ void
 check_synchronize_stream (Check *check)
 {
   const Study *study = check->study;
-  const MspIntervals *lost = &study->idleness->refills;
+  const MspIntervals *lost = &study->idleness->blocking_cost;
   Counts counts = count_calls (check);
   MspCell ratio = counts.launches > 0
                       ? msp_real ((double)counts.syncs_after_launch / (double)counts.launches)
@@ -81,7 +81,12 @@ check_synchronize_stream (Check *check)
   if (counts.syncs == 0 || !(blocks_always || is_costly))
     return;
 
+  MspBuffer more = { 0 };
+  if (msp_intervals_overlap_ns (&study->uncovered, &study->roles->time[ROLE_BLOCKING]) > 0)
+    check_append_text (check, &more, "overlap", NULL, 0);
+
   Advice advice = {
+    .more_advice = more.text,
     .variant = blocks_always ? "every-launch" : NULL,
     .source = source_of_event (study, counts.costliest),
   };
