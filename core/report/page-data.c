@@ -1,6 +1,7 @@
 /* The page's verdict, findings, remarks and words. */
 #include "core/base/id-set.h"
 #include "core/report/page-json.h"
+#include "core/report/recapture.h"
 #include "core/report/wording.h"
 
 #include <math.h>
@@ -213,6 +214,20 @@ put_plugins (GString *json, const MspReport *report)
   msp_page_close (json, ']');
 }
 
+/* By lines, since a text of the page holds no line break. */
+static void
+put_setting (GString *json, const MspReport *report)
+{
+  g_autoptr (MspRecapture) recapture = msp_recapture_new (report);
+  g_auto (GStrv) lines =
+      g_strsplit (recapture->setting != NULL ? recapture->setting : "", "\n", -1);
+
+  msp_page_open (json, "setting", '[');
+  for (char **line = lines; *line != NULL; line++)
+    msp_page_put (json, NULL, msp_text (*line), MSP_PAGE_TEXT_CHARS);
+  msp_page_close (json, ']');
+}
+
 GString *
 msp_page_data (const MspReport *report)
 {
@@ -227,6 +242,7 @@ msp_page_data (const MspReport *report)
   for (MspRemarkKind kind = MSP_REMARK_DAMAGE; kind <= MSP_REMARK_INFO; kind++)
     put_remarks (json, report, kind);
   msp_page_close (json, '}');
+  put_setting (json, report);
   put_plugins (json, report);
   msp_page_put_charts (json, report);
   msp_page_put_tables (json, report);

@@ -6,15 +6,26 @@
 
 #define LARGEST_EXACT_INTEGER (G_GINT64_CONSTANT (1) << 53)
 
+/* Most texts are, and need no copy made. */
+static gboolean
+is_plain (const char *text, guint max_chars)
+{
+  gsize length = 0;
+
+  while (g_ascii_isprint (text[length]))
+    length++;
+  return text[length] == '\0' && length <= max_chars;
+}
+
 /* Without a `<`, no text can end the script element or open a comment in it. */
 static void
 put_string (GString *json, const char *text, guint max_chars)
 {
-  g_autofree char *safe = msp_text_neutralize (text);
-  g_autofree char *shown = msp_text_shorten (safe, max_chars);
+  g_autofree char *safe = is_plain (text, max_chars) ? NULL : msp_text_neutralize (text);
+  g_autofree char *shown = safe != NULL ? msp_text_shorten (safe, max_chars) : NULL;
 
   g_string_append_c (json, '"');
-  for (const char *p = shown; *p != '\0'; p++)
+  for (const char *p = shown != NULL ? shown : text; *p != '\0'; p++)
     if (*p == '<')
       g_string_append (json, "\\u003c");
     else

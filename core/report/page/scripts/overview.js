@@ -152,6 +152,13 @@ function remarksCard(title, kinds) {
 function dataCards() {
   return [
     remarksCard(say('report.heading.collect'), ['missing-data']),
+    report.setting.length > 0 &&
+      html(
+        'div',
+        { class: 'card' },
+        html('h3', {}, say('page.setting')),
+        html('pre', { tabindex: 0 }, report.setting.join('\n')),
+      ),
     remarksCard(say('report.heading.remarks'), ['damage', 'warning', 'info']),
     html(
       'div',

@@ -54,6 +54,7 @@
  * @property {Capped<Finding>} findings
  * @property {Capped<Finding>} notices
  * @property {Record<string, Capped<Remark>>} remarks by kind
+ * @property {string[]} setting lines of profiler code that would fill the gaps
  * @property {{status: string, text: string}[]} plugins
  * @property {Chart[]} charts
  * @property {Table[]} tables
