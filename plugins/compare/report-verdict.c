@@ -145,6 +145,14 @@ note_figures (Writer *self)
   note (self, "idle_diff_us", us_cell (change_ns (&time->idle)));
 }
 
+/* No two runs take the same time to the nanosecond. */
+static bool
+is_same_recording (const Verdict *verdict)
+{
+  return verdict->sides->choice == CHOICE_BASELINE && verdict->gap_ns == 0
+         && change_ns (&verdict->time.compute) == 0;
+}
+
 static void
 say_how_sure (Writer *self)
 {
@@ -155,8 +163,11 @@ say_how_sure (Writer *self)
       note (self, "margin_us", us_cell (verdict->gap.margin_ns));
       note (self, "is_real", msp_bool (verdict->gap.is_real));
       note (self, "confidence", msp_real (msp_number_at (msp_settings (self->run), "confidence")));
-      say (self, "noise", verdict->gap.is_real ? "beyond" : "within");
     }
+  if (is_same_recording (verdict))
+    say (self, "doubt", "identical");
+  else if (!isnan (verdict->gap.margin_ns))
+    say (self, "noise", verdict->gap.is_real ? "beyond" : "within");
   else if (verdict->has_unmarked_steps)
     say (self, "doubt", "no-step-marks");
   else if (verdict->sides->choice != CHOICE_STEPS)
@@ -176,6 +187,8 @@ say_how_sure (Writer *self)
 static const char *
 find_cause (const Verdict *verdict)
 {
+  if (is_same_recording (verdict))
+    return NULL;
   if (verdict->runs_other_kernels)
     return "other-kernels";
   if (!verdict->needs_cause && verdict->sides->choice == CHOICE_RANKS && !verdict->is_notable)
@@ -223,6 +236,17 @@ say_where (Writer *self, const char *level, const Change *change)
   say (self, "where", level);
 }
 
+/* Between the ranks of one run nothing is new and nothing vanishes. */
+static const char *
+word_change (const Writer *self, ChangeKind kind)
+{
+  bool is_one_sided = kind == KIND_NEW || kind == KIND_VANISHED;
+
+  return self->verdict->sides->choice == CHOICE_RANKS && is_one_sided
+             ? msp_format (self->run, "only-%s", change_kind_name (kind))
+             : change_kind_name (kind);
+}
+
 static void
 say_which_kernel (Writer *self)
 {
@@ -236,7 +260,7 @@ say_which_kernel (Writer *self)
   note (self, "new_kernel_us", us_cell (kernel->entry.sides[NEW].total_ns));
   note (self, "base_kernel_calls", msp_real (kernel->entry.sides[BASE].calls));
   note (self, "new_kernel_calls", msp_real (kernel->entry.sides[NEW].calls));
-  say (self, "kernel", change_kind_name (kernel->kind));
+  say (self, "kernel", word_change (self, kernel->kind));
 }
 
 static void
@@ -261,7 +285,7 @@ say_kernels_of_kind (Writer *self, ChangeKind kind)
     msp_append (self->run, &list, ", …");
   note (self, msp_format (self->run, "%s_kernels", name), msp_text (list.text));
   note (self, msp_format (self->run, "%s_kernel_count", name), msp_int (count));
-  say (self, "kernels", name);
+  say (self, "kernels", word_change (self, kind));
 }
 
 static void

@@ -259,13 +259,23 @@ narrow_to_step (Member *member, double id)
   return false;
 }
 
+/* A gate that could not be checked against its baseline must not pass for an open one. */
+static MspStatus
+give_up (MspRun *run, bool has_baseline, const char *reason, const MspField *fields,
+         uint32_t n_fields)
+{
+  return has_baseline && !isnan (msp_number_at (msp_settings (run), "max-regression"))
+             ? msp_fail (run, reason, fields, n_fields)
+             : msp_skip (run, reason, fields, n_fields);
+}
+
 /* Without a baseline both steps are the input's own. */
 static MspStatus
 choose_given_steps (MspRun *run, Sides *sides, const Summaries *baselines, const Summaries *targets,
                     const double ids[SIDE_COUNT])
 {
   if (isnan (ids[BASE]) || isnan (ids[NEW]))
-    return msp_skip (run, "compare.skip.one-step-given", NULL, 0);
+    return give_up (run, baselines != NULL, "compare.skip.one-step-given", NULL, 0);
 
   choose_runs (run, sides, baselines != NULL ? baselines : targets, targets);
   sides->steps_are_given = true;
@@ -281,9 +291,9 @@ choose_given_steps (MspRun *run, Sides *sides, const Summaries *baselines, const
         Member *member = &sides->pairs.items[i].sides[side];
 
         if (!narrow_to_step (member, ids[side]))
-          return msp_skip (run, "compare.skip.no-such-step",
-                           MSP_FIELDS ({ "source", msp_text (member->summary->profile->source) },
-                                       { "step", msp_real (ids[side]) }));
+          return give_up (run, baselines != NULL, "compare.skip.no-such-step",
+                          MSP_FIELDS ({ "source", msp_text (member->summary->profile->source) },
+                                      { "step", msp_real (ids[side]) }));
       }
   return MSP_OK;
 }
@@ -334,13 +344,13 @@ choose_sides (MspRun *run, Sides *sides)
 
   *sides = (Sides){ 0 };
   if (targets.count == 0)
-    return msp_skip (run, "compare.skip.no-steps", NULL, 0);
+    return give_up (run, has_baseline, "compare.skip.no-steps", NULL, 0);
   if (has_baseline && bases.count == 0)
-    return msp_skip (run, "compare.skip.empty-baseline", NULL, 0);
+    return give_up (run, has_baseline, "compare.skip.empty-baseline", NULL, 0);
   if (bases.count > 0 && !shares_a_measure (&bases, &targets))
     {
       if (has_baseline)
-        return msp_skip (run, "compare.skip.one-sided", NULL, 0);
+        return give_up (run, has_baseline, "compare.skip.one-sided", NULL, 0);
       msp_add_note (run, MSP_NOTE_INFO, "compare.previous-unused", NULL, 0);
       bases.count = 0;
     }

@@ -66,12 +66,30 @@ measure_links (const Measure *self)
   partial_write (self->run, PARTIAL_LINKS, records.items, records.count);
 }
 
+/* A job without a device computes in the framework's operators. Those that a data loader calls
+ * count as loading. */
+static void
+add_cpu_compute (Measure *self)
+{
+  MspHostEventView events = msp_view_host_events (self->run, self->profile);
+
+  for (int32_t i = 0; i < events.count; i++)
+    if (events.kind[i] == MSP_HOST_OP && events.name[i] != MSP_NULL_TEXT
+        && strncmp (msp_string (events.strings, events.name[i]), "aten::", 6) == 0)
+      msp_intervals_add (self->run, &self->compute, events.start_ns[i], events.dur_ns[i]);
+  msp_intervals_merge (&self->compute);
+  self->compute = msp_intervals_subtract (self->run, &self->compute, &self->loader);
+}
+
 void
 measure_profile (MspRun *run, const MspProfile *profile)
 {
   Measure self = { run, profile, msp_view_steps (run, profile), msp_view_kernels (run, profile),
                    msp_view_collectives (run, profile) };
 
+  measure_host_work (&self);
+  if (msp_equals (profile->platform, "cpu"))
+    add_cpu_compute (&self);
   for (int32_t i = 0; i < self.kernels.count; i++)
     if (self.kernels.kind[i] == MSP_KERNEL_COMPUTE)
       msp_intervals_add (run, &self.compute, self.kernels.start_ns[i], self.kernels.dur_ns[i]);

@@ -12,12 +12,15 @@ typedef struct {
   MspIntervals compute;
   MspIntervals communication;
   MspIntervals busy;
+  MspIntervals loader; /* on the host, like the next */
+  MspIntervals gc;
   StepRecord *records; /* for each step */
 } Measure;
 
 void measure_profile (MspRun *run, const MspProfile *profile);
 
-/* Its parts. The steps come first. */
+/* Its parts, in this order. */
+void measure_host_work (Measure *self);
 void measure_steps (Measure *self);
 void measure_events (const Measure *self);
 

@@ -82,14 +82,12 @@ is_listed (const MspHostEventView *events, int32_t row, const MspValue *list, ui
   return answers[name] == 2;
 }
 
-static void
-measure_host (const Measure *self)
+void
+measure_host_work (Measure *self)
 {
   MspRun *run = self->run;
   MspHostEventView events = msp_view_host_events (run, self->profile);
   const MspValue *loader_names = msp_value_at (msp_settings (run), "loader_events");
-  MspIntervals loader = { 0 };
-  MspIntervals gc = { 0 };
 
   if (events.count == 0)
     return;
@@ -97,13 +95,24 @@ measure_host (const Measure *self)
   uint8_t *answers = MSP_NEW (run, uint8_t, events.strings->count);
   for (int32_t i = 0; i < events.count; i++)
     if (events.kind[i] == MSP_HOST_GC)
-      msp_intervals_add (run, &gc, events.start_ns[i], events.dur_ns[i]);
+      msp_intervals_add (run, &self->gc, events.start_ns[i], events.dur_ns[i]);
     else if (events.kind[i] == MSP_HOST_OP && is_listed (&events, i, loader_names, answers))
-      msp_intervals_add (run, &loader, events.start_ns[i], events.dur_ns[i]);
-  msp_intervals_merge (&loader);
-  msp_intervals_merge (&gc);
-  gc = msp_intervals_subtract (run, &gc, &self->busy);
-  loader = msp_intervals_subtract (run, &loader, &self->busy);
+      msp_intervals_add (run, &self->loader, events.start_ns[i], events.dur_ns[i]);
+  msp_intervals_merge (&self->loader);
+  msp_intervals_merge (&self->gc);
+}
+
+static void
+measure_idle_causes (const Measure *self)
+{
+  MspRun *run = self->run;
+
+  if (msp_view_host_events (run, self->profile).count == 0)
+    return;
+
+  MspIntervals gc = msp_intervals_subtract (run, &self->gc, &self->busy);
+  MspIntervals loader = msp_intervals_subtract (run, &self->loader, &self->busy);
+
   loader = msp_intervals_subtract (run, &loader, &gc);
 
   for (int32_t i = 0; i < self->steps.count; i++)
@@ -180,7 +189,7 @@ measure_steps (Measure *self)
   for (int32_t i = 0; i < self->steps.count; i++)
     if (self->records[i].dur_ns != MSP_NULL_I64)
       measure_own_time (self, i);
-  measure_host (self);
+  measure_idle_causes (self);
   measure_clock (self);
   partial_write (self->run, PARTIAL_STEPS, self->records, (size_t)self->steps.count);
 }

@@ -41,12 +41,31 @@ is_in_bundle (const Inquiry *inquiry, const Suspect *suspect)
          || layout_find_node (inquiry->layout, suspect->who.rank) != NO_NODE;
 }
 
+static bool
+runs_on_cpu (const Inquiry *inquiry, const Suspect *suspect)
+{
+  return suspect->node != NO_NODE
+         && msp_equals (inquiry->layout->nodes[suspect->node].profile->platform, "cpu");
+}
+
 static const char *
 choose_variant (const Inquiry *inquiry, const Suspect *suspect)
 {
   return suspect->cause == CAUSE_ABSENT && is_in_bundle (inquiry, suspect)
              ? "no-data"
              : cause_names[suspect->cause];
+}
+
+/* Without a device, nothing idles. */
+static const char *
+choose_title (const Inquiry *inquiry, const Suspect *suspect)
+{
+  bool speaks_of_device =
+      suspect->cause == CAUSE_LOADER || suspect->cause == CAUSE_GC || suspect->cause == CAUSE_HOST;
+
+  return msp_format (inquiry->run, "cluster.late-rank.%s%s.title",
+                     speaks_of_device && runs_on_cpu (inquiry, suspect) ? "cpu." : "",
+                     choose_variant (inquiry, suspect));
 }
 
 /* The profiler's own start, or warming up, can make a rank late at first. */
@@ -84,13 +103,20 @@ add_longest_wait (const Trial *trial, const Suspect *suspect, Draft *draft)
       longest = wait;
   if (longest == NULL)
     return;
-  draft_add (
-      trial, draft,
-      MSP_FIELDS ({ "waiting_rank", msp_int32 (inquiry->layout->nodes[longest->node].rank) },
-                  { "wait_us",
-                    msp_real ((double)longest->wait_ns / 1e3
-                              / (double)MSP_MAX (inquiry->tracks[longest->node].step_count, 1)) }));
+
+  const Track *track = &inquiry->tracks[longest->node];
+  double wait_ns = (double)longest->wait_ns / (double)MSP_MAX (track->step_count, 1);
+
+  draft_add (trial, draft,
+             MSP_FIELDS ({ "waiting_rank", msp_int32 (inquiry->layout->nodes[longest->node].rank) },
+                         { "wait_us", msp_real (wait_ns / 1e3) },
+                         { "wait_share", msp_real (fmin (wait_ns / inquiry->step_ns, 1)) }));
   draft_say (trial, draft, "cluster.late-rank.wait");
+  /* The other titles have a figure of their own. */
+  if (suspect->cause == CAUSE_ABSENT)
+    draft->finding.title = msp_format (
+        inquiry->run, "%s%s", draft->finding.title,
+        inquiry->run->host->text (inquiry->run, "cluster.late-rank.title-wait", NULL, 0));
 }
 
 /* Slower calls point at the card, and other calls at the data or the code. */
@@ -123,27 +149,57 @@ explain_compute (Trial *trial, const Charge *charge, Draft *draft)
 }
 
 static void
-advise (Trial *trial, const Charge *charge, Draft *draft)
+advise_on_present (Trial *trial, const Charge *charge, Draft *draft)
 {
   const Inquiry *inquiry = trial->inquiry;
   const Suspect *suspect = charge->ranks.items;
   bool is_quick = msp_flag_at (msp_settings (inquiry->run), "quick");
+  bool has_host_events = inquiry->tracks[suspect->node].steps->loader_ns != MSP_NULL_I64;
 
-  if (suspect->cause == CAUSE_COMPUTE)
+  if (suspect->cause == CAUSE_COMPUTE && runs_on_cpu (inquiry, suspect))
+    draft_say (trial, draft, "cluster.late-rank.cpu");
+  else if (suspect->cause == CAUSE_COMPUTE)
     explain_compute (trial, charge, draft);
   else if (suspect->cause == CAUSE_CLOCK && inquiry->step_ids.count == 1)
     draft_say (trial, draft, "cluster.late-rank.clock.one-step");
-  else if (suspect->node == NO_NODE && suspect->who.rank == MSP_NULL_I32
-           && suspect->who.local_rank == MSP_NULL_I32)
-    draft_say (trial, draft, "cluster.late-rank.unnamed");
-  else if (suspect->cause != CAUSE_HOST || !is_quick)
-    draft_say (trial, draft,
-               msp_format (inquiry->run, "cluster.late-rank.%s.advice",
-                           choose_variant (inquiry, suspect)));
-  if (is_quick && suspect->cause != CAUSE_ABSENT)
+  else if (is_quick && (suspect->cause == CAUSE_HOST || runs_on_cpu (inquiry, suspect)))
+    ; /* what would tell was not read, as the next sentence says */
+  else if (suspect->cause == CAUSE_HOST && !has_host_events)
+    draft_say (trial, draft, "cluster.late-rank.no-host-events");
+  else
+    draft_say (
+        trial, draft,
+        msp_format (inquiry->run, "cluster.late-rank.%s.advice", cause_names[suspect->cause]));
+  if (is_quick)
     draft_say (trial, draft, "cluster.late-rank.quick");
-  if (suspect->node == NO_NODE && !suspect->has_tensor_peer && inquiry->layout->tp_size > 1
-      && suspect->who.rank >= 0)
+  if (inquiry->layout->node_count < inquiry->layout->world_size)
+    draft_say (trial, draft, "cluster.late-rank.partial-job");
+}
+
+static const char *
+choose_request (const Inquiry *inquiry, const Charge *charge, const Draft *draft)
+{
+  const Suspect *suspect = charge->ranks.items;
+
+  if (suspect->who.rank == MSP_NULL_I32 && suspect->who.local_rank == MSP_NULL_I32)
+    return "cluster.late-rank.unnamed";
+  if (is_in_bundle (inquiry, suspect))
+    return "cluster.late-rank.no-data.advice";
+  for (size_t i = 0; i < charge->ranks.count; i++)
+    if (is_in_bundle (inquiry, &charge->ranks.items[i]))
+      return "cluster.late-rank.absent.advice";
+  return draft->finding.n_ranks > 1 ? "cluster.late-rank.absent.together"
+                                    : "cluster.late-rank.absent.advice";
+}
+
+static void
+advise_on_absent (Trial *trial, const Charge *charge, Draft *draft)
+{
+  const Inquiry *inquiry = trial->inquiry;
+  const Suspect *suspect = charge->ranks.items;
+
+  draft_say (trial, draft, choose_request (inquiry, charge, draft));
+  if (!suspect->has_tensor_peer && inquiry->layout->tp_size > 1 && suspect->who.rank >= 0)
     {
       int32_t first = suspect->who.rank - suspect->who.rank % inquiry->layout->tp_size;
 
@@ -198,6 +254,7 @@ report_charge (Trial *trial, const Charge *charge)
   Draft draft = { { .id = "cluster.late-rank",
                     .subject = msp_format (run, "%d %d", worst->node, worst->absentee),
                     .variant = choose_variant (inquiry, worst),
+                    .title = run->host->text (run, choose_title (inquiry, worst), NULL, 0),
                     .ranks = ranks.items,
                     .n_ranks = (uint32_t)ranks.count,
                     .table = "waits",
@@ -225,8 +282,14 @@ report_charge (Trial *trial, const Charge *charge)
     add_longest_wait (trial, worst, &draft);
   if (ranks.count > 1 && !msp_equals (pattern, "changing"))
     draft_say (trial, &draft, "cluster.late-rank.together");
-  advise (trial, charge, &draft);
-  draft_say (trial, &draft, msp_format (run, "cluster.%s", pattern));
+  if (worst->node != NO_NODE)
+    advise_on_present (trial, charge, &draft);
+  else
+    advise_on_absent (trial, charge, &draft);
+  if (msp_equals (pattern, "occasional") && worst->late_steps == 1 && worst->is_late[0])
+    draft_say (trial, &draft, "cluster.first-step");
+  else
+    draft_say (trial, &draft, msp_format (run, "cluster.%s", pattern));
   draft_report (trial, &draft, charge->outcome.gain_ns);
 }
 

@@ -146,7 +146,8 @@ level_stages (const Inquiry *inquiry, const Stages *stages, const Stage *lightes
   return change;
 }
 
-static void
+/* Returns the text that says whether the stage has more work or slower cards. */
+static const char *
 add_kernel_evidence (Trial *trial, const Stages *stages, const Stage *heaviest, Draft *draft)
 {
   const Inquiry *inquiry = trial->inquiry;
@@ -166,20 +167,19 @@ add_kernel_evidence (Trial *trial, const Stages *stages, const Stage *heaviest, 
         bases[base_count++] = stage->nodes.items[k];
     }
   if (studied == NO_NODE || base_count == 0)
-    return;
+    return "cluster.stage-imbalance.no-kernels";
 
   KernelDiff diff = kernel_diff (inquiry, studied, bases, base_count);
   KernelFamily family = kernel_diff_family (inquiry, &diff);
   const char *kernels = kernel_diff_describe (inquiry, &diff);
+  double gap_ns = heaviest->compute_ns - usual_stage_ns (inquiry->run, stages, heaviest);
 
   kernel_diff_write (inquiry, &diff, inquiry->layout->nodes[studied].rank, &trial->kernel_table);
   draft->finding.table = trial->kernel_table != NULL ? "extra_kernels" : draft->finding.table;
   draft_add (trial, draft,
              MSP_FIELDS ({ "kernels", msp_text (kernels) },
                          { "own_kernels_us", msp_real (family.own_ns / 1e3) }));
-  if (family.shape != NULL
-      && family.own_ns
-             > (heaviest->compute_ns - usual_stage_ns (inquiry->run, stages, heaviest)) / 2)
+  if (family.shape != NULL && family.own_ns > gap_ns / 2)
     {
       draft_add (trial, draft,
                  MSP_FIELDS ({ "shape", msp_text (family.shape) },
@@ -189,6 +189,8 @@ add_kernel_evidence (Trial *trial, const Stages *stages, const Stage *heaviest, 
     }
   if (kernels != NULL)
     draft_say (trial, draft, "cluster.kernels");
+  return diff.slower_ns > gap_ns / 2 ? "cluster.stage-imbalance.slower-calls"
+                                     : "cluster.stage-imbalance.more-work";
 }
 
 static void
@@ -225,7 +227,7 @@ try_gap (Trial *trial, const Stages *stages, const Stage *heaviest, const Stage 
           { "compute_us", msp_real (heaviest->compute_ns / 1e3) },
           { "others_compute_us", msp_real (usual_ns / 1e3) },
           { "rebalanced_gain_us", msp_real (fmax (replay (inquiry, &moved).gain_ns, 0) / 1e3) }));
-  add_kernel_evidence (trial, stages, heaviest, &draft);
+  draft_say (trial, &draft, add_kernel_evidence (trial, stages, heaviest, &draft));
   draft_say (trial, &draft, "cluster.stage-imbalance.advice");
   if (inquiry->step_ids.count == 1)
     draft_say (trial, &draft, "cluster.one-step");
