@@ -357,6 +357,8 @@ print_summary (const Plan *plan, const MspReport *report, const MspPipelineDefau
 
   msp_invocation_print_remarks (plan->invocation, report);
   print_failures (report);
+  if (defaults->is_silent)
+    return;
   if (defaults->is_brief)
     msp_terminal_write_brief (&terminal, report,
                               defaults->has_long_tables ? NULL : find_own_plugin (plan, report),

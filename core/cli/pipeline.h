@@ -28,6 +28,7 @@ typedef struct {
   /* Writes and prints in place of the report, the exports and the summary. May be NULL. */
   MspDeliverFunc deliver;
   gconstpointer deliver_data;
+  gboolean is_silent; /* the command has its own use for stdout; remarks still go to stderr */
 } MspPipelineDefaults;
 
 /* Prints the summary and the diagnostics. Returns as an MspCommandFunc does. */

@@ -23,7 +23,7 @@ cluster_verdict_test_lib = static_library(
   dependencies: [support_dep, sample_dep],
 )
 
-foreach name : ['accuracy', 'real-jobs', 'verdicts']
+foreach name : ['accuracy', 'cpu-jobs', 'real-jobs', 'verdicts']
   test(
     'cluster-' + name,
     executable(

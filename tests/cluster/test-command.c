@@ -149,13 +149,42 @@ static void
 test_unknown_flags_only_warn (void)
 {
   g_autoptr (MspTestRun) run =
-      msp_test_run ("cluster", "--top_num", "5", "--force", "--parallel_mode", "concurrent",
-                    "--agent", "-d", make_job (MSP_SAMPLE_TEXT, "job"), NULL);
+      msp_test_run ("cluster", "--top_num", "5", "--force", "--parallel_mode", "concurrent", "-d",
+                    make_job (MSP_SAMPLE_TEXT, "job"), NULL);
 
   msp_test_assert_exit (run, 0);
   g_assert_nonnull (strstr (run->err, "'top_num' is unknown"));
-  g_assert_nonnull (strstr (run->err, "'agent' is unknown"));
   g_assert_null (strstr (run->err, "'force'"));
+}
+
+static void
+test_agent_gets_only_json (void)
+{
+  g_autoptr (MspTestRun) good =
+      msp_test_run ("cluster", "--agent", "-d", make_job (MSP_SAMPLE_TEXT, "job"), NULL);
+  g_autoptr (MspTestRun) bad = msp_test_run ("cluster", "--agent", "-d", "no-such-job", NULL);
+
+  msp_test_assert_exit (good, 0);
+  g_assert_cmpstr (good->out, ==,
+                   "{\"status\":\"success\",\"code\":0,\"message\":{},\"suggestion\":\"\"}\n");
+  g_assert_cmpint (bad->exit_status, !=, 0);
+  g_assert_true (g_str_has_prefix (bad->out, "{\"status\":\"error\",\"code\":1,"));
+  g_assert_nonnull (strstr (bad->out, "no-such-job"));
+}
+
+static void
+test_host_without_uid_goes_by_name (void)
+{
+  g_autofree char *path = msp_test_shared_path ("profiles/prof-mul-db-and-text");
+
+  if (path == NULL)
+    return;
+
+  g_autoptr (MspTestRun) run = msp_test_run ("cluster", "-d", path, NULL);
+  g_autoptr (Cells) cells = cells_of_run (run);
+
+  g_assert_cmpuint (cells_count (cells, "HostInfo/*/hostName"), ==, 1);
+  g_assert_cmpuint (cells_count (cells, "RankDeviceMap/*/hostUid"), ==, 1);
 }
 
 static void
@@ -276,5 +305,8 @@ main (int argc, char **argv)
                    test_help_lists_both_kinds_of_flags);
   g_test_add_func ("/cluster/command/verdict-holds-without-host-events",
                    test_verdict_holds_without_host_events);
+  g_test_add_func ("/cluster/command/agent-gets-only-json", test_agent_gets_only_json);
+  g_test_add_func ("/cluster/command/host-without-uid-goes-by-name",
+                   test_host_without_uid_goes_by_name);
   return g_test_run ();
 }

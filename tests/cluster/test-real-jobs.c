@@ -44,6 +44,8 @@ test_absent_rank_in_text (void)
   g_assert_cmpfloat_with_epsilon (sum_rows (run, "waits", "wait_us", 0, 5), 95404.526, 0.002);
   g_assert_cmpfloat_with_epsilon (sum_rows (run, "waits", "wait_us", 1, 5), 92888, 1);
   g_assert_cmpfloat_with_epsilon (recoverable_us (finding), 70000, 10000);
+  g_assert_nonnull (strstr (json_object_get_string_member (finding, "title"),
+                            "rank 0 spends 64.2% of a step waiting"));
 }
 
 static void
@@ -85,9 +87,36 @@ test_unequal_stages (void)
   g_assert_cmpstr (evidence_text (finding, "shape"), ==, "4096,1,151936");
   g_assert_cmpfloat (evidence_number (finding, "shape_calls"), ==, 16);
   g_assert_cmpfloat_with_epsilon (evidence_number (finding, "shape_us"), 99800, 50);
+  g_assert_nonnull (strstr (json_object_get_string_member (finding, "remedy"), "no card is slow"));
   g_assert_true (g_str_has_prefix (note, "Ranks 1, 3 lack kernel data"));
   g_assert_null (msp_test_finding (run, "cluster.late-rank"));
   g_assert_null (msp_test_finding (run, "cluster.slow-link"));
+}
+
+static void
+assert_remedy (const char *relative_path, const char *ranks, const char *words)
+{
+  g_autofree char *path = msp_test_shared_path (relative_path);
+
+  if (path == NULL)
+    return;
+
+  g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "cluster", "--ranks", ranks, path, NULL);
+  g_assert_nonnull (strstr (json_object_get_string_member (finding_at (run, 0), "remedy"), words));
+}
+
+static void
+test_stage_without_kernels_clears_no_card (void)
+{
+  assert_remedy ("profiles/pipeline-4rank", "1,3", "more work and slower cards look alike");
+}
+
+static void
+test_all_late_absent_ranks_are_asked_for (void)
+{
+  assert_remedy ("profiles/prof-910a-timeline-2dev", "0,1",
+                 "profiles of ranks 2-3 over the same steps: only those show what they were doing. "
+                 "That happens only in the first of 3 steps");
 }
 
 static int
@@ -223,5 +252,9 @@ main (int argc, char **argv)
   g_test_add_func ("/real/nccl-waits", test_nccl_waits);
   g_test_add_func ("/real/strangers-stay-unmatched", test_strangers_stay_unmatched);
   g_test_add_func ("/real/repeated-rank-is-not-merged", test_repeated_rank_is_not_merged);
+  g_test_add_func ("/real/stage-without-kernels-clears-no-card",
+                   test_stage_without_kernels_clears_no_card);
+  g_test_add_func ("/real/all-late-absent-ranks-are-asked-for",
+                   test_all_late_absent_ranks_are_asked_for);
   return g_test_run ();
 }

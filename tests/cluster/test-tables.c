@@ -67,8 +67,12 @@ test_text_and_database_inputs_agree (void)
   g_autoptr (Cells) from_text = run_on (write_sample (job, MSP_SAMPLE_TEXT, "text"), "db");
   g_autoptr (Cells) from_database = run_on (write_sample (job, MSP_SAMPLE_DB, "db"), "auto");
 
-  cells_drop (from_database, "HostInfo/*");
-  cells_drop (from_database, "RankDeviceMap/*");
+  /* Only the databases record a host's uid. */
+  for (Cells **cells = (Cells *[]){ from_text, from_database, NULL }; *cells != NULL; cells++)
+    {
+      cells_drop (*cells, "HostInfo/*");
+      cells_drop (*cells, "RankDeviceMap/*");
+    }
   cells_assert_equal (from_text, from_database);
   g_assert_cmpuint (cells_count (from_text, "ClusterCommunicationMatrix/*Total Op Info*"), >, 0);
   g_assert_true (g_str_has_prefix (cells_text (from_text, "ClusterBaseInfo/distributed_args/value"),

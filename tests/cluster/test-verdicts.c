@@ -152,6 +152,7 @@ test_late_in_one_step_of_three (void)
   g_assert_cmpuint (json_array_get_length (steps), ==, 1);
   g_assert_cmpint (json_array_get_int_element (steps, 0), ==, 2);
   g_assert_cmpfloat_with_epsilon (recoverable_us (finding), 10000, 500);
+  assert_says (finding, "in only 1 of 3 steps");
 }
 
 /* The first stage must compute before the second can start, which hides a short delay there. */
@@ -306,6 +307,47 @@ test_communication_json_alone (void)
 }
 
 static void
+test_unrecorded_host_is_unknown (void)
+{
+  MspSampleOptions options = job (3, "gc", 1);
+
+  options.withheld = (const int[]){ 2 };
+  options.n_withheld = 1;
+
+  g_autofree char *path = write_job (&options, MSP_SAMPLE_TEXT);
+  g_assert_cmpint (edit_files (path, "trace_view.json", NULL, NULL), ==, 2);
+
+  g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "cluster", path, NULL);
+  JsonObject *finding = expect_late_rank (run, 1, "host", "steady");
+
+  assert_says (finding, "what the host did is unknown");
+  assert_says (finding, "ranks outside the bundle keep up");
+}
+
+/* Both cards of the second stage are slow, so neither stands out from the other. */
+static void
+test_stage_of_slow_cards_has_no_more_work (void)
+{
+  g_autofree char *dir = g_build_filename (msp_test_scratch_dir (), "job", NULL);
+
+  for (int slow = 2; slow < 4; slow++)
+    {
+      MspSampleOptions options = job (4, "slow-compute", slow);
+
+      options.pipeline_parallel = options.tensor_parallel = 2;
+      options.microbatches = 4;
+      options.withheld = (const int[]){ 3 - slow, 5 - slow };
+      options.n_withheld = 2;
+
+      g_autoptr (MspSample) sample = simulate (&options);
+      g_assert_true (msp_sample_write (sample, MSP_SAMPLE_TEXT, dir, NULL));
+    }
+
+  g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "cluster", dir, NULL);
+  assert_says (msp_test_finding (run, "cluster.stage-imbalance"), "larger inputs or slower cards");
+}
+
+static void
 test_culprit_without_communication (void)
 {
   static const char *const files[] = { "trace_view.json", "kernel_details.csv",
@@ -382,6 +424,9 @@ main (int argc, char **argv)
   g_test_add_func ("/verdict/absent-stage-keeps-its-bubble", test_absent_stage_keeps_its_bubble);
   g_test_add_func ("/verdict/absent-rank-from-one-profile", test_absent_rank_from_one_profile);
   g_test_add_func ("/verdict/culprit-without-communication", test_culprit_without_communication);
+  g_test_add_func ("/verdict/unrecorded-host-is-unknown", test_unrecorded_host_is_unknown);
+  g_test_add_func ("/verdict/stage-of-slow-cards-has-no-more-work",
+                   test_stage_of_slow_cards_has_no_more_work);
   g_test_add_func ("/verdict/bad-setting", test_bad_setting);
   return g_test_run ();
 }

@@ -54,6 +54,39 @@ test_gate_needs_a_real_excess (void)
 }
 
 static void
+test_unchecked_gate_is_no_pass (void)
+{
+  const char *job = new_noisy_job (1, NULL);
+  g_autoptr (MspTestRun) run = msp_test_run (
+      "--plugins=compare", "--set=compare.max-regression=3%", "--fail-on=high",
+      "--set=compare.base-step=99", "--set=compare.new-step=2", job, "--baseline", job, NULL);
+
+  msp_test_assert_exit (run, 4);
+  g_assert_nonnull (strstr (run->err, "has no step 99"));
+}
+
+static void
+test_run_against_itself_is_pointed_out (void)
+{
+  const char *job = new_noisy_job (1, NULL);
+  g_autoptr (MspTestRun) run = run_compare (job, job, NULL);
+
+  assert_says (difference (run, "baseline"), "remedy", "the same recording");
+}
+
+static void
+test_nothing_vanishes_between_ranks (void)
+{
+  g_autofree char *path = msp_test_shared_path ("profiles/kineto/nccl-2rank");
+
+  if (path == NULL)
+    return;
+
+  g_autoptr (MspTestRun) run = run_compare (path, NULL, NULL);
+  assert_says (difference (run, "ranks"), "remedy", "Kernels that only rank 0 runs (11)");
+}
+
+static void
 test_one_slow_step_is_noise (void)
 {
   MspSampleOptions options = noisy_job (2, "slow-dataloader");
@@ -276,5 +309,10 @@ main (int argc, char **argv)
                    test_modules_explain_another_stack);
   g_test_add_func ("/compare/verdict/the-one-changed-rank-is-named",
                    test_the_one_changed_rank_is_named);
+  g_test_add_func ("/compare/verdict/unchecked-gate-is-no-pass", test_unchecked_gate_is_no_pass);
+  g_test_add_func ("/compare/verdict/run-against-itself-is-pointed-out",
+                   test_run_against_itself_is_pointed_out);
+  g_test_add_func ("/compare/verdict/nothing-vanishes-between-ranks",
+                   test_nothing_vanishes_between_ranks);
   return g_test_run ();
 }

@@ -229,6 +229,9 @@ add_host_tables (const Usage *usage, TableList *list)
       const char *uid = msp_metadata (run, profile, "host.uid");
       size_t n_seen = seen.keys.count;
 
+      /* Some of msprof's text exports record only the name. */
+      if (uid == NULL)
+        uid = msp_metadata (run, profile, "host.name");
       if (uid == NULL)
         continue;
       if (msp_index_add_text (run, &seen, uid) == n_seen)

@@ -51,21 +51,15 @@ runs_on_cpu (const Inquiry *inquiry, const Suspect *suspect)
 static const char *
 choose_variant (const Inquiry *inquiry, const Suspect *suspect)
 {
-  return suspect->cause == CAUSE_ABSENT && is_in_bundle (inquiry, suspect)
-             ? "no-data"
-             : cause_names[suspect->cause];
-}
+  Cause cause = suspect->cause;
 
-/* Without a device, nothing idles. */
-static const char *
-choose_title (const Inquiry *inquiry, const Suspect *suspect)
-{
-  bool speaks_of_device =
-      suspect->cause == CAUSE_LOADER || suspect->cause == CAUSE_GC || suspect->cause == CAUSE_HOST;
-
-  return msp_format (inquiry->run, "cluster.late-rank.%s%s.title",
-                     speaks_of_device && runs_on_cpu (inquiry, suspect) ? "cpu." : "",
-                     choose_variant (inquiry, suspect));
+  if (cause == CAUSE_ABSENT && is_in_bundle (inquiry, suspect))
+    return "no-data";
+  /* The usual titles of these speak of an idle device. */
+  if (runs_on_cpu (inquiry, suspect)
+      && (cause == CAUSE_LOADER || cause == CAUSE_GC || cause == CAUSE_HOST))
+    return msp_format (inquiry->run, "cpu.%s", cause_names[cause]);
+  return cause_names[cause];
 }
 
 /* The profiler's own start, or warming up, can make a rank late at first. */
@@ -113,10 +107,8 @@ add_longest_wait (const Trial *trial, const Suspect *suspect, Draft *draft)
                          { "wait_share", msp_real (fmin (wait_ns / inquiry->step_ns, 1)) }));
   draft_say (trial, draft, "cluster.late-rank.wait");
   /* The other titles have a figure of their own. */
-  if (suspect->cause == CAUSE_ABSENT)
-    draft->finding.title = msp_format (
-        inquiry->run, "%s%s", draft->finding.title,
-        inquiry->run->host->text (inquiry->run, "cluster.late-rank.title-wait", NULL, 0));
+  if (msp_equals (draft->finding.variant, "absent"))
+    draft->finding.variant = "absent-with-wait";
 }
 
 /* Slower calls point at the card, and other calls at the data or the code. */
@@ -254,7 +246,6 @@ report_charge (Trial *trial, const Charge *charge)
   Draft draft = { { .id = "cluster.late-rank",
                     .subject = msp_format (run, "%d %d", worst->node, worst->absentee),
                     .variant = choose_variant (inquiry, worst),
-                    .title = run->host->text (run, choose_title (inquiry, worst), NULL, 0),
                     .ranks = ranks.items,
                     .n_ranks = (uint32_t)ranks.count,
                     .table = "waits",
