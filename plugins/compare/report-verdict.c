@@ -205,6 +205,9 @@ find_cause (const Verdict *verdict)
     return verdict->kernel.entry.key.name != NULL ? "kernel" : "all-kernels";
   if (verdict->gap_ns < 0)
     return "shorter";
+  if (msp_equals (top->name, "communication") && verdict->lone_pair != NULL
+      && !(wait_change_ns * 2 <= top->change_ns))
+    return "one-rank";
   if (msp_equals (top->name, "communication") && !isnan (wait_change_ns))
     return wait_change_ns * 2 > top->change_ns ? "waiting" : "transfer";
   return top->name;
@@ -260,7 +263,10 @@ say_which_kernel (Writer *self)
   note (self, "new_kernel_us", us_cell (kernel->entry.sides[NEW].total_ns));
   note (self, "base_kernel_calls", msp_real (kernel->entry.sides[BASE].calls));
   note (self, "new_kernel_calls", msp_real (kernel->entry.sides[NEW].calls));
-  say (self, "kernel", word_change (self, kernel->kind));
+  if (kernel->kind == KIND_DURATION && change_ns (&kernel->entry) < 0)
+    say (self, "kernel", "faster");
+  else
+    say (self, "kernel", word_change (self, kernel->kind));
 }
 
 static void

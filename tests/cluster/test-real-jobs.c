@@ -45,7 +45,7 @@ test_absent_rank_in_text (void)
   g_assert_cmpfloat_with_epsilon (sum_rows (run, "waits", "wait_us", 1, 5), 92888, 1);
   g_assert_cmpfloat_with_epsilon (recoverable_us (finding), 70000, 10000);
   g_assert_nonnull (strstr (json_object_get_string_member (finding, "title"),
-                            "rank 0 spends 64.2% of a step waiting"));
+                            "rank 0's communication waits 64.2% of a step"));
 }
 
 static void

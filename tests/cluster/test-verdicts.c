@@ -224,6 +224,29 @@ test_absent_stage_keeps_its_bubble (void)
   g_assert_null (finding_at (run, 0));
 }
 
+/* Three of the slow pipeline's four ranks are absent, which spoils the estimate of the bubble. */
+static void
+test_mostly_absent_pipeline (void)
+{
+  MspSampleOptions options = job (32, "low-frequency", 6);
+
+  options.pipeline_parallel = 4;
+  options.microbatches = options.layers = 2;
+  options.fault.size = 36;
+  options.withheld = (const int[]){ 1, 3, 6, 10, 13, 14, 22, 25, 29 };
+  options.n_withheld = 9;
+
+  g_autoptr (MspSample) sample = simulate (&options);
+  g_autoptr (MspTestRun) run = analyze_sample (sample, MSP_SAMPLE_DB, "cluster");
+  JsonObject *finding = finding_at (run, 0);
+  double cost_us = (double)msp_sample_mean_fault_cost_ns (sample) / 1e3;
+
+  g_assert_nonnull (finding);
+  g_assert_cmpfloat_with_epsilon (recoverable_us (finding), cost_us, 0.1 * cost_us);
+  g_assert_true (evidence_number (finding, "late_rank") == 6
+                 || strstr (evidence_text (finding, "other_absent_ranks"), ", 6") != NULL);
+}
+
 static void
 test_absent_rank_from_one_profile (void)
 {
@@ -427,6 +450,7 @@ main (int argc, char **argv)
   g_test_add_func ("/verdict/unrecorded-host-is-unknown", test_unrecorded_host_is_unknown);
   g_test_add_func ("/verdict/stage-of-slow-cards-has-no-more-work",
                    test_stage_of_slow_cards_has_no_more_work);
+  g_test_add_func ("/verdict/mostly-absent-pipeline", test_mostly_absent_pipeline);
   g_test_add_func ("/verdict/bad-setting", test_bad_setting);
   return g_test_run ();
 }

@@ -87,6 +87,24 @@ test_nothing_vanishes_between_ranks (void)
 }
 
 static void
+test_advice_fits_what_was_found (void)
+{
+  MspSampleOptions options = noisy_job (1, NULL);
+
+  options.ranks = 4;
+
+  const char *healthy = new_job (&options);
+  options.fault.name = "slow-compute";
+
+  const char *slow = new_job (&options);
+  g_autoptr (MspTestRun) worse = run_compare (slow, healthy, NULL);
+  g_autoptr (MspTestRun) better = run_compare (healthy, slow, NULL);
+
+  assert_says (difference (worse, "baseline"), "remedy", "wait for one whose own work grew");
+  assert_says (difference (better, "baseline"), "remedy", "in as many calls. ");
+}
+
+static void
 test_one_slow_step_is_noise (void)
 {
   MspSampleOptions options = noisy_job (2, "slow-dataloader");
@@ -314,5 +332,6 @@ main (int argc, char **argv)
                    test_run_against_itself_is_pointed_out);
   g_test_add_func ("/compare/verdict/nothing-vanishes-between-ranks",
                    test_nothing_vanishes_between_ranks);
+  g_test_add_func ("/compare/verdict/advice-fits-what-was-found", test_advice_fits_what_was_found);
   return g_test_run ();
 }

@@ -106,8 +106,9 @@ add_longest_wait (const Trial *trial, const Suspect *suspect, Draft *draft)
                          { "wait_us", msp_real (wait_ns / 1e3) },
                          { "wait_share", msp_real (fmin (wait_ns / inquiry->step_ns, 1)) }));
   draft_say (trial, draft, "cluster.late-rank.wait");
-  /* The other titles have a figure of their own. */
-  if (msp_equals (draft->finding.variant, "absent"))
+  /* The other titles have a figure of their own, and a pipeline's waits include its bubble. */
+  if (msp_equals (draft->finding.variant, "absent")
+      && !inquiry->layout->nodes[longest->node].has_p2p)
     draft->finding.variant = "absent-with-wait";
 }
 

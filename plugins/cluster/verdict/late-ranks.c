@@ -19,13 +19,11 @@ set_free (const Inquiry *inquiry, const Suspect *suspect, Change *change)
   if (layout->pp_size == MSP_NULL_I32 || suspect->who.rank < 0)
     return;
 
-  int32_t period = layout->world_size / (suspect->takes_neighbours ? layout->pp_size : 1);
   for (size_t i = 0; i < inquiry->absentees.count; i++)
     {
       int32_t rank = inquiry->absentees.items[i].rank;
 
-      if (rank >= 0
-          && rank % period / layout->tp_size == suspect->who.rank % period / layout->tp_size)
+      if (rank >= 0 && rank / layout->tp_size == suspect->who.rank / layout->tp_size)
         change->punctuality[i] = PUNCTUAL_EVERYWHERE;
     }
 }
@@ -159,13 +157,23 @@ mark_late_steps (const Inquiry *inquiry, Suspect *suspect, const Outcome *outcom
 }
 
 /* The replay takes a pipeline's bubble out with an absent rank, unless other ranks of that stage
- * keep it. Where they may, the estimate of the bubble only guards against gross errors. */
+ * keep it. Where they may, the estimate of the bubble only guards against gross errors, and
+ * what those ranks wait for it in their collectives is no bubble at all. */
 static double
 limit_ns (const Inquiry *inquiry, const Suspect *suspect, double unexplained_ns)
 {
   if (suspect->has_tensor_peer)
     return INFINITY;
-  return suspect_is_whole_stage (inquiry, suspect) ? unexplained_ns : 2 * unexplained_ns;
+  if (suspect_is_whole_stage (inquiry, suspect))
+    return unexplained_ns;
+  return fmax (2 * unexplained_ns, suspect->stage_wait_ns);
+}
+
+static bool
+may_be_instead (const Inquiry *inquiry, const Suspect *other, double gain_ns, double best_ns)
+{
+  return gain_ns > best_ns / 2
+         || (inquiry->layout->pp_size > 1 && gain_ns > 0 && other->stage_wait_ns > best_ns);
 }
 
 /* Where several absent ranks lie along the delay's path, the replay cannot tell them apart; the
@@ -202,7 +210,7 @@ convict_best_absent (Trial *trial, Suspects *suspects, Charges *charges)
   Charge charge = convict (trial, suspect, 1, best);
   charge.is_whole_stage = suspect_is_whole_stage (inquiry, suspect);
   for (size_t i = 0; i < suspects->count && i < MOST_TRIED; i++)
-    if (i != culprit && gains_ns[i] > best.gain_ns / 2)
+    if (i != culprit && may_be_instead (inquiry, &suspects->items[i], gains_ns[i], best.gain_ns))
       rank_set_add (inquiry->run, &charge.rivals, suspects->items[i].who.rank);
   MSP_PUSH (inquiry->run, charges, charge);
   return true;
@@ -286,13 +294,5 @@ late_ranks_try_absent (Trial *trial, Charges *charges)
   for (int i = 0; i < MOST_ABSENT_CHARGES; i++)
     if (!convict_best_absent (trial, &suspects, charges))
       break;
-
-  /* Absent neighbours in a pipeline pass the delay on unseen, so that none wins anything alone. */
-  if (charges->count == first && trial->inquiry->layout->pp_size > 1)
-    {
-      for (size_t i = 0; i < suspects.count; i++)
-        suspects.items[i].takes_neighbours = true;
-      convict_best_absent (trial, &suspects, charges);
-    }
   join_occasional (trial, charges, first);
 }

@@ -152,6 +152,7 @@ suspects_find_absent (const Trial *trial)
         {
           suspect.is_relayed = direct_ns < blame->relayed_ns / 2;
           suspect.excess_ns = suspect.is_relayed ? blame->relayed_ns : direct_ns;
+          suspect.stage_wait_ns = blame->collective_ns / (double)inquiry->step_ids.count;
         }
       if (suspect.excess_ns > least_ns)
         MSP_PUSH (run, &suspects, suspect);

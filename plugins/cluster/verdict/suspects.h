@@ -23,10 +23,10 @@ typedef struct {
   bool *is_late; /* for each job step */
   int32_t late_steps;
   double excess_ns; /* over all steps: its extra own time, or how long it kept the others waiting */
+  double stage_wait_ns; /* of that waiting, the part in collectives of its stage, for one step */
   double clock_ratio;
-  bool has_tensor_peer;  /* one in the bundle */
-  bool takes_neighbours; /* it is tried together with the absent ranks of its pipeline */
-  bool is_relayed;       /* it may only have passed on another absent rank's delay */
+  bool has_tensor_peer; /* one in the bundle */
+  bool is_relayed;      /* it may only have passed on another absent rank's delay */
 } Suspect;
 
 typedef MSP_VEC (Suspect) Suspects;
