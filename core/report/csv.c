@@ -15,6 +15,13 @@ looks_like_formula (const char *text)
   return text[0] == '=' || text[0] == '+' || text[0] == '@';
 }
 
+/* ESC or a C1 control, which would steer the terminal that the file is printed on. */
+static gboolean
+starts_escape (const char *text)
+{
+  return text[0] == '\033' || ((guchar)text[0] == 0xc2 && ((guchar)text[1] & 0xe0) == 0x80);
+}
+
 void
 msp_write_csv_text (FILE *stream, const char *text)
 {
@@ -29,7 +36,13 @@ msp_write_csv_text (FILE *stream, const char *text)
     {
       if (*text == '"')
         putc_unlocked ('"', stream);
-      putc_unlocked (*text, stream);
+      if (starts_escape (text))
+        {
+          fputs_unlocked ("\uFFFD", stream);
+          text += *text != '\033';
+        }
+      else
+        putc_unlocked (*text, stream);
     }
   if (is_quoted)
     putc_unlocked ('"', stream);
@@ -58,6 +71,8 @@ msp_write_csv (FILE *stream, gconstpointer data)
 {
   const MspGrid *grid = data;
 
+  if (grid->has_byte_order_mark)
+    fputs_unlocked ("\uFEFF", stream);
   for (guint column = 0; column < grid->n_columns; column++)
     {
       msp_write_csv_text (stream, msp_grid_header (grid, column));

@@ -2,7 +2,7 @@
 
 #define MAX_FINDINGS 5
 #define MAX_GRAVE_FINDINGS 9
-#define MAX_NOTICES 4
+#define MAX_NOTICES 3
 
 GPtrArray *
 msp_digest_findings (const MspReport *report)

@@ -220,5 +220,8 @@ msp_grids_of_report (const MspReport *report)
 
       grid->name = msp_text_make_unique (names, name, 80);
     }
+  for (guint i = 0; i < grids->len; i++)
+    ((MspGrid *)grids->pdata[i])->has_byte_order_mark =
+        g_str_equal (msp_catalogue_language (report->catalogue), "zh");
   return grids;
 }

@@ -11,6 +11,7 @@ typedef struct {
   const MspResultTable *table; /* if NULL, the rows are in @cells */
   GArray *cells;
   GStringChunk *texts;
+  gboolean has_byte_order_mark; /* without one, Excel garbles a Chinese CSV file */
 } MspGrid;
 
 /* Borrows @table. The columns keep their headers and groups, as exports show them. */

@@ -26,6 +26,17 @@ redact_once (const Pass *pass, const char *text)
   return result;
 }
 
+/* A trace handler's settings, as JSON, name its worker `HOST_PID`. */
+static void
+learn_worker (MspRedactor *redactor, const char *settings)
+{
+  g_auto (GStrv) parts =
+      g_regex_split_simple ("worker_name\":\\s*\"([^\"]+?)(?:_\\d+)?\"", settings, 0, 0);
+
+  if (g_strv_length (parts) > 1)
+    msp_redactor_add_name (redactor, MSP_SECRET_HOST, parts[1]);
+}
+
 /* A version such as 8.2.0.1 looks like an address, and is kept. */
 static void
 study_metadata (const Pass *pass, const MspBlock *block)
@@ -43,6 +54,8 @@ study_metadata (const Pass *pass, const MspBlock *block)
         msp_redactor_add_name (pass->redactor, MSP_SECRET_HOST, value);
       else if (msp_name_matches (name, USER_FACTS))
         msp_redactor_add_name (pass->redactor, MSP_SECRET_USER, value);
+      else if (g_str_equal (name, "config.on_trace_ready"))
+        learn_worker (pass->redactor, value);
       else if (g_str_has_suffix (name, "version")
                && strspn (value, "0123456789.") == strlen (value))
         g_hash_table_insert (pass->results, (gpointer)value, g_strdup (value));

@@ -127,6 +127,17 @@ append_alias (MspRedactor *self, GString *out, MspSecretKind kind, const char *o
   g_string_append_printf (out, "%s-%u", kinds[kind], number_of (self, kind, original));
 }
 
+static gboolean
+is_kept_folder (const char *name)
+{
+  gsize stem = strspn (name, "abcdefghijklmnopqrstuvwxyz_");
+  g_autofree char *word = g_strndup (name, stem);
+
+  return msp_name_matches (name, KEPT_FOLDERS)
+         || (msp_name_matches (word, "rank|rank_|device_") && name[stem] != '\0'
+             && strspn (name + stem, "0123456789") == strlen (name + stem));
+}
+
 void
 msp_redactor_add_name (MspRedactor *self, MspSecretKind kind, const char *name)
 {
@@ -135,6 +146,9 @@ msp_redactor_add_name (MspRedactor *self, MspSecretKind kind, const char *name)
 
   if (length < (is_number ? MIN_NUMBER_DIGITS : 2) || msp_name_matches (name, COMMON_NAMES)
       || g_hostname_is_ip_address (name))
+    return;
+  /* A worker may be named `rank0`, which hides nothing and tells the rank. */
+  if (is_kept_folder (name))
     return;
   /* The greater kind wins, whichever came first. */
   kind = MAX (kind, GPOINTER_TO_UINT (g_hash_table_lookup (self->names, name)));
@@ -215,17 +229,6 @@ is_of_library (const MspRedactor *self, const char *path)
     if (g_pattern_match_simple (self->libraries->pdata[i], path))
       return TRUE;
   return FALSE;
-}
-
-static gboolean
-is_kept_folder (const char *name)
-{
-  gsize stem = strspn (name, "abcdefghijklmnopqrstuvwxyz_");
-  g_autofree char *word = g_strndup (name, stem);
-
-  return msp_name_matches (name, KEPT_FOLDERS)
-         || (msp_name_matches (word, "rank|rank_|device_") && name[stem] != '\0'
-             && strspn (name + stem, "0123456789") == strlen (name + stem));
 }
 
 /* How many of the @count parts of @path, from the start, become one alias. */

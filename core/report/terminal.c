@@ -11,7 +11,7 @@
 #define MIN_WIDTH 20
 #define MAX_WIDTH 120 /* longer lines of prose are hard to follow */
 
-#define MAX_REMEDIES 3
+#define MAX_REMEDIES 2
 #define MAX_REQUESTS 2
 #define MAX_BRIEF_REQUESTS 5
 #define MAX_REMARKS_OF_A_CODE 3

@@ -103,11 +103,12 @@ may_break_between (gunichar before, gunichar after)
 {
   if (after == ' ')
     return TRUE;
+  if (g_unichar_iswide (before) && g_unichar_type (before) == G_UNICODE_OPEN_PUNCTUATION)
+    return FALSE;
   /* Chinese has no spaces, but its closing punctuation must not start a line. */
   if (g_unichar_iswide (after))
     return !g_unichar_ispunct (after) || g_unichar_type (after) == G_UNICODE_OPEN_PUNCTUATION;
-  return before == ' '
-         || (g_unichar_iswide (before) && g_unichar_type (before) != G_UNICODE_OPEN_PUNCTUATION);
+  return before == ' ' || g_unichar_iswide (before);
 }
 
 static const char *

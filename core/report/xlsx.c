@@ -30,6 +30,7 @@ typedef struct {
   lxw_format *groups[2]; /* in turns */
   lxw_format *percent;
   lxw_format *worse;
+  lxw_format *prose;
   const char *failure; /* the first */
 } Book;
 
@@ -60,6 +61,8 @@ add_formats (Book *book)
   book->groups[1] = add_heading_format (book, 0xfbe8c8);
   book->percent = workbook_add_format (book->workbook);
   format_set_num_format (book->percent, "0.00%");
+  book->prose = workbook_add_format (book->workbook);
+  format_set_text_wrap (book->prose);
   book->worse = workbook_add_format (book->workbook);
   format_set_font_color (book->worse, 0xc00000);
 }
@@ -190,7 +193,11 @@ put_sheet (Book *book, const MspGrid *grid, guint64 first_row, lxw_row_t n_rows)
   put_groups (book, sheet, grid);
   for (guint i = 0; i < grid->n_columns; i++)
     {
-      check (book, worksheet_set_column (sheet, i, i, measure_column (grid, i), NULL));
+      guint width = measure_column (grid, i);
+      /* The report's own sheets hold sentences, which are read whole. */
+      gboolean is_prose = grid->table == NULL && width == MAX_COLUMN_WIDTH;
+
+      check (book, worksheet_set_column (sheet, i, i, width, is_prose ? book->prose : NULL));
       put_text (book, sheet, top, i, msp_grid_header (grid, i), book->header);
     }
   worksheet_freeze_panes (sheet, top + 1, 0);

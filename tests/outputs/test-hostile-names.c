@@ -39,12 +39,13 @@ assert_plain_everywhere (const char *input)
   g_autofree char *json = read_output (run, "report.json");
   g_autofree char *events = read_output (trace, "trace.json");
   g_autoptr (JsonNode) parsed = json_from_string (events, NULL);
-  const char *texts[] = { run->out, run->err, inspect->out, inspect->err, trace->err, page,
-                          markdown, workbook, events };
+  const char *texts[] = { run->out, run->err, inspect->out, inspect->err, trace->err,
+                          page,     markdown, csv,          events };
 
   for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
     assert_inert (texts[i]);
   g_assert_true (g_utf8_validate (json, -1, NULL));
+  g_assert_true (g_utf8_validate (workbook, -1, NULL));
   g_assert_nonnull (parsed);
   assert_absent (page, "<b id=probe>");
   assert_absent (workbook, "<b id=probe>");
@@ -56,7 +57,8 @@ assert_plain_everywhere (const char *input)
 static void
 test_kernel_names (void)
 {
-  g_autofree char *input = msp_test_write_file (msp_test_scratch_dir (), "kernel_details.csv", table);
+  g_autofree char *input =
+      msp_test_write_file (msp_test_scratch_dir (), "kernel_details.csv", table);
   g_autoptr (MspTestRun) run = msp_test_run ("--format", "markdown,sqlite", input, NULL);
   g_autoptr (MspTestRun) export = msp_test_run ("export", "--kernel-details", input, NULL);
   g_autofree char *markdown = read_output (run, "report.md");

@@ -157,7 +157,8 @@ test_faulty_jobs_are_fully_worded (void)
       MspSampleOptions options = msp_sample_defaults ();
 
       options.fault.name = msp_sample_fault_kind (i)->name;
-      options.pipeline_parallel = msp_sample_fault_kind (i)->target == MSP_SAMPLE_TARGET_STAGE ? 2 : 1;
+      options.pipeline_parallel =
+          msp_sample_fault_kind (i)->target == MSP_SAMPLE_TARGET_STAGE ? 2 : 1;
 
       g_autofree char *input = write_job (&options, MSP_SAMPLE_TEXT, "job");
 
@@ -190,8 +191,8 @@ test_common_errors_follow_the_language (void)
       "{\"schemaVersion\":1,\"traceEvents\":[{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"k\","
       "\"pid\":0,\"tid\":7,\"ts\":1,\"dur\":4,\"args\":{\"a\":[[[1]]]}},{\"ph\":");
   const char *const cases[][3] = {
-    { "-j1", "/nonexistent/input", "不存在" }, { "-j1", foreign, "没有 msprof-host 能读取" },
-    { "-j1", ruined, "没有剩余可用" },         { "--strict", cut, "输入已损坏" },
+    { "-j1", "/nonexistent/input", "不存在" },   { "-j1", foreign, "没有 msprof-host 能读取" },
+    { "-j1", ruined, "没有剩余可用" },           { "--strict", cut, "输入已损坏" },
     { "--limit=json-depth=2", cut, "超出限制" }, { "--plugins=nil", cut, "未知插件" },
   };
   g_autoptr (MspTestRun) by_locale = msp_test_run_command (
@@ -207,6 +208,20 @@ test_common_errors_follow_the_language (void)
   assert_present (by_locale->err, "请指定");
 }
 
+static void
+test_chinese_csv_is_marked_for_excel (void)
+{
+  MspSampleOptions options = msp_sample_defaults ();
+  g_autofree char *input = write_job (&options, MSP_SAMPLE_TEXT, "job");
+  g_autoptr (MspTestRun) chinese = msp_test_run ("--language=zh", "--format=csv", input, NULL);
+  g_autoptr (MspTestRun) english = msp_test_run ("--format=csv", input, NULL);
+  g_autofree char *marked = read_output (chinese, "csv/findings.csv");
+  g_autofree char *plain = read_output (english, "csv/findings.csv");
+
+  g_assert_true (g_str_has_prefix (marked, "\357\273\277finding,"));
+  g_assert_true (g_str_has_prefix (plain, "finding,"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -217,5 +232,7 @@ main (int argc, char **argv)
   g_test_add_func ("/languages/faulty-jobs-are-fully-worded", test_faulty_jobs_are_fully_worded);
   g_test_add_func ("/languages/common-errors-follow-the-language",
                    test_common_errors_follow_the_language);
+  g_test_add_func ("/languages/chinese-csv-is-marked-for-excel",
+                   test_chinese_csv_is_marked_for_excel);
   return g_test_run ();
 }

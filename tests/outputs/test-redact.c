@@ -95,8 +95,8 @@ test_damaged_trace (void)
   g_autofree char *input = msp_test_write_file (msp_test_scratch_dir (), HOME "t.json", trace);
 
   assert_hidden (input,
-                 (const char *const[]){ "zhangsan", "Secret", "Project", "lisi", "llm_v9", "farm-a7",
-                                        "10.20.30.40", NULL },
+                 (const char *const[]){ "zhangsan", "Secret", "Project", "lisi", "llm_v9",
+                                        "farm-a7", "10.20.30.40", NULL },
                  "/train.py(12): forward");
 }
 
@@ -108,6 +108,15 @@ test_real_profile (void)
   if (input != NULL)
     assert_hidden (input, (const char *const[]){ "developer", "imagenet_script", "/home/", NULL },
                    "/main.py(354): train");
+}
+
+static void
+test_worker_name (void)
+{
+  g_autofree char *input = msp_test_shared_path ("profiles/legacy-2rank");
+
+  if (input != NULL)
+    assert_hidden (input, (const char *const[]){ "localhost.localdomain", NULL }, "_worker_name");
 }
 
 static char *
@@ -164,5 +173,6 @@ main (int argc, char **argv)
   g_test_add_func ("/redact/damaged-trace", test_damaged_trace);
   g_test_add_func ("/redact/real-profile", test_real_profile);
   g_test_add_func ("/redact/generated-job-keeps-its-verdict", test_generated_job_keeps_its_verdict);
+  g_test_add_func ("/redact/worker-name", test_worker_name);
   return g_test_run ();
 }

@@ -107,6 +107,10 @@ test_chinese_wraps_between_characters (void)
   g_auto (GStrv) lines = msp_text_wrap ("一二三，四 five six", 6);
 
   g_assert_cmpstrv (lines, ((const char *[]){ "一二", "三，四", "five", "six", NULL }));
+
+  g_auto (GStrv) bracketed = msp_text_wrap ("一二（三）", 6);
+
+  g_assert_cmpstrv (bracketed, ((const char *[]){ "一二", "（三）", NULL }));
 }
 
 int
