@@ -38,7 +38,7 @@ test('the first screen gives the step, its parts and the top finding', () =>
     assertTime(await page.locator('.verdict').textContent(), top.recoverable_us);
     assert.equal(await card.locator('h3').textContent(), top.title);
     assert.equal(await card.locator('.remedy').textContent(), top.remedy);
-    assert.match(await page.locator('pre').textContent(), /torch_npu\.profiler.*\n/);
+    assert.match(await page.locator('pre').textContent(), /^with profiler\.profile\($/m);
     const box = await card.boundingBox();
     assert.ok(box.y + box.height < 800);
     await clickThrough(page);
