@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
   MspRun *run;
-  const Sides *sides; /* NULL for sums */
+  const Sides *sides;      /* NULL for sums */
   MSP_VEC (Entry) entries; /* the base's keys as first seen, then those only on the new side */
   MspIndex index;
   MspBuffer spelling;

@@ -8,7 +8,7 @@
 #define NO_MODULE "(no module)"
 
 typedef struct {
-  const char *name;      /* mapped; NULL until the text is met */
+  const char *name; /* mapped; NULL until the text is met */
   bool is_users_call;
 } OperatorName;
 
@@ -82,8 +82,9 @@ list_classes (MspRun *run, const MspModuleTree *tree, const ModuleName *names)
 
   for (int32_t i = 0; i < tree->path_count; i++)
     {
-      const char *label = msp_format (run, "%s%s", tree->paths[i].is_backward ? "[ BACKWARD ] " : "",
-                                      bare_class_name (names[i].class_name));
+      const char *label =
+          msp_format (run, "%s%s", tree->paths[i].is_backward ? "[ BACKWARD ] " : "",
+                      bare_class_name (names[i].class_name));
       size_t position = msp_index_add_text (run, &index, label);
 
       classes[i] = index.keys.items[position].bytes;

@@ -178,7 +178,7 @@ record_group (const Traffic *self, const char *const *labels, int32_t step, int3
   record_in_slot (self->recorder, step, (Key){ SECTION_GROUPS, label }, uncovered_ns);
   record_in_slot (self->recorder, step, (Key){ SECTION_GROUP_PARTS, label, FIGURE_WAIT }, wait_ns);
   record_in_slot (self->recorder, step, (Key){ SECTION_GROUP_PARTS, label, FIGURE_TRANSMIT },
-          uncovered_ns - wait_ns);
+                  uncovered_ns - wait_ns);
 
   for (int32_t other = 0; other < self->groups.count; other++)
     {
@@ -188,7 +188,7 @@ record_group (const Traffic *self, const char *const *labels, int32_t step, int3
 
       if (shared_ns > 0)
         record_in_slot (self->recorder, step, (Key){ SECTION_GROUP_OVERLAPS, label, labels[other] },
-                shared_ns);
+                        shared_ns);
     }
 }
 

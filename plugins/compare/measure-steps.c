@@ -57,7 +57,8 @@ record_parts (Recorder *recorder, int32_t row, Section section, Parts parts)
   record (recorder, row, (Key){ section, FIGURE_TOTAL }, parts.total_ns);
   record (recorder, row, (Key){ section, FIGURE_COMPUTE }, parts.compute_ns);
   record (recorder, row, (Key){ section, FIGURE_COMMUNICATION }, parts.communication_ns);
-  record (recorder, row, (Key){ section, FIGURE_OWN_WORK }, parts.total_ns - parts.communication_ns);
+  record (recorder, row, (Key){ section, FIGURE_OWN_WORK },
+          parts.total_ns - parts.communication_ns);
   record (recorder, row, (Key){ section, FIGURE_IDLE },
           parts.total_ns - parts.compute_ns - parts.communication_ns);
 }

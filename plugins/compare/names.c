@@ -18,8 +18,7 @@ check_name_map (MspRun *run)
 
   for (uint32_t i = 0; map != NULL && i < map->n_items; i++)
     if (map->items[i]->text == NULL || strstr (map->items[i]->text, ARROW) == NULL)
-      return msp_fail (run, "compare.bad-name-map",
-                       MSP_FIELDS ({ "position", msp_int (i + 1) }));
+      return msp_fail (run, "compare.bad-name-map", MSP_FIELDS ({ "position", msp_int (i + 1) }));
   return MSP_OK;
 }
 
@@ -63,7 +62,8 @@ static const char *
 find_instance_number (const char *name)
 {
   const char *mark = strrchr (name, '_');
-  bool is_number = mark != NULL && mark[1] != '\0' && mark[1 + strspn (mark + 1, "0123456789")] == '\0';
+  bool is_number =
+      mark != NULL && mark[1] != '\0' && mark[1 + strspn (mark + 1, "0123456789")] == '\0';
 
   return is_number ? mark : name + strlen (name);
 }

@@ -60,12 +60,13 @@ report_step_time (Figures *figures)
 
   for (size_t i = 0; i < MSP_N_ELEMENTS (rows); i++)
     {
-    Change change = test_change (i == 0 ? &whole : &parts, rows[i].entry);
+      Change change = test_change (i == 0 ? &whole : &parts, rows[i].entry);
 
-    MSP_ADD_ROW (run, table, msp_text (rows[i].part), us_cell (rows[i].entry->sides[BASE].total_ns),
-                 us_cell (rows[i].entry->sides[NEW].total_ns), us_cell (change_ns (rows[i].entry)),
-                 ratio_cell (rows[i].entry), NOISE_CELLS (&change));
-}
+      MSP_ADD_ROW (
+          run, table, msp_text (rows[i].part), us_cell (rows[i].entry->sides[BASE].total_ns),
+          us_cell (rows[i].entry->sides[NEW].total_ns), us_cell (change_ns (rows[i].entry)),
+          ratio_cell (rows[i].entry), NOISE_CELLS (&change));
+    }
 }
 
 static void
@@ -103,9 +104,9 @@ report_overall (Figures *figures)
 
       MSP_ADD_ROW (run, table, msp_text (row->name), msp_int (row->depth), us_cell (base->total_ns),
                    msp_real (base->total_ns / span.sides[BASE].total_ns), msp_real (base->calls),
-                   us_cell (target->total_ns), msp_real (target->total_ns / span.sides[NEW].total_ns),
-                   msp_real (target->calls), us_cell (change_ns (&row->entry)),
-                   ratio_cell (&row->entry));
+                   us_cell (target->total_ns),
+                   msp_real (target->total_ns / span.sides[NEW].total_ns), msp_real (target->calls),
+                   us_cell (change_ns (&row->entry)), ratio_cell (&row->entry));
     }
 }
 
@@ -113,7 +114,9 @@ static void
 write_focus (MspRun *run, const Sides *sides)
 {
   static const MspColumnSpec columns[] = {
-    { "profile", MSP_TYPE_I64 }, { "step_row", MSP_TYPE_I64 }, { "pair_count", MSP_TYPE_I64 },
+    { "profile", MSP_TYPE_I64 },
+    { "step_row", MSP_TYPE_I64 },
+    { "pair_count", MSP_TYPE_I64 },
   };
   MspTableWriter *table = MSP_ADD_TABLE (run, FOCUS_TABLE, 0, columns);
   const Pair *focus = find_most_changed_pair (sides);

@@ -44,7 +44,7 @@ add_calls_row (MspRun *run, MspTableWriter *table, const Change *change)
                FIGURE_CELLS (base), FIGURE_CELLS (target), us_cell (change_ns (entry)),
                msp_real (ratio (base->total_ns, target->total_ns)),
                msp_real (ratio (average_ns (base), average_ns (target))), NOISE_CELLS (change),
- msp_text (change_kind_name (change->kind)));
+               msp_text (change_kind_name (change->kind)));
 }
 
 static void

@@ -3,8 +3,12 @@
 #include "report.h"
 
 static const MspColumnSpec columns[] = {
-  { "level", MSP_TYPE_TEXT },       { "name", MSP_TYPE_TEXT },         { "change", MSP_TYPE_TEXT },
-  { "base_us", MSP_TYPE_F64, "us" }, { "new_us", MSP_TYPE_F64, "us" }, { "diff_us", MSP_TYPE_F64, "us" },
+  { "level", MSP_TYPE_TEXT },
+  { "name", MSP_TYPE_TEXT },
+  { "change", MSP_TYPE_TEXT },
+  { "base_us", MSP_TYPE_F64, "us" },
+  { "new_us", MSP_TYPE_F64, "us" },
+  { "diff_us", MSP_TYPE_F64, "us" },
   NOISE_COLUMNS,
 };
 
@@ -69,7 +73,8 @@ report_changes (Figures *figures)
   if (kernels == SECTION_COUNT)
     return;
 
-  Report self = { figures, MSP_ADD_TABLE (figures->run, "compute_changes", MSP_TABLE_IN_REPORT, columns),
+  Report self = { figures,
+                  MSP_ADD_TABLE (figures->run, "compute_changes", MSP_TABLE_IN_REPORT, columns),
                   find_step_time (figures).compute };
   add_level (&self, "kernel", kernels);
   add_level (&self, "operator", SECTION_OPERATORS);

@@ -10,7 +10,8 @@
 #define ALL_FORMATS "json,html,xlsx,sqlite,csv,markdown"
 
 /* Writes the job at @relative_path of a scratch folder, and returns its path. */
-char *write_job (const MspSampleOptions *options, MspSampleFormat format, const char *relative_path);
+char *write_job (const MspSampleOptions *options, MspSampleFormat format,
+                 const char *relative_path);
 
 /* Runs a command that takes no `-o`. */
 #define RUN_WITHOUT_OUTPUT(...)                                                                    \

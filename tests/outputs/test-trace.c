@@ -65,7 +65,8 @@ test_chosen_ranks_share_a_clock_and_show_findings (void)
 
   g_autofree char *input = write_job (&options, MSP_SAMPLE_TEXT, "job");
   g_autoptr (MspTestRun) analysis = msp_test_run ("--plugins", "cluster", input, NULL);
-  JsonNode *offset_us = msp_test_cell (msp_test_table (analysis, "cluster", "clocks"), 3, "offset_us");
+  JsonNode *offset_us =
+      msp_test_cell (msp_test_table (analysis, "cluster", "clocks"), 3, "offset_us");
   g_autoptr (JsonObject) trace = export_trace (input, "0,3", "2");
   g_autoptr (GPtrArray) all = list_slices (trace, NULL);
   g_autoptr (GPtrArray) steps = list_slices (trace, "step");
@@ -118,6 +119,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/trace/chosen-ranks-share-a-clock-and-show-findings",
                    test_chosen_ranks_share_a_clock_and_show_findings);
-  g_test_add_func ("/trace/nanoseconds-and-overlaps-survive", test_nanoseconds_and_overlaps_survive);
+  g_test_add_func ("/trace/nanoseconds-and-overlaps-survive",
+                   test_nanoseconds_and_overlaps_survive);
   return g_test_run ();
 }

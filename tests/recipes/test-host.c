@@ -47,29 +47,28 @@ test_marks_pair_up_on_their_thread (void)
 
   edit_rank (
       job, 1,
-      MARKER_TABLE
-          ADD_MARKERS (
-              "(100, 100, 3, 9001, 7, 70001), (300, 300, 3, 9002, 8, 70003), (600, 600, "
-              "3, 9002, 7, 70002)") "INSERT INTO TASK (startNs, endNs, deviceId, "
-                                    "connectionId) SELECT zero + column1, zero + column1, "
-                                    "1, column2" FROM_STEP (
-                                        "(1000, 70001), (3000, 70002)") "INSERT INTO "
-                                                                        "PYTORCH_API "
-                                                                        "(startNs, endNs, "
-                                                                        "connectionId, "
-                                                                        "name) SELECT "
-                                                                        "zero + column1, "
-                                                                        "zero + column1, "
-                                                                        "column2, "
-                                                                        "9001" FROM_STEP (
-                                                                            "(10, 80001), (50, "
-                                                                            "80002)") "INSERT INTO "
-                                                                                      "CONNECTION_"
-                                                                                      "IDS VALUES "
-                                                                                      "(80001, "
-                                                                                      "70001), "
-                                                                                      "(80002, "
-                                                                                      "70002)");
+      MARKER_TABLE ADD_MARKERS (
+          "(100, 100, 3, 9001, 7, 70001), (300, 300, 3, 9002, 8, 70003), (600, 600, "
+          "3, 9002, 7, 70002)") "INSERT INTO TASK (startNs, endNs, deviceId, "
+                                "connectionId) SELECT zero + column1, zero + column1, "
+                                "1, column2" FROM_STEP (
+                                    "(1000, 70001), (3000, 70002)") "INSERT INTO "
+                                                                    "PYTORCH_API "
+                                                                    "(startNs, endNs, "
+                                                                    "connectionId, "
+                                                                    "name) SELECT "
+                                                                    "zero + column1, "
+                                                                    "zero + column1, "
+                                                                    "column2, "
+                                                                    "9001" FROM_STEP (
+                                                                        "(10, 80001), (50, "
+                                                                        "80002)") "INSERT INTO "
+                                                                                  "CONNECTION_"
+                                                                                  "IDS VALUES "
+                                                                                  "(80001, "
+                                                                                  "70001), "
+                                                                                  "(80002, "
+                                                                                  "70002)");
 
   MspTestRun *run = RUN_RECIPE ("mstx_sum", job);
 

@@ -7,8 +7,9 @@ static const SheetLayout layout = {
   .name = "ModuleCompare",
   .counter = "Order Id",
   .leading = SHEET_COLUMNS (MODULE_COLUMNS),
-  .of_each_side = SHEET_COLUMNS ({ "Operator Name", MSP_TYPE_TEXT }, { "Kernel Details", MSP_TYPE_TEXT },
-                                 { "Device Self Time(us)", MSP_TYPE_F64 }, { "Device Total Time(us)", MSP_TYPE_F64 }),
+  .of_each_side = SHEET_COLUMNS (
+      { "Operator Name", MSP_TYPE_TEXT }, { "Kernel Details", MSP_TYPE_TEXT },
+      { "Device Self Time(us)", MSP_TYPE_F64 }, { "Device Total Time(us)", MSP_TYPE_F64 }),
   .trailing = MODULE_DIFF_COLUMNS ("us"),
 };
 
@@ -33,7 +34,8 @@ list_calls (const ModuleTraces *self, Side side, int32_t parent, Calls *calls)
       if (is_in_scope (book, side, call->step_row))
         MSP_PUSH (book->run, calls,
                   (Call){ node, modules->path_keys[call->path],
-                          marked_step_row (book, side, call->step_row), call->forward != MSP_NO_ROW });
+                          marked_step_row (book, side, call->step_row),
+                          call->forward != MSP_NO_ROW });
     }
 }
 
@@ -90,7 +92,9 @@ add_operator_row (Writer *self, const ModuleName *name, Match operators)
           append_kernel_line (trace, &self->details[side], kernel);
         }
       row.self_times[side] = (double)self_ns / 1e3;
-      put (&self->sheet, node != MSP_NO_ROW ? msp_pooled_text (trace->events.strings, trace->events.name[node]) : msp_null ());
+      put (&self->sheet, node != MSP_NO_ROW
+                             ? msp_pooled_text (trace->events.strings, trace->events.name[node])
+                             : msp_null ());
       put (&self->sheet, take_text (&self->details[side]));
       put_real (&self->sheet, row.self_times[side]);
       put_blanks (&self->sheet, 1);
@@ -111,7 +115,8 @@ add_rows (Writer *self, Match calls)
     {
       self->operators[side].count = 0;
       MSP_FOREACH_ROW (node, self->modules->sides[side].operators, calls.nodes[side])
-        MSP_PUSH (run, &self->operators[side], (Call){ node, name_key (traces, side, node), MSP_NO_ROW });
+        MSP_PUSH (run, &self->operators[side],
+                  (Call){ node, name_key (traces, side, node), MSP_NO_ROW });
     }
   self->matches.count = 0;
   match_calls (run, self->operators, &self->matches);

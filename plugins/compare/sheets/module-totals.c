@@ -9,8 +9,9 @@ static const SheetLayout layout = {
   .name = "ModuleCompareStatistic",
   .counter = "Order Id",
   .leading = SHEET_COLUMNS (MODULE_COLUMNS, { "Operator Name", MSP_TYPE_TEXT }),
-  .of_each_side = SHEET_COLUMNS ({ "Kernel Details", MSP_TYPE_TEXT }, { "Device Self Time(ms)", MSP_TYPE_F64 },
-                                 { "Number", MSP_TYPE_I64 }, { "Device Total Time(ms)", MSP_TYPE_F64 }),
+  .of_each_side =
+      SHEET_COLUMNS ({ "Kernel Details", MSP_TYPE_TEXT }, { "Device Self Time(ms)", MSP_TYPE_F64 },
+                     { "Number", MSP_TYPE_I64 }, { "Device Total Time(ms)", MSP_TYPE_F64 }),
   .trailing = MODULE_DIFF_COLUMNS ("ms"),
 };
 
@@ -55,7 +56,8 @@ count_call (Totals *self, Side side, int32_t path, uint32_t name, int32_t origin
     {
       key[1] = WHOLE_MODULE;
       MSP_PUSH (self->run, &self->lines,
-                (Line){ &modules->names[path], msp_index_find (&self->line_index, key, sizeof key), name });
+                (Line){ &modules->names[path], msp_index_find (&self->line_index, key, sizeof key),
+                        name });
     }
 
   Share *share = &self->lines.items[position].sides[side];

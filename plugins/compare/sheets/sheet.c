@@ -17,7 +17,8 @@ add_columns (Columns *self, const SheetColumn *list, const char *group, const ch
     self->items[self->count] = (MspColumnSpec){
       .name = msp_format (self->run, "column_%zu", self->count),
       .type = list->type,
-      .header = prefix != NULL ? msp_format (self->run, "%s %s", prefix, list->header) : list->header,
+      .header =
+          prefix != NULL ? msp_format (self->run, "%s %s", prefix, list->header) : list->header,
       .group = group,
       .null_text = list->null_text,
       .style = list->style,
