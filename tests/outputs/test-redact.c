@@ -55,6 +55,8 @@ append_run (GString *text, MspTestRun *taken, int exit_status)
 static char *
 run_every_command (const char *input, const char *flag)
 {
+  const char *query = "SELECT * FROM metadata; SELECT * FROM comm_groups;"
+                      "SELECT DISTINCT name, stack FROM host_events";
   g_autofree char *missing = g_strconcat (input, "-missing", NULL);
   GString *text = g_string_new (NULL);
 
@@ -65,11 +67,7 @@ run_every_command (const char *input, const char *flag)
   append_run (text, msp_test_run ("export", "--kernel-details", flag, input, NULL), 0);
   append_run (text, RUN_WITHOUT_OUTPUT ("inspect", flag, input), 0);
   append_run (text, RUN_WITHOUT_OUTPUT ("inspect", "--format=json", flag, input), 0);
-  append_run (text,
-              RUN_WITHOUT_OUTPUT ("sql", flag, input, "-e",
-                                  "SELECT * FROM metadata; SELECT * FROM comm_groups;"
-                                  "SELECT DISTINCT name, stack FROM host_events"),
-              0);
+  append_run (text, RUN_WITHOUT_OUTPUT ("sql", flag, input, "-e", query), 0);
   append_run (text, msp_test_run (flag, missing, NULL), 3);
   return g_string_free (text, FALSE);
 }

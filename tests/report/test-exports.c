@@ -63,7 +63,7 @@ test_csv_quotes_and_disarms (void)
   g_assert_cmpstr (csv, ==,
                    "Name,Calls,Calls,ratio\n"
                    "'=SUM(A1),/,1750000000123456789,INF\n"
-                   "\"<r>\"\"b\"\",\033</r>\",-2,,0.5\n"
+                   "\"<r>\"\"b\"\",\uFFFD</r>\",-2,,0.5\n"
                    "\"-1,512\",1,2,2.0\n");
 }
 
