@@ -18,11 +18,12 @@ typedef struct {
 static const struct {
   const char *need;
   const char *mention;
+  const char *unless; /* a request that names this too offers the switch only as a fallback */
 } mentions[] = {
   { "counters", "aic_metrics" },
   { "l2-cache", "l2_cache" },
   { "operator-shapes", "record_shapes" },
-  { "stacks", "with_stack" },
+  { "stacks", "with_stack", "gc_detect_threshold" },
   { "modules", "with_modules" },
   { "gc", "gc_detect_threshold" },
   { "allocations", "profile_memory" },
@@ -126,7 +127,9 @@ is_requested (const GPtrArray *requests, const char *need)
 {
   for (guint i = 0; i < G_N_ELEMENTS (mentions); i++)
     for (guint k = 0; g_str_equal (mentions[i].need, need) && k < requests->len; k++)
-      if (strstr (requests->pdata[k], mentions[i].mention) != NULL)
+      if (strstr (requests->pdata[k], mentions[i].mention) != NULL
+          && (mentions[i].unless == NULL
+              || strstr (requests->pdata[k], mentions[i].unless) == NULL))
         return TRUE;
   return FALSE;
 }

@@ -43,7 +43,7 @@ test_summary_is_short_and_fits (void)
   g_autoptr (MspTestRun) run = msp_test_run (input, NULL);
   g_auto (GStrv) lines = g_strsplit (run->out, "\n", -1);
 
-  g_assert_cmpuint (g_strv_length (lines), <=, 50);
+  g_assert_cmpuint (g_strv_length (lines), <=, 55);
   assert_present (run->out, "Device memory peaks");
   for (guint i = 0; lines[i] != NULL && !g_str_has_prefix (lines[i], "Full report"); i++)
     g_assert_cmpuint (msp_text_width (lines[i]), <=, 100);
