@@ -1,5 +1,6 @@
 /* msprof-analyze's `advisor`: a group of rules, and that tool's files. */
 #include "core/base/error.h"
+#include "core/cli/agent.h"
 #include "core/cli/peer-flags.h"
 #include "core/cli/pipeline.h"
 
@@ -15,6 +16,7 @@ static const MspPeerFlag flags[] = {
   { "language", "l", "en|cn|zh", MSP_PEER_COMMAND },
   { "torch_version", "tv", "VERSION", MSP_PEER_NO_EFFECT },
   { "profiling_type", "pt", "TYPE", MSP_PEER_NO_EFFECT },
+  { "agent", .use = MSP_PEER_COMMAND },
   { "force", .use = MSP_PEER_NO_EFFECT },
   { "debug", .use = MSP_PEER_NO_EFFECT },
   { NULL },
@@ -75,5 +77,7 @@ msp_command_advisor (char **arguments, GError **error)
   MspPipelineDefaults defaults = { ".", .analyzer = FILES_ANALYZER, .page_path = page };
 
   settle_options (&parsed, arguments[1], stamp);
+  if (msp_peer_value (&parsed, "agent") != NULL)
+    return msp_agent_run_for_sheets (&parsed.options, defaults, error);
   return msp_pipeline_run (&parsed.options, &defaults, error);
 }

@@ -1,10 +1,8 @@
 /* msprof-analyze's `cluster` command. A mode that is not one of the basic three names an analyzer.
  */
+#include "core/cli/agent.h"
 #include "core/cli/peer-flags.h"
 #include "core/cli/pipeline.h"
-
-#include <json-glib/json-glib.h>
-#include <stdio.h>
 
 #define VERDICT_ANALYZER "cluster"
 #define FILES_ANALYZER "cluster-files"
@@ -65,26 +63,6 @@ choose_recipes (const MspOptions *options, MspPipelineDefaults *defaults)
   defaults->has_long_tables = TRUE;
 }
 
-/* The line that scripts read from msprof-analyze's --agent. */
-static void
-print_status (MspExitStatus status, const GError *error)
-{
-  g_autoptr (JsonObject) line = json_object_new ();
-  g_autoptr (JsonNode) root = json_node_alloc ();
-  JsonObject *message = json_object_new ();
-  gboolean has_run = status == MSP_EXIT_OK || status == MSP_EXIT_FAIL_ON;
-
-  if (error != NULL)
-    json_object_set_string_member (message, "error", error->message);
-  json_object_set_string_member (line, "status", has_run ? "success" : "error");
-  json_object_set_int_member (line, "code", !has_run);
-  json_object_set_object_member (line, "message", message);
-  json_object_set_string_member (line, "suggestion", "");
-
-  g_autofree char *text = json_to_string (json_node_init_object (root, line), FALSE);
-  puts (text);
-}
-
 MspExitStatus
 msp_command_cluster (char **arguments, GError **error)
 {
@@ -102,10 +80,7 @@ msp_command_cluster (char **arguments, GError **error)
     choose_basic_mode (&parsed.options, mode != NULL ? mode : basic_modes[0], &defaults);
   else
     choose_recipes (&parsed.options, &defaults);
-  defaults.is_silent = msp_peer_value (&parsed, "agent") != NULL;
-
-  MspExitStatus status = msp_pipeline_run (&parsed.options, &defaults, error);
-  if (defaults.is_silent)
-    print_status (status, error != NULL ? *error : NULL);
-  return status;
+  if (msp_peer_value (&parsed, "agent") != NULL)
+    return msp_agent_run (&parsed.options, defaults, error);
+  return msp_pipeline_run (&parsed.options, &defaults, error);
 }

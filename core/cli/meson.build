@@ -2,6 +2,7 @@ cli_lib = static_library(
   'msp-cli',
   files(
     'advisor.c',
+    'agent.c',
     'analyze.c',
     'cluster.c',
     'compare.c',

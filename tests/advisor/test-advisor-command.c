@@ -126,6 +126,27 @@ test_baseline_is_compared (void)
 }
 
 static void
+test_agent_gets_the_sheets_and_no_files (void)
+{
+  g_autofree char *job = write_job ("slow-dataloader", 1);
+  g_autoptr (MspTestRun) run = msp_test_run ("advisor", "all", "-d", job, "--agent", NULL);
+  g_autoptr (JsonNode) line = json_from_string (run->out, NULL);
+
+  msp_test_assert_exit (run, 0);
+  g_assert_nonnull (line);
+  g_assert_cmpstr (json_object_get_string_member (json_node_get_object (line), "status"), ==,
+                   "success");
+
+  JsonObject *message = json_object_get_object_member (json_node_get_object (line), "message");
+  JsonObject *problems = json_object_get_object_member (message, "problems");
+  g_assert_cmpstr (
+      json_array_get_string_element (json_object_get_array_member (problems, "headers"), 0), ==,
+      "category");
+  g_assert_nonnull (strstr (run->out, "num_workers"));
+  g_assert_false (has_file (run, ".", "."));
+}
+
+static void
 test_tuning_file (void)
 {
   g_autofree char *path = msp_test_shared_path ("profiles/alexnet-db-l2/rank0_ascend_pt");
@@ -167,6 +188,8 @@ main (int argc, char **argv)
   g_test_add_func ("/command/writes-the-peers-files", test_writes_the_peers_files);
   g_test_add_func ("/command/groups-select-the-rules", test_groups_select_the_rules);
   g_test_add_func ("/command/baseline-is-compared", test_baseline_is_compared);
+  g_test_add_func ("/command/agent-gets-the-sheets-and-no-files",
+                   test_agent_gets_the_sheets_and_no_files);
   g_test_add_func ("/command/tuning-file", test_tuning_file);
   g_test_add_func ("/command/wrong-usage", test_wrong_usage);
   return g_test_run ();
