@@ -134,9 +134,8 @@ msp_place_of (const char *path)
       self.marks_framework = TRUE;
       move_up (&self.root);
     }
-  else if (g_str_equal (last_part (self.root), "host_info")) /* in MindSpore's `profiler` */
-    move_up (&self.root);
-  else if (msp_name_matches (last_part (self.root), GRAPH_DUMP_FOLDERS))
+  else if (g_str_equal (last_part (self.root), "host_info") /* in MindSpore's `profiler` */
+           || msp_name_matches (last_part (self.root), GRAPH_DUMP_FOLDERS))
     move_up (&self.root);
   else if (!self.marks_framework)
     {

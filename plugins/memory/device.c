@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define PROCESS "APP"
+#define ALLOCATOR_AS_CANN_SEES_IT "APP_POOL"
 #define BYTES_PER_GIB 1073741824.0
 
 static int
@@ -51,7 +52,8 @@ read_components (MspRun *run, Device *self, const MspMemorySampleView *samples, 
           self->process = id;
           self->process_bytes = by_name[id].most_bytes;
         }
-      else if (id != curve->component && strchr (name, '+') == NULL)
+      else if (id != curve->component && strchr (name, '+') == NULL
+               && !msp_equals (name, ALLOCATOR_AS_CANN_SEES_IT))
         MSP_PUSH (run, &self->components, by_name[id]);
     }
   msp_sort (run, self->components.items, self->components.count, sizeof (Component), larger_first);

@@ -90,7 +90,7 @@ test_slowed_rank_is_named (gconstpointer data)
   g_assert_cmpfloat (evidence_number (finding, "late_rank"), ==, 1);
   g_assert_cmpstr (evidence_text (finding, "cause"), ==, delay->cause);
   g_assert_cmpstr (evidence_text (finding, "pattern"), ==, "steady");
-  g_assert_cmpfloat_with_epsilon (recoverable_us (finding), DELAY_US, DELAY_US / 50);
+  g_assert_cmpfloat_with_epsilon (recoverable_us (finding), DELAY_US, DELAY_US * 0.02);
   g_assert_nonnull (strstr (json_object_get_string_member (finding, "title"), delay->title));
   g_assert_null (strstr (json_object_get_string_member (finding, "remedy"), "kernel"));
 }

@@ -159,6 +159,24 @@ test_uneven_row_loses_only_its_details (void)
   g_assert_cmpstr (msp_loaded_text (loaded, 0, MSP_TABLE_KERNELS, "input_shapes", 1), ==, "2,3");
 }
 
+static void
+test_app_module_is_not_the_process (void)
+{
+  const char *dir = msp_test_scratch_dir ();
+
+  g_free (msp_test_write_file (
+      dir, "memory_record.csv",
+      "Component,Timestamp(us),Total Allocated(MB),Total Reserved(MB)\nAPP,100,,12\n"));
+  g_free (msp_test_write_file (dir, "npu_module_mem.csv",
+                               "Component,Timestamp(us),Total Reserved(MB)\nAPP,200,10\n"));
+
+  g_autoptr (MspLoaded) loaded = msp_test_load (dir);
+  g_assert_cmpstr (msp_loaded_text (loaded, 0, MSP_TABLE_MEMORY_SAMPLES, "component", 0), ==,
+                   "APP");
+  g_assert_cmpstr (msp_loaded_text (loaded, 0, MSP_TABLE_MEMORY_SAMPLES, "component", 1), ==,
+                   "APP_POOL");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -176,5 +194,7 @@ main (int argc, char **argv)
                    test_short_kernel_table_yields_to_step_table);
   g_test_add_func ("/ascend-text/uneven-row-loses-only-its-details",
                    test_uneven_row_loses_only_its_details);
+  g_test_add_func ("/ascend-text/app-module-is-not-the-process",
+                   test_app_module_is_not_the_process);
   return g_test_run ();
 }

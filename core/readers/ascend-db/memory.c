@@ -198,7 +198,7 @@ read_module_totals (MspDbSource *self)
 
   while (msp_scan_next (&scan))
     add_reservation (msp_db_part (self, MSP_TOPIC_MODULE_MEMORY, msp_scan_integer (&scan, 3)),
-                     msp_names_get (modules, msp_scan_integer (&scan, 0)),
+                     msp_ascend_module_name (msp_names_get (modules, msp_scan_integer (&scan, 0))),
                      msp_scan_integer (&scan, 1), msp_scan_integer (&scan, 2));
 }
 

@@ -22,15 +22,27 @@ static const char *const record_header[] = { "Total Allocated(MB)", "Total Alloc
 static const char *const module_header[] = { "Total Reserved(MB)", "Total Reserved(KB)", NULL };
 
 static void
-add_sample (MspCsvTable *table)
+add_sample_of (MspCsvTable *table, MspSlice component)
 {
   MspMemorySampleRow *row = msp_draft_add_to_memory_samples (table->draft);
 
-  row->component = msp_text_in (table, COMPONENT);
+  row->component = msp_ascend_text (table->draft, component);
   row->start_ns = msp_stamp_in (table, TIME);
   row->reserved_bytes = msp_bytes_in (table, RESERVED);
   row->allocated_bytes = msp_bytes_in (table, ALLOCATED);
   row->active_bytes = msp_bytes_in (table, ACTIVE);
+}
+
+static void
+add_sample (MspCsvTable *table)
+{
+  add_sample_of (table, msp_cell_at (table, COMPONENT));
+}
+
+static void
+add_module_sample (MspCsvTable *table)
+{
+  add_sample_of (table, msp_ascend_module_name (msp_cell_at (table, COMPONENT)));
 }
 
 static gboolean
@@ -48,7 +60,7 @@ read_module_memory (MspReading *reading, GError **error)
   static const MspCsvLayout layout = { module_header, column_names, N_COLUMNS, RESERVED + 1,
                                        MSP_TOPIC_MODULE_MEMORY };
 
-  return msp_csv_table_read (reading, &layout, add_sample, NULL, error);
+  return msp_csv_table_read (reading, &layout, add_module_sample, NULL, error);
 }
 
 static gboolean

@@ -33,6 +33,14 @@ MspTextId msp_ascend_tensor_kinds (MspDraft *draft, MspSlice text);
 /* A list that a framework joined with `;` and a line break, joined with @separator instead. */
 MspTextId msp_ascend_list (MspDraft *draft, MspSlice text, char separator);
 
+/* Among CANN's modules, `APP` is what the application itself took, which is its allocator's pool.
+ * Everywhere else it is the whole process, so the module gets a name of its own. */
+static inline MspSlice
+msp_ascend_module_name (MspSlice name)
+{
+  return msp_slice_is (name, "APP") ? msp_slice ("APP_POOL") : name;
+}
+
 /* A size in @unit_bytes as bytes. */
 gint64 msp_ascend_bytes (double size, double unit_bytes);
 

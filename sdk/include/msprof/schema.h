@@ -260,7 +260,7 @@ enum {
 #define MSP_MEMORY_SAMPLES_COLUMNS(X) \
   X (I64, start_ns, "ns", "Time of the sample") \
   MSP_IN_STEP_COLUMNS (X) \
-  X (TEXT, component, "", "`PTA`, `GE`, their sum `PTA+GE`, the process `APP`, or a CANN module such as `HCCL`") \
+  X (TEXT, component, "", "`PTA`, `GE`, their sum `PTA+GE`, the process `APP`, the application's own share `APP_POOL`, or a CANN module such as `HCCL`") \
   X (I64, allocated_bytes, "bytes", "Allocated") \
   X (I64, reserved_bytes, "bytes", "Reserved") \
   X (I64, active_bytes, "bytes", "Active")
