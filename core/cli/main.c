@@ -16,12 +16,17 @@ typedef struct {
 } Command;
 
 /* The first also runs when no command is named. */
+/* clang-format off */
 static const Command commands[] = {
-  { "analyze", msp_command_analyze }, { "advisor", msp_command_advisor },
-  { "cluster", msp_command_cluster }, { "compare", msp_command_compare },
-  { "export", msp_command_export },   { "inspect", msp_command_inspect },
+  { "analyze", msp_command_analyze },
+  { "advisor", msp_command_advisor },
+  { "cluster", msp_command_cluster },
+  { "compare", msp_command_compare },
+  { "export", msp_command_export },
+  { "inspect", msp_command_inspect },
   { "sql", msp_command_sql },
 };
+/* clang-format on */
 
 /* msprof-analyze takes `-m NAME` for its cluster command. */
 static gboolean

@@ -5,8 +5,8 @@
 
 /* Each may include itself and those before it. */
 static const char *const layers[] = {
-  "sdk/",          "core/base/", "core/bundle/", "core/parse/",  "core/model/",
-  "core/readers/", "core/sql/",  "core/host/",   "core/report/", "core/cli/",
+  "sdk/",      "core/base/", "core/bundle/", "core/parse/", "core/model/", "core/readers/",
+  "core/sql/", "core/host/", "core/report/", "core/live/",  "core/cli/",
 };
 
 /* What a vendor compiles, who may not have GLib. */

@@ -1,0 +1,3 @@
+subdir('capture')
+subdir('monitor')
+subdir('watch')
