@@ -13,6 +13,7 @@ foreach name : [
   'idle-time',
   'job-rules',
   'kernel-rules',
+  'kineto-rules',
   'planted-faults',
   'real-profiles',
   'rule-packs',

@@ -146,6 +146,41 @@ choose_variant (const Study *study, int32_t event)
   return study->roles->of_event[event] == ROLE_COPYING ? "copy" : NULL;
 }
 
+/* One stall shows no rhythm, and its share of each step is only arithmetic. */
+static bool
+is_one_off (const Study *study, const Stalls *stalls)
+{
+  return stalls->count == 1 && study->steps.count > 1;
+}
+
+/* Starting the profiler, and a device's first call under it, hold up the first step alone. */
+static bool
+is_start_up (const Study *study, const Stalls *stalls)
+{
+  return is_one_off (study, stalls) && study->compute.count > 0
+         && stalls->items[0].gap.end_ns <= study->compute.items[0].start_ns;
+}
+
+static void
+report_start_up (Check *check, const Stalls *stalls, const MspIntervals *lost)
+{
+  const Study *study = check->study;
+  Advice advice = {
+    .variant = "start-up",
+    .gain_ns = MSP_NULL_I64,
+    .severity = MSP_SEVERITY_INFO,
+    .table = "stalls",
+  };
+
+  emit_stalls (check, stalls, advice.table);
+  blame_mark_steps (check, lost);
+  check_report (check, advice,
+                MSP_FIELDS ({ "count", msp_int (1) },
+                            { "longest_us", msp_us (stalls->items[0].lost_ns) },
+                            { "step_count", msp_int (study->steps.count) },
+                            { "event", name_of (study, event_behind (study, stalls->items)) }));
+}
+
 static void
 report_stalls (Check *check, const Stalls *stalls, const MspIntervals *lost, const char *table)
 {
@@ -157,6 +192,9 @@ report_stalls (Check *check, const Stalls *stalls, const MspIntervals *lost, con
     .table = table,
   };
 
+  if (is_one_off (study, stalls))
+    advice.more_advice = study->run->host->text (
+        study->run, "advisor.one-off", MSP_FIELDS ({ "step_count", msp_int (study->steps.count) }));
   emit_stalls (check, stalls, table);
   blame_mark_steps (check, lost);
   blame_report (check, advice, lost,
@@ -188,6 +226,10 @@ check_host_stall (Check *check)
   Stalls stalls = find_stalls (study, false, &lost);
   double share = study_share (study, gain_within_ns (study, &lost, PART_IDLE));
 
-  if (share >= check_number (check, "min_share") && stalls.count > 0)
+  if (!(share >= check_number (check, "min_share")) || stalls.count == 0)
+    return;
+  if (is_start_up (study, &stalls))
+    report_start_up (check, &stalls, &lost);
+  else
     report_stalls (check, &stalls, &lost, "stalls");
 }
