@@ -288,7 +288,7 @@ count_readable_rows (const MspJob *self, guint32 call)
   for (guint i = call == MSP_FROM_REDUCE ? 0 : call; i < end; i++)
     for (MspTableId table = 0; table < MSP_N_TABLES; table++)
       if (tables & MSP_TABLE_BIT (table))
-        n_rows += msp_block_row_count (msp_model_block (self->model, i), table);
+        n_rows += msp_block_row_count (msp_model_outline (self->model, i), table);
   return n_rows;
 }
 

@@ -8,6 +8,7 @@ static const char *const message_types[] = {
   [MSP_MESSAGE_STARTED] = "t", /* bytes of address space in use before the plugin is opened */
   [MSP_MESSAGE_ANALYZERS] = "a" MSP_WIRE_ANALYZER,
   [MSP_MESSAGE_FETCH] = MSP_WIRE_FETCH,
+  [MSP_MESSAGE_OPEN] = "u",
   [MSP_MESSAGE_DONE] = MSP_WIRE_DONE,
   [MSP_MESSAGE_DECLINED] = "s",
   [MSP_MESSAGE_MISUSED] = "s",

@@ -170,6 +170,14 @@ answer_fetch (const Assignment *assignment, GVariant *request)
 }
 
 static void
+answer_open (const Scheduler *self, const Assignment *assignment, guint32 profile)
+{
+  if (profile < msp_job_profile_count (assignment->job))
+    msp_model_block (self->model, profile);
+  msp_worker_send (assignment->worker, MSP_MESSAGE_NO_TABLE, NULL);
+}
+
+static void
 finish_call (Scheduler *self, Assignment *assignment, GVariant *done)
 {
   guint32 next_call;
@@ -200,6 +208,8 @@ handle_event (Scheduler *self, MspEvent event)
     finish_call (self, assignment, event.body);
   else if (event.kind == MSP_MESSAGE_FETCH && assignment->call == MSP_FROM_REDUCE)
     answer_fetch (assignment, event.body);
+  else if (event.kind == MSP_MESSAGE_OPEN && assignment->call == MSP_FROM_REDUCE)
+    answer_open (self, assignment, g_variant_get_uint32 (event.body));
   else if (event.kind != MSP_MESSAGE_TABLE)
     fail_call (self, assignment, MSP_FAULT_GARBLED);
   else if (!msp_call_results_add_table (assignment->results, event.body, &error))

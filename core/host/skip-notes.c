@@ -46,7 +46,7 @@ MspOutcome *
 msp_skip_for_missing_data (const MspAnalyzerInfo *analyzer, const MspModel *model,
                            guint profile_index, const MspCatalogue *catalogue)
 {
-  const MspBlock *block = msp_model_block (model, profile_index);
+  const MspBlock *block = msp_model_outline (model, profile_index);
   MspOutcome *call = NULL;
 
   for (MspTableId table = 0; table < MSP_N_TABLES; table++)

@@ -4,13 +4,15 @@
 
 G_STATIC_ASSERT (MSP_MODEL_MAX_FILES == MSP_STORE_N_FILES);
 
-/* Role, capture, rank, device, format, platform, source, damage count, file and offset. */
-#define PROFILE_FORMAT "(uiiisssuut)"
-#define PROFILE_FORMAT_BORROWED "(uiii&s&s&suut)"
+/* Role, capture, rank, device, format, platform, source, damage count, file, offset, and
+ * whether it is absent. */
+#define PROFILE_FORMAT "(uiiisssuutb)"
+#define PROFILE_FORMAT_BORROWED "(uiii&s&s&suutb)"
 
 typedef struct {
   MspProfile profile;
   MspExtent extent;
+  gboolean is_absent;
 } Entry;
 
 struct MspModel {
@@ -19,6 +21,8 @@ struct MspModel {
   GStringChunk *texts;
   GPtrArray *entries;
   guint count_with_role;
+  MspFetchFunc fetch;
+  gpointer fetch_data;
 };
 
 static MspModel *
@@ -93,6 +97,26 @@ msp_model_add_left_out (MspModel *self, const MspProfile *profile)
   return added;
 }
 
+MspProfile *
+msp_model_add_absent (MspModel *self, const MspProfile *profile, guint64 size_bytes, GError **error)
+{
+  MspExtent extent = { 0 };
+
+  if (size_bytes > 0 && !msp_store_reserve (self->store, size_bytes, &extent, error))
+    return NULL;
+
+  Entry *entry = (Entry *)add_entry (self, profile, extent);
+
+  entry->is_absent = TRUE;
+  return &entry->profile;
+}
+
+guint64
+msp_model_block_size_bytes (const MspProfile *profile)
+{
+  return ((const Entry *)profile)->extent.size_bytes;
+}
+
 static int
 compare_entries (gconstpointer left, gconstpointer right)
 {
@@ -154,9 +178,42 @@ msp_model_profile (const MspModel *self, guint index)
 }
 
 const MspBlock *
-msp_model_block (const MspModel *self, guint index)
+msp_model_outline (const MspModel *self, guint index)
 {
   return msp_store_get_block (self->store, ((const Entry *)self->entries->pdata[index])->extent);
+}
+
+const MspBlock *
+msp_model_block (const MspModel *self, guint index)
+{
+  Entry *entry = self->entries->pdata[index];
+
+  if (entry->is_absent)
+    {
+      self->fetch (index, self->fetch_data);
+      entry->is_absent = FALSE;
+    }
+  return msp_model_outline (self, index);
+}
+
+void
+msp_model_set_fetch_func (MspModel *self, MspFetchFunc fetch, gpointer user_data)
+{
+  self->fetch = fetch;
+  self->fetch_data = user_data;
+}
+
+gboolean
+msp_model_is_absent (const MspModel *self, guint index)
+{
+  return ((const Entry *)self->entries->pdata[index])->is_absent;
+}
+
+gboolean
+msp_model_fill (MspModel *self, guint index, guint64 offset, GBytes *bytes, GError **error)
+{
+  return msp_store_fill (self->store, ((const Entry *)self->entries->pdata[index])->extent, offset,
+                         bytes, error);
 }
 
 GVariant *
@@ -173,7 +230,7 @@ msp_model_describe (const MspModel *self)
       g_variant_builder_add (&builder, PROFILE_FORMAT, profile->role, profile->capture,
                              profile->rank, profile->device, profile->format, profile->platform,
                              profile->source, profile->damage_count, entry->extent.file,
-                             entry->extent.offset);
+                             entry->extent.offset, entry->is_absent);
     }
   return g_variant_builder_end (&builder);
 }
@@ -196,13 +253,14 @@ msp_model_attach (GVariant *description, const int files[MSP_MODEL_MAX_FILES], G
   MspModel *self = model_new (store);
   MspProfile profile = { 0 };
   MspExtent extent = { 0 };
+  gboolean is_absent = FALSE;
   GVariantIter iter;
 
   g_variant_iter_init (&iter, description);
   while (g_variant_iter_next (&iter, PROFILE_FORMAT_BORROWED, &profile.role, &profile.capture,
                               &profile.rank, &profile.device, &profile.format, &profile.platform,
-                              &profile.source, &profile.damage_count, &extent.file, &extent.offset))
-    add_entry (self, &profile, extent);
+                              &profile.source, &profile.damage_count, &extent.file, &extent.offset, &is_absent))
+    ((Entry *)add_entry (self, &profile, extent))->is_absent = is_absent;
   number_profiles (self);
   return self;
 }

@@ -28,6 +28,14 @@ MspProfile *msp_model_add (MspModel *self, const MspProfile *profile, MspDraft *
 /* The same for a profile that is left out, and so needs no block. */
 MspProfile *msp_model_add_left_out (MspModel *self, const MspProfile *profile);
 
+/* The same for a profile whose block, of @size_bytes, is in another process. With a size of 0
+ * nothing of the block may be asked for. One thread only. */
+MspProfile *msp_model_add_absent (MspModel *self, const MspProfile *profile, guint64 size_bytes,
+                                  GError **error);
+
+/* @profile is a model's own copy. */
+guint64 msp_model_block_size_bytes (const MspProfile *profile);
+
 /* Orders and numbers the profiles, those without a role last, and forbids further writing.
  * Everything below needs a frozen model. */
 gboolean msp_model_freeze (MspModel *self, GError **error);
@@ -38,7 +46,17 @@ guint msp_model_profile_count (const MspModel *self);
 guint msp_model_total_count (const MspModel *self);
 
 const MspProfile *msp_model_profile (const MspModel *self, guint index);
+/* This fetches the block of an absent profile, which only the main thread may do. */
 const MspBlock *msp_model_block (const MspModel *self, guint index);
+/* The block, for its row counts and the numbers in `steps` alone. Nothing is fetched. */
+const MspBlock *msp_model_outline (const MspModel *self, guint index);
+
+/* Has the whole block of an absent profile filled in, or ends the process. */
+typedef void (*MspFetchFunc) (guint index, gpointer user_data);
+void msp_model_set_fetch_func (MspModel *self, MspFetchFunc fetch, gpointer user_data);
+gboolean msp_model_is_absent (const MspModel *self, guint index);
+gboolean msp_model_fill (MspModel *self, guint index, guint64 offset, GBytes *bytes,
+                         GError **error);
 
 /* What a worker needs to see the same model: a floating description, and descriptors that stay
  * the model's own (-1 for a file not in use). */

@@ -24,6 +24,7 @@ struct MspStore {
   GMutex lock;
   guint64 memory_budget_bytes;
   StoreFile files[MSP_STORE_N_FILES];
+  int fill_descriptor; /* keeps the file on disk writable if it has holes; else -1 */
 };
 
 static gboolean
@@ -43,6 +44,7 @@ msp_store_new (guint64 memory_budget_bytes)
 
   g_mutex_init (&self->lock);
   self->memory_budget_bytes = memory_budget_bytes;
+  self->fill_descriptor = -1;
   for (guint i = 0; i < MSP_STORE_N_FILES; i++)
     self->files[i].descriptor = -1;
   return self;
@@ -58,20 +60,23 @@ msp_store_free (MspStore *self)
       if (self->files[i].descriptor >= 0)
         close (self->files[i].descriptor);
     }
+  if (self->fill_descriptor >= 0)
+    close (self->fill_descriptor);
   g_mutex_clear (&self->lock);
   g_free (self);
 }
 
 static gboolean
-claim_extent (MspStore *self, guint64 size_bytes, MspExtent *extent, GError **error)
+claim_within (MspStore *self, guint64 memory_budget_bytes, guint64 size_bytes, MspExtent *extent,
+              GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   guint64 page_bytes = (guint64)sysconf (_SC_PAGESIZE);
   guint64 extent_bytes = (size_bytes + page_bytes - 1) / page_bytes * page_bytes;
-  gboolean fits = self->files[MEMORY_FILE].size_bytes + extent_bytes <= self->memory_budget_bytes;
+  gboolean fits = self->files[MEMORY_FILE].size_bytes + extent_bytes <= memory_budget_bytes;
   StoreFile *file = &self->files[fits ? MEMORY_FILE : DISK_FILE];
 
-  *extent = (MspExtent){ fits ? MEMORY_FILE : DISK_FILE, file->size_bytes };
+  *extent = (MspExtent){ fits ? MEMORY_FILE : DISK_FILE, file->size_bytes, size_bytes };
   if (file->descriptor < 0)
     file->descriptor = fits ? memfd_create ("msprof-model", MFD_CLOEXEC | MFD_ALLOW_SEALING)
                             : msp_temp_file_open ();
@@ -80,6 +85,42 @@ claim_extent (MspStore *self, guint64 size_bytes, MspExtent *extent, GError **er
     return fail_with_errno (extent->file, error);
 
   file->size_bytes += extent_bytes;
+  return TRUE;
+}
+
+static gboolean
+claim_extent (MspStore *self, guint64 size_bytes, MspExtent *extent, GError **error)
+{
+  return claim_within (self, self->memory_budget_bytes, size_bytes, extent, error);
+}
+
+gboolean
+msp_store_reserve (MspStore *self, guint64 size_bytes, MspExtent *extent, GError **error)
+{
+  if (!claim_within (self, 0, size_bytes, extent, error))
+    return FALSE;
+  if (self->fill_descriptor < 0)
+    self->fill_descriptor = fcntl (self->files[DISK_FILE].descriptor, F_DUPFD_CLOEXEC, 0);
+  return self->fill_descriptor >= 0 || fail_with_errno (DISK_FILE, error);
+}
+
+/* Every mapping shows the new bytes: being read-only, none holds a copy of a page. */
+gboolean
+msp_store_fill (MspStore *self, MspExtent extent, guint64 offset, GBytes *bytes, GError **error)
+{
+  gsize size_bytes = 0;
+  const char *data = g_bytes_get_data (bytes, &size_bytes);
+
+  g_assert (offset <= extent.size_bytes && size_bytes <= extent.size_bytes - offset);
+  for (gsize done = 0; done < size_bytes;)
+    {
+      gssize count = pwrite (self->fill_descriptor, data + done, size_bytes - done,
+                             (off_t)(extent.offset + offset + done));
+
+      if (count < 0 && errno != EINTR)
+        return fail_with_errno (DISK_FILE, error);
+      done += (gsize)MAX (count, 0);
+    }
   return TRUE;
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
   guint32 file;
   guint64 offset;
+  guint64 size_bytes;
 } MspExtent;
 
 typedef struct MspStore MspStore;
@@ -18,6 +19,11 @@ void msp_store_free (MspStore *self);
 
 /* Seals @draft into a new extent. Any thread may call this. */
 gboolean msp_store_add (MspStore *self, MspDraft *draft, MspExtent *extent, GError **error);
+
+/* A hole in the file on disk, which takes no room until it is filled. That needs a frozen store. */
+gboolean msp_store_reserve (MspStore *self, guint64 size_bytes, MspExtent *extent, GError **error);
+gboolean msp_store_fill (MspStore *self, MspExtent extent, guint64 offset, GBytes *bytes,
+                         GError **error);
 
 /* Forbids further writing and maps the files. */
 gboolean msp_store_freeze (MspStore *self, GError **error);

@@ -157,15 +157,15 @@ join_lines (const Line *lines, const MspBlock *block, const GPtrArray *requests)
 }
 
 static void
-choose_setting (MspRecapture *self, const MspReportProfile *item)
+choose_setting (MspRecapture *self, const MspReportProfile *item, const MspBlock *block)
 {
-  const char *framework = msp_block_metadata (item->block, "framework");
+  const char *framework = msp_block_metadata (block, "framework");
 
   for (guint i = 0; i < G_N_ELEMENTS (recipes) && self->setting == NULL; i++)
     if (g_str_equal (recipes[i].profiler, msp_profiler_of (item->profile))
         && (recipes[i].framework == NULL || g_strcmp0 (recipes[i].framework, framework) == 0))
       {
-        self->setting = join_lines (recipes[i].lines, item->block, self->requests);
+        self->setting = join_lines (recipes[i].lines, block, self->requests);
         self->language = recipes[i].language;
       }
 }
@@ -212,7 +212,7 @@ msp_recapture_new (const MspReport *report)
         g_ptr_array_add (self->requests, msp_say_remark (report, remark));
     }
   if (self->requests->len > 0 && report->profiles->len > 0)
-    choose_setting (self, report->profiles->pdata[0]);
+    choose_setting (self, report->profiles->pdata[0], msp_model_block (report->model, 0));
   return self;
 }
 

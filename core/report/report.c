@@ -85,7 +85,6 @@ profile_new (const MspProfile *profile, const MspBlock *block)
   const gint32 *steps = msp_block_values (block, MSP_TABLE_STEPS, "step");
 
   self->profile = profile;
-  self->block = block;
   for (guint64 row = 0; row < msp_block_row_count (block, MSP_TABLE_STEPS); row++)
     self->n_marked_steps += steps[row] != MSP_NULL_I32;
   self->step_us = mean_step_us (block, "dur_ns");
@@ -152,10 +151,11 @@ msp_report_new (const MspCatalogue *catalogue, const MspModel *model, MspDiagnos
     outcomes = &no_outcomes;
 
   self->catalogue = catalogue;
+  self->model = model;
   self->profiles = g_ptr_array_new_with_free_func (g_free);
   for (guint i = 0; model != NULL && i < msp_model_profile_count (model); i++)
     g_ptr_array_add (self->profiles,
-                     profile_new (msp_model_profile (model, i), msp_model_block (model, i)));
+                     profile_new (msp_model_profile (model, i), msp_model_outline (model, i)));
 
   self->plugins = g_ptr_array_new_with_free_func (plugin_free);
   for (guint i = 0; i < outcomes->len; i++)

@@ -17,7 +17,6 @@ typedef enum {
 
 typedef struct {
   const MspProfile *profile;
-  const MspBlock *block;
   guint n_marked_steps; /* 0: the times below are those of the whole capture */
   MspCell step_us;      /* this and the parts are means over the steps */
   MspCell part_us[MSP_N_PARTS];
@@ -78,6 +77,7 @@ typedef struct {
   GPtrArray *findings; /* MspReportFinding, most valuable first */
   GPtrArray *remarks;  /* MspRemark, gravest kind first */
   GPtrArray *charts;   /* MspReportChart */
+  const MspModel *model;
 } MspReport;
 
 /* Borrows all of its arguments. @model, @diagnostics and @outcomes (MspOutcome) may be NULL. */

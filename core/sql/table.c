@@ -18,7 +18,7 @@ msp_sql_table_row_count (const MspSqlTable *self, guint profile)
 {
   if (self->id == MSP_SQL_PROFILES)
     return 1;
-  return (guint)msp_block_row_count (msp_model_block (self->sql->model, profile), self->id);
+  return (guint)msp_block_row_count (msp_model_outline (self->sql->model, profile), self->id);
 }
 
 MspSqlValues

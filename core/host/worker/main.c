@@ -17,6 +17,15 @@ find_model_files (int files[MSP_MODEL_MAX_FILES])
         fcntl (MSP_WORKER_FIRST_MODEL_FD + i, F_GETFD) >= 0 ? MSP_WORKER_FIRST_MODEL_FD + i : -1;
 }
 
+static void
+fetch_block (guint index, G_GNUC_UNUSED gpointer unused)
+{
+  MspMessageKind kind;
+
+  msp_link_send (MSP_MESSAGE_OPEN, g_variant_new_uint32 (index));
+  g_variant_unref (msp_link_receive (&kind));
+}
+
 /* The session lasts until the worker ends, so nothing of it is freed. */
 static void
 set_up (MspSession *session, const int files[MSP_MODEL_MAX_FILES])
@@ -32,6 +41,7 @@ set_up (MspSession *session, const int files[MSP_MODEL_MAX_FILES])
   session->model = msp_model_attach (description, files, &error);
   if (session->model == NULL)
     msp_link_quit (MSP_MESSAGE_DECLINED, "%s", error->message);
+  msp_model_set_fetch_func (session->model, fetch_block, NULL);
   session->sections = g_hash_table_new (g_str_hash, g_str_equal);
   session->host = (MspHost){ sizeof (MspHost), MSP_API_LEVEL };
   msp_services_install (&session->host);
