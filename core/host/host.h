@@ -42,6 +42,8 @@ gboolean msp_selection_skims (const MspSelection *self);
 /* Counts calls of map and reduce. */
 typedef void (*MspRunProgressFunc) (guint64 done_calls, guint64 total_calls, gpointer user_data);
 
+typedef struct MspRelay MspRelay;
+
 typedef struct {
   guint jobs; /* workers at a time; 0 for one on each processor */
   JsonObject *config;
@@ -49,6 +51,7 @@ typedef struct {
   gboolean is_verbose;         /* what plugins log or print goes to stderr */
   MspRunProgressFunc progress; /* may be NULL */
   gpointer progress_data;
+  const MspRelay *relay; /* see relay.h; NULL to make all calls here */
 } MspRunOptions;
 
 /* An MspOutcome for each analyzer of the selection, in its order. Whatever goes wrong in a worker

@@ -3,6 +3,7 @@
 #include "core/host/call-results.h"
 #include "core/host/findings-table.h"
 #include "core/host/merge.h"
+#include "core/host/relay.h"
 #include "core/host/result-table.h"
 #include "core/host/skip-notes.h"
 
@@ -48,7 +49,7 @@ msp_job_new (const MspSelected *selected, const GPtrArray *earlier_jobs, const M
   MspJob *self = g_new (MspJob, 1);
 
   *self = (MspJob){ selected, selected->analyzer, model, options, g_ptr_array_new () };
-  for (guint i = 0; i < earlier_jobs->len; i++)
+  for (guint i = 0; i < earlier_jobs->len && !msp_run_is_recording (options); i++)
     {
       MspJob *other = earlier_jobs->pdata[i];
 
@@ -227,12 +228,16 @@ advance_mapping (MspJob *self)
 {
   for (; !self->has_failed && self->next_profile < self->n_profiles; self->next_profile++)
     {
+      if (msp_run_is_recording (self->options) && msp_model_is_absent (self->model, self->next_profile))
+        continue;
       self->calls[self->next_profile] = msp_skip_for_missing_data (
           self->analyzer, self->model, self->next_profile, self->options->catalogue);
       if (self->calls[self->next_profile] == NULL && self->analyzer->has_map)
         return TRUE;
     }
-  if (self->n_running == 0 && self->has_failed)
+  if (self->n_running == 0 && msp_run_is_recording (self->options))
+    end_job (self, MSP_OUTCOME_SKIPPED, NULL, NULL, 0);
+  else if (self->n_running == 0 && self->has_failed)
     end_like_call (self, self->calls[self->failed_call]);
   else if (self->n_running == 0)
     end_mapping (self);
@@ -324,6 +329,8 @@ end_call (MspJob *self, guint32 call)
       self->has_failed = TRUE;
       self->failed_call = call;
     }
+  if (msp_run_is_recording (self->options))
+    g_clear_pointer (slot_of (self, call), msp_outcome_free);
   self->n_running--;
 }
 

@@ -4,6 +4,7 @@
 #include "core/host/call-results.h"
 #include "core/host/config-paths.h"
 #include "core/host/job.h"
+#include "core/host/relay.h"
 #include "core/host/result-table.h"
 
 typedef struct {
@@ -144,12 +145,37 @@ pick_job (Scheduler *self, guint32 *picked_call)
 }
 
 static void
+replay_call (const MspRelay *relay, MspJob *job, guint32 call)
+{
+  MspBudget budget;
+  MspOutcome *results = msp_job_start_call (job, call, &budget);
+  g_autoptr (GError) error = NULL;
+  MspEvent event;
+
+  do
+    event = relay->replay (msp_job_analyzer (job)->name, call, relay->user_data);
+  while (event.fault.id == NULL && event.kind == MSP_MESSAGE_TABLE
+         && msp_call_results_add_table (results, event.body, &error));
+
+  if (event.fault.id != NULL)
+    msp_job_fail_call (job, call, event.fault);
+  else if (event.kind == MSP_MESSAGE_DONE)
+    msp_job_finish_call (job, call, event.body);
+  else
+    msp_job_fail_call (job, call, error != NULL ? MSP_FAULT_MISUSE (error->message) : MSP_FAULT_GARBLED);
+}
+
+static void
 fill_pool (Scheduler *self, guint capacity)
 {
+  const MspRelay *relay = self->options->relay;
   guint32 call = 0;
 
   for (MspJob *job; msp_pool_size (self->pool) < capacity && (job = pick_job (self, &call));)
-    start_worker (self, job, call);
+    if (relay != NULL && relay->replay != NULL && call != MSP_FROM_REDUCE)
+      replay_call (relay, job, call);
+    else
+      start_worker (self, job, call);
 }
 
 static void
@@ -202,6 +228,9 @@ handle_event (Scheduler *self, MspEvent event)
   Assignment *assignment = event.user_data;
   g_autoptr (GError) error = NULL;
 
+  if (msp_run_is_recording (self->options))
+    self->options->relay->record (msp_job_analyzer (assignment->job)->name, assignment->call, &event,
+                                  self->options->relay->user_data);
   if (event.fault.id != NULL)
     fail_call (self, assignment, event.fault);
   else if (event.kind == MSP_MESSAGE_DONE)
