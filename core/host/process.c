@@ -46,6 +46,24 @@ init_actions (posix_spawn_file_actions_t *actions, const int fds[N_PASSED_FDS], 
   if (!is_verbose)
     posix_spawn_file_actions_addopen (actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   posix_spawn_file_actions_adddup2 (actions, STDERR_FILENO, STDOUT_FILENO);
+#if __GLIBC_PREREQ(2, 34)
+  /* Libraries such as MPI open descriptors that would outlive exec. */
+  posix_spawn_file_actions_addclosefrom_np (actions, FIRST_FREE_FD);
+#endif
+}
+
+/* With a launcher's variables, a plugin that uses MPI would try to join the job as this process. */
+static char **
+borrow_environment (void)
+{
+  GPtrArray *kept = g_ptr_array_new ();
+
+  for (char **item = environ; *item != NULL; item++)
+    if (!g_str_has_prefix (*item, "OMPI_") && !g_str_has_prefix (*item, "PMIX_")
+        && !g_str_has_prefix (*item, "PMI_"))
+      g_ptr_array_add (kept, *item);
+  g_ptr_array_add (kept, NULL);
+  return (char **)g_ptr_array_free (kept, FALSE);
 }
 
 /* Returns an errno value. */
@@ -55,13 +73,14 @@ spawn_with_fds (const MspProcessSpec *spec, const int fds[N_PASSED_FDS], pid_t *
   g_autofree char *host_pid = g_strdup_printf ("%d", (int)getpid ());
   const char *argv[] = { msp_locations_worker (), host_pid, spec->plugin_path, spec->analyzer_name,
                          NULL };
+  g_autofree char **environment = borrow_environment ();
   posix_spawn_file_actions_t actions;
   posix_spawnattr_t attributes;
 
   init_actions (&actions, fds, spec->is_verbose);
   init_attributes (&attributes);
 
-  int code = posix_spawn (pid, argv[0], &actions, &attributes, (char **)argv, environ);
+  int code = posix_spawn (pid, argv[0], &actions, &attributes, (char **)argv, environment);
 
   posix_spawnattr_destroy (&attributes);
   posix_spawn_file_actions_destroy (&actions);
