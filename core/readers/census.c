@@ -58,6 +58,31 @@ add_traits (MspCensus *self, const char *root, Traits traits)
                  GUINT_TO_POINTER (traits | traits_of (self, root)));
 }
 
+GVariant *
+msp_census_describe (const MspCensus *self)
+{
+  GVariantBuilder list;
+
+  g_variant_builder_init (&list, G_VARIANT_TYPE ("a(ayu)"));
+  for (GTreeNode *node = g_tree_node_first (self->traits_by_root); node != NULL;
+       node = g_tree_node_next (node))
+    g_variant_builder_add (&list, "(^ayu)", g_tree_node_key (node),
+                           GPOINTER_TO_UINT (g_tree_node_value (node)));
+  return g_variant_builder_end (&list);
+}
+
+void
+msp_census_merge (MspCensus *self, GVariant *description)
+{
+  GVariantIter iter;
+  const char *root = NULL;
+  guint32 traits = 0;
+
+  g_variant_iter_init (&iter, description);
+  while (g_variant_iter_next (&iter, "(^&ayu)", &root, &traits))
+    add_traits (self, root, traits);
+}
+
 static gboolean
 is_framework (const MspCensus *self, const char *root)
 {

@@ -13,6 +13,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspCensus, msp_census_free)
 /* For every file, read or not; again with @has_data for those that held some. */
 void msp_census_add (MspCensus *self, const char *path, gboolean has_data);
 
+/* What it has seen, as a floating `a(ayu)` that another census can take in. */
+GVariant *msp_census_describe (const MspCensus *self);
+void msp_census_merge (MspCensus *self, GVariant *description);
+
 /* Whether raw data has been seen in the profile's folder @root. */
 gboolean msp_census_is_raw (MspCensus *self, const char *root);
 

@@ -28,11 +28,12 @@ typedef struct {
   MspDiagnostics *diagnostics;
   MspFolders *folders;
   MspCensus *census;
-  GHashTable *unchosen; /* NULL without --ranks */
+  GHashTable *unchosen;      /* NULL without --ranks */
+  GHashTable *skipped_paths; /* may be NULL */
 
   GMutex lock;
   GArray *sightings;
-  Yield *yields;       /* of each input */
+  guint32 *yields;     /* Yield of each input */
   GPtrArray *unsealed; /* the folders that came unannounced */
   GError *seal_error;
 } Intake;
@@ -146,7 +147,7 @@ announce_files (const GPtrArray *paths, gpointer data)
   Intake *self = data;
 
   msp_folders_announce (self->folders, paths);
-  if (self->options->ranks != NULL)
+  if (self->options->ranks != NULL && self->unchosen == NULL)
     self->unchosen = msp_unchosen_find (paths, self->options->ranks);
 }
 
@@ -165,6 +166,8 @@ wants_file (const char *path, gpointer data)
 {
   Intake *self = data;
 
+  if (self->skipped_paths != NULL && g_hash_table_contains (self->skipped_paths, path))
+    return FALSE;
   if (self->unchosen != NULL && msp_unchosen_holds (self->unchosen, path))
     {
       note_yield (self, path, YIELD_OTHER_RANKS);
@@ -280,71 +283,85 @@ seal_unannounced (Intake *self, GError **error)
 }
 
 static gboolean
-has_yielded (const Intake *self, Yield yield)
+has_yielded (const MspHarvest *self, const char *const *inputs, Yield yield)
 {
-  for (gsize i = 0; self->inputs[i] != NULL; i++)
+  for (gsize i = 0; inputs[i] != NULL; i++)
     if (self->yields[i] & yield)
       return TRUE;
   return FALSE;
 }
 
 /* Among several inputs, as a shell's `*` gives, one without a profile is only a warning. */
-static gboolean
-check_yield (const Intake *self, GError **error)
+gboolean
+msp_harvest_check (const MspHarvest *self, const char *const *inputs, MspDiagnostics *diagnostics, GError **error)
 {
-  gboolean has_any = has_yielded (self, YIELD_DATA);
+  gboolean has_any = has_yielded (self, inputs, YIELD_DATA);
 
   /* A cut archive can look like a profile that was never exported, so its damage comes first. */
-  if ((!has_any && msp_damage_explain (self->diagnostics, self->inputs, "bundle.*", error))
-      || !msp_census_report (self->census, self->diagnostics, error)
-      || (!has_any && msp_damage_explain (self->diagnostics, self->inputs, "*", error)))
+  if ((!has_any && msp_damage_explain (diagnostics, inputs, "bundle.*", error))
+      || !msp_census_report (self->census, diagnostics, error)
+      || (!has_any && msp_damage_explain (diagnostics, inputs, "*", error)))
     return FALSE;
   if (!has_any || self->sightings->len == 0)
     {
-      g_autofree char *first = msp_bundle_display_path (self->inputs[0]);
+      g_autofree char *first = msp_bundle_display_path (inputs[0]);
       g_autofree char *input =
-          self->inputs[1] == NULL
+          inputs[1] == NULL
               ? g_strdup (first)
               : msp_error_text ("fatal.other-inputs", MSP_FIELDS ({ "input", msp_text (first) }));
 
       msp_error_say (error, MSP_ERROR_INPUT,
-                     has_yielded (self, YIELD_OTHER_RANKS) ? "fatal.other-ranks" : "fatal.foreign",
+                     has_yielded (self, inputs, YIELD_OTHER_RANKS) ? "fatal.other-ranks" : "fatal.foreign",
                      MSP_FIELDS ({ "input", msp_text (input) }));
       return FALSE;
     }
 
-  for (gsize i = 0; self->inputs[i] != NULL; i++)
+  for (gsize i = 0; inputs[i] != NULL; i++)
     if (self->yields[i] == 0)
-      msp_diagnostics_add (self->diagnostics, MSP_DIAGNOSTIC_WARNING, "input.no-profile",
-                           self->inputs[i], NULL, 0);
+      msp_diagnostics_add (diagnostics, MSP_DIAGNOSTIC_WARNING, "input.no-profile",
+                           inputs[i], NULL, 0);
   return TRUE;
 }
 
-static GArray *
-read_inputs (const char *const *inputs, const MspLoadOptions *options, MspModel *model,
-             MspDiagnostics *diagnostics, gboolean *has_only_other_tables, GError **error)
+MspHarvest
+msp_harvest_new (const char *const *inputs)
+{
+  return (MspHarvest){ g_array_new (FALSE, FALSE, sizeof (MspSighting)), msp_census_new (),
+                       g_new0 (guint32, g_strv_length ((char **)inputs)) };
+}
+
+void
+msp_harvest_clear (MspHarvest *self)
+{
+  g_clear_pointer (&self->sightings, g_array_unref);
+  g_clear_pointer (&self->census, msp_census_free);
+  g_clear_pointer (&self->yields, g_free);
+}
+
+gboolean
+msp_harvest_read (MspHarvest *self, const char *const *inputs, const MspLoadOptions *options,
+                  const MspShare *share, MspModel *model, MspDiagnostics *diagnostics, GError **error)
 {
   static const MspBundleVisitor visitor = { announce_files, wants_file,    read_file,
                                             retire_file,    show_progress, msp_folders_nesting };
   g_autoptr (MspFolders) folders =
       msp_folders_new (MIN (options->memory_budget_bytes / 4, MAX_WAITING_BYTES), diagnostics);
-  g_autoptr (MspCensus) census = msp_census_new ();
-  g_autoptr (GArray) sightings = g_array_new (FALSE, FALSE, sizeof (MspSighting));
-  g_autofree Yield *yields = g_new0 (Yield, g_strv_length ((char **)inputs));
   MspBundleOptions bundle_options = { options->jobs, options->limits, diagnostics,
                                       options->passphrase, options->passphrase_data };
-  Intake self = {
-    inputs, options, model, diagnostics, folders, census, .sightings = sightings, .yields = yields
-  };
+  Intake intake = { inputs, options, model, diagnostics, folders, self->census,
+                    .sightings = self->sightings, .yields = self->yields };
 
-  g_mutex_init (&self.lock);
-  gboolean is_read = msp_bundle_walk (inputs, &bundle_options, &visitor, &self, error)
-                     && seal_unannounced (&self, error);
-  g_mutex_clear (&self.lock);
-  g_clear_pointer (&self.unchosen, g_hash_table_unref);
-  *has_only_other_tables =
-      is_read && !has_yielded (&self, YIELD_DATA) && has_yielded (&self, YIELD_OTHER_TABLES);
-  return is_read && check_yield (&self, error) ? g_steal_pointer (&sightings) : NULL;
+  if (share != NULL)
+    {
+      intake.skipped_paths = share->skipped_paths;
+      intake.unchosen = share->unchosen != NULL ? g_hash_table_ref (share->unchosen) : NULL;
+    }
+  g_mutex_init (&intake.lock);
+  gboolean is_read = msp_bundle_walk (inputs, &bundle_options, &visitor, &intake, error)
+                     && seal_unannounced (&intake, error);
+  g_mutex_clear (&intake.lock);
+  g_clear_pointer (&intake.unchosen, g_hash_table_unref);
+  return is_read;
 }
 
 static gboolean
@@ -352,28 +369,40 @@ can_be_read_again (const char *const *inputs)
 {
   for (; *inputs != NULL; inputs++)
     if (g_str_equal (*inputs, "-")
-        || !g_file_test (*inputs, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+        || (g_file_test (*inputs, G_FILE_TEST_EXISTS)
+            && !g_file_test (*inputs, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)))
       return FALSE;
   return TRUE;
 }
 
 /* A lone memory table is a profile whatever is asked of it, and must not be called foreign. */
+gboolean
+msp_harvest_needs_all_tables (const MspHarvest *self, const char *const *inputs)
+{
+  return !has_yielded (self, inputs, YIELD_DATA) && has_yielded (self, inputs, YIELD_OTHER_TABLES)
+         && can_be_read_again (inputs);
+}
+
 GArray *
 msp_intake (const char *const *inputs, const MspLoadOptions *options, MspModel *model,
             MspDiagnostics *diagnostics, GError **error)
 {
   g_autoptr (MspDiagnostics) first = msp_diagnostics_new ();
-  gboolean has_only_other_tables = FALSE;
-  GArray *sightings = read_inputs (inputs, options, model, first, &has_only_other_tables, error);
+  g_auto (MspHarvest) harvest = msp_harvest_new (inputs);
+  gboolean is_read = msp_harvest_read (&harvest, inputs, options, NULL, model, first, error);
 
-  if (!has_only_other_tables || !can_be_read_again (inputs))
+  if (is_read && msp_harvest_needs_all_tables (&harvest, inputs))
     {
-      msp_diagnostics_take (diagnostics, first);
-      return sightings;
-    }
+      MspLoadOptions everything = *options;
 
-  MspLoadOptions everything = *options;
-  everything.tables = MSP_ALL_TABLES;
-  g_clear_error (error);
-  return read_inputs (inputs, &everything, model, diagnostics, &has_only_other_tables, error);
+      everything.tables = MSP_ALL_TABLES;
+      msp_harvest_clear (&harvest);
+      harvest = msp_harvest_new (inputs);
+      is_read = msp_harvest_read (&harvest, inputs, &everything, NULL, model, diagnostics, error);
+    }
+  else
+    msp_diagnostics_take (diagnostics, first);
+  return is_read && msp_harvest_check (&harvest, inputs, diagnostics, error)
+             ? g_steal_pointer (&harvest.sightings)
+             : NULL;
 }
