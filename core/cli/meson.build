@@ -21,6 +21,7 @@ cli_lib = static_library(
     'pipeline.c',
     'plan.c',
     'privacy.c',
+    'program.c',
     'progress.c',
     'query-output.c',
     'rule-packs.c',

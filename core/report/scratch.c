@@ -11,11 +11,17 @@
 /* Only ever prepended to, so that a handler always sees a whole list. */
 static GSList *created_paths;
 
-static void
-remove_all_and_die (int signal_number)
+void
+msp_scratch_remove_all (void)
 {
   for (const GSList *link = g_atomic_pointer_get (&created_paths); link != NULL; link = link->next)
     unlink (link->data);
+}
+
+static void
+remove_all_and_die (int signal_number)
+{
+  msp_scratch_remove_all ();
   raise (signal_number);
 }
 
