@@ -225,8 +225,11 @@ msp_invocation_load (MspInvocation *self, MspTableSet tables, GError **error)
   load.progress = msp_progress_update;
   load.progress_data = &progress;
 
-  g_autoptr (MspModel) model = msp_load ((const char *const *)options->inputs, options->baseline,
-                                         &load, self->diagnostics, error);
+  g_autoptr (MspModel) model =
+      self->engine != NULL
+          ? self->engine->load (&load, self->diagnostics, self->engine->user_data, error)
+          : msp_load ((const char *const *)options->inputs, options->baseline, &load,
+                      self->diagnostics, error);
 
   msp_privacy_cover (self, &model, error);
   msp_progress_finish (&progress);

@@ -5,9 +5,18 @@
 #include "core/base/config.h"
 #include "core/cli/options.h"
 #include "core/cli/passphrase.h"
-#include "core/host/registry.h"
+#include "core/host/host.h"
 #include "core/readers/load.h"
 #include "core/report/report.h"
+
+/* Stand-ins for msp_load () and msp_selection_run (), where the work is not all done here. */
+typedef struct {
+  MspModel *(*load) (const MspLoadOptions *options, MspDiagnostics *diagnostics, gpointer user_data,
+                     GError **error);
+  GPtrArray *(*run) (const MspSelection *selection, MspModel *model, const MspRunOptions *options,
+                     gpointer user_data, GError **error);
+  gpointer user_data;
+} MspEngine;
 
 typedef struct {
   const MspOptions *options;
@@ -17,6 +26,7 @@ typedef struct {
   MspLoadOptions load;
   MspPassphrase passphrase;
   gint64 stage_start_us;
+  const MspEngine *engine; /* may be NULL */
 } MspInvocation;
 
 /* Borrows @options. Fails with MSP_ERROR_USAGE. */

@@ -34,3 +34,14 @@ typedef struct {
 /* Prints the summary and the diagnostics. Returns as an MspCommandFunc does. */
 MspExitStatus msp_pipeline_run (const MspOptions *options, const MspPipelineDefaults *defaults,
                                 GError **error);
+
+/* Its part after msp_plan_init (). */
+typedef struct MspPlan MspPlan;
+MspExitStatus msp_pipeline_follow (MspPlan *plan, const MspPipelineDefaults *defaults,
+                                   GError **error);
+
+/* Makes msp_pipeline_run () call @divert instead, so that another executable can offer the same
+ * commands and run them in its own way. */
+typedef MspExitStatus (*MspPipelineFunc) (const MspOptions *options,
+                                          const MspPipelineDefaults *defaults, GError **error);
+void msp_pipeline_divert (MspPipelineFunc divert);

@@ -5,7 +5,7 @@
 #include "core/host/host.h"
 #include "core/report/formats.h"
 
-typedef struct {
+struct MspPlan {
   MspInvocation *invocation;
   JsonObject *config;
   MspSeverity fail_on;
@@ -18,7 +18,7 @@ typedef struct {
   MspOutput *output;
   MspRegistry *registry;
   MspSelection *selection;
-} MspPlan;
+};
 
 /* @plan must be cleared even when this fails. */
 gboolean msp_plan_init (MspPlan *plan, const MspOptions *options,

@@ -213,7 +213,8 @@ absorb_message (MspWorker *self, MspMessageKind kind, GVariant *body)
     fail_for_memory (self);
   else if (kind == MSP_MESSAGE_WROTE_TO_MODEL)
     self->fault = (MspFault){ "host.wrote-to-model" };
-  else if ((kind == MSP_MESSAGE_FETCH || kind == MSP_MESSAGE_OPEN) && !g_queue_is_empty (&self->channel.outgoing))
+  else if ((kind == MSP_MESSAGE_FETCH || kind == MSP_MESSAGE_OPEN)
+           && !g_queue_is_empty (&self->channel.outgoing))
     self->fault = MSP_FAULT_GARBLED; /* it has not read the last answer */
   else
     return FALSE;

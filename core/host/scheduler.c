@@ -162,7 +162,8 @@ replay_call (const MspRelay *relay, MspJob *job, guint32 call)
   else if (event.kind == MSP_MESSAGE_DONE)
     msp_job_finish_call (job, call, event.body);
   else
-    msp_job_fail_call (job, call, error != NULL ? MSP_FAULT_MISUSE (error->message) : MSP_FAULT_GARBLED);
+    msp_job_fail_call (job, call,
+                       error != NULL ? MSP_FAULT_MISUSE (error->message) : MSP_FAULT_GARBLED);
 }
 
 static void
@@ -229,8 +230,8 @@ handle_event (Scheduler *self, MspEvent event)
   g_autoptr (GError) error = NULL;
 
   if (msp_run_is_recording (self->options))
-    self->options->relay->record (msp_job_analyzer (assignment->job)->name, assignment->call, &event,
-                                  self->options->relay->user_data);
+    self->options->relay->record (msp_job_analyzer (assignment->job)->name, assignment->call,
+                                  &event, self->options->relay->user_data);
   if (event.fault.id != NULL)
     fail_call (self, assignment, event.fault);
   else if (event.kind == MSP_MESSAGE_DONE)

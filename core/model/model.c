@@ -259,7 +259,8 @@ msp_model_attach (GVariant *description, const int files[MSP_MODEL_MAX_FILES], G
   g_variant_iter_init (&iter, description);
   while (g_variant_iter_next (&iter, PROFILE_FORMAT_BORROWED, &profile.role, &profile.capture,
                               &profile.rank, &profile.device, &profile.format, &profile.platform,
-                              &profile.source, &profile.damage_count, &extent.file, &extent.offset, &is_absent))
+                              &profile.source, &profile.damage_count, &extent.file, &extent.offset,
+                              &is_absent))
     ((Entry *)add_entry (self, &profile, extent))->is_absent = is_absent;
   number_profiles (self);
   return self;

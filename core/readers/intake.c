@@ -293,7 +293,8 @@ has_yielded (const MspHarvest *self, const char *const *inputs, Yield yield)
 
 /* Among several inputs, as a shell's `*` gives, one without a profile is only a warning. */
 gboolean
-msp_harvest_check (const MspHarvest *self, const char *const *inputs, MspDiagnostics *diagnostics, GError **error)
+msp_harvest_check (const MspHarvest *self, const char *const *inputs, MspDiagnostics *diagnostics,
+                   GError **error)
 {
   gboolean has_any = has_yielded (self, inputs, YIELD_DATA);
 
@@ -311,15 +312,16 @@ msp_harvest_check (const MspHarvest *self, const char *const *inputs, MspDiagnos
               : msp_error_text ("fatal.other-inputs", MSP_FIELDS ({ "input", msp_text (first) }));
 
       msp_error_say (error, MSP_ERROR_INPUT,
-                     has_yielded (self, inputs, YIELD_OTHER_RANKS) ? "fatal.other-ranks" : "fatal.foreign",
+                     has_yielded (self, inputs, YIELD_OTHER_RANKS) ? "fatal.other-ranks"
+                                                                   : "fatal.foreign",
                      MSP_FIELDS ({ "input", msp_text (input) }));
       return FALSE;
     }
 
   for (gsize i = 0; inputs[i] != NULL; i++)
     if (self->yields[i] == 0)
-      msp_diagnostics_add (diagnostics, MSP_DIAGNOSTIC_WARNING, "input.no-profile",
-                           inputs[i], NULL, 0);
+      msp_diagnostics_add (diagnostics, MSP_DIAGNOSTIC_WARNING, "input.no-profile", inputs[i], NULL,
+                           0);
   return TRUE;
 }
 
@@ -340,7 +342,8 @@ msp_harvest_clear (MspHarvest *self)
 
 gboolean
 msp_harvest_read (MspHarvest *self, const char *const *inputs, const MspLoadOptions *options,
-                  const MspShare *share, MspModel *model, MspDiagnostics *diagnostics, GError **error)
+                  const MspShare *share, MspModel *model, MspDiagnostics *diagnostics,
+                  GError **error)
 {
   static const MspBundleVisitor visitor = { announce_files, wants_file,    read_file,
                                             retire_file,    show_progress, msp_folders_nesting };
@@ -348,8 +351,14 @@ msp_harvest_read (MspHarvest *self, const char *const *inputs, const MspLoadOpti
       msp_folders_new (MIN (options->memory_budget_bytes / 4, MAX_WAITING_BYTES), diagnostics);
   MspBundleOptions bundle_options = { options->jobs, options->limits, diagnostics,
                                       options->passphrase, options->passphrase_data };
-  Intake intake = { inputs, options, model, diagnostics, folders, self->census,
-                    .sightings = self->sightings, .yields = self->yields };
+  Intake intake = { inputs,
+                    options,
+                    model,
+                    diagnostics,
+                    folders,
+                    self->census,
+                    .sightings = self->sightings,
+                    .yields = self->yields };
 
   if (share != NULL)
     {

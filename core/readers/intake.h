@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
   GArray *sightings;
   MspCensus *census;
-  guint32 *yields; /* bits that say what each input held; those of several parts are joined by `|` */
+  guint32
+      *yields; /* bits that say what each input held; those of several parts are joined by `|` */
 } MspHarvest;
 
 MspHarvest msp_harvest_new (const char *const *inputs);

@@ -132,7 +132,8 @@ msp_trace_new (const MspReport *report, const MspIdSet *ranks, const MspIdSet *s
           || !msp_id_set_contains (ranks, item->profile->rank))
         continue;
 
-      Process process = { item->profile, msp_model_block (report->model, item->profile->index), g_array_new (FALSE, FALSE, sizeof (Window)) };
+      Process process = { item->profile, msp_model_block (report->model, item->profile->index),
+                          g_array_new (FALSE, FALSE, sizeof (Window)) };
 
       find_windows (self, &process);
       find_clock (report, &process);
