@@ -116,6 +116,7 @@ parse_load_options (const MspOptions *options, MspLoadOptions *load, GError **er
       return FALSE;
 
   load->jobs = (guint)jobs;
+  load->baseline_parts = options->baseline_parts;
   load->capture = options->capture != NULL ? (int)capture : MSP_NEWEST_CAPTURE;
   return TRUE;
 }

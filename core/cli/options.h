@@ -19,6 +19,7 @@ typedef struct {
   gboolean is_verbose;
 
   char *baseline;
+  const char *const *baseline_parts; /* borrowed; as in MspLoadOptions */
   char *ranks;
   char *steps;
   char *capture;

@@ -130,6 +130,9 @@ msp_load (const char *const *inputs, const char *baseline, const MspLoadOptions 
   MspSide target = { inputs, options, MSP_ROLE_TARGET, .offers_previous = baseline == NULL };
   MspSide base = { baseline_inputs, &baseline_options, MSP_ROLE_BASELINE };
 
+  if (options->baseline_parts != NULL)
+    base.inputs = options->baseline_parts;
+
   /* Another run counts its steps and captures in its own way, so only the ranks are narrowed. */
   baseline_options.steps = NULL;
   baseline_options.capture = MSP_NEWEST_CAPTURE;

@@ -31,6 +31,8 @@ typedef struct {
   gpointer progress_data;
   MspPassphraseFunc passphrase; /* may be NULL */
   gpointer passphrase_data;
+  /* If not NULL, these paths together are read in place of the baseline's one. */
+  const char *const *baseline_parts;
 } MspLoadOptions;
 
 /* Everything, on all processors, with the default limits. */
