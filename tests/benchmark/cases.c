@@ -8,18 +8,26 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (sqlite3, sqlite3_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (sqlite3_stmt, sqlite3_finalize)
 
+/* The main job on @input, with @usual_arguments unless the request has its own. */
+static MspRival *
+add_host (MspRace *race, const char *name, const MspRequest *request, const char *input,
+          const char *const *usual_arguments)
+{
+  MspRival *host = msp_race_add (race, name, MSP_ARGV (request->host));
+
+  msp_rival_append (host,
+                    request->host_arguments != NULL ? request->host_arguments : usual_arguments);
+  msp_rival_append (host, MSP_ARGV ("-o", race->output_dir, input));
+  return host;
+}
+
 static gboolean
 add_report_rivals (MspRace *race, const MspRequest *request, G_GNUC_UNUSED GError **error)
 {
   const char *input = request->inputs[0];
   MspPacking packing = msp_input_packing (input);
-  MspRival *host = msp_race_add (race, "msprof-host", MSP_ARGV (request->host));
 
-  msp_rival_append (host, request->host_arguments != NULL
-                              ? request->host_arguments
-                              : MSP_ARGV ("--plugins", "advisor,compare"));
-  msp_rival_append (host, MSP_ARGV ("-o", race->output_dir, input));
-
+  add_host (race, "msprof-host", request, input, MSP_ARGV ("--plugins", "advisor,compare"));
   if (packing == MSP_PACKING_ZIP)
     msp_race_add (race, "unzip -q", MSP_ARGV ("unzip", "-q", input, "-d", race->output_dir));
   if (packing != MSP_PACKING_NONE)
@@ -109,11 +117,35 @@ add_throughput_rivals (MspRace *race, const MspRequest *request, G_GNUC_UNUSED G
   return TRUE;
 }
 
+static gboolean
+add_jobs_rivals (MspRace *race, const MspRequest *request, G_GNUC_UNUSED GError **error)
+{
+  MspRival *alone = add_host (race, "one job", request, request->inputs[0], MSP_ARGV (NULL));
+
+  msp_rival_append (alone, MSP_ARGV ("--jobs", "1"));
+  add_host (race, "all cores", request, request->inputs[0], MSP_ARGV (NULL));
+  return TRUE;
+}
+
+static gboolean
+add_growth_rivals (MspRace *race, const MspRequest *request, G_GNUC_UNUSED GError **error)
+{
+  for (const char *const *input = request->inputs; *input != NULL; input++)
+    {
+      g_autofree char *name = g_path_get_basename (*input);
+
+      add_host (race, name, request, *input, MSP_ARGV (NULL));
+    }
+  return TRUE;
+}
+
 const MspCase msp_cases[] = {
   { "report", "the main job against unpacking the archive", 1, add_report_rivals },
   { "load", "inspect against the sqlite3 shell selecting every row", 1, add_load_rivals },
   { "throughput", "inspect's bytes per second on one input against another", 2,
     add_throughput_rivals },
+  { "jobs", "the main job with --jobs 1 against all cores", 1, add_jobs_rivals },
+  { "growth", "the main job on one input against another", 2, add_growth_rivals },
   { NULL },
 };
 

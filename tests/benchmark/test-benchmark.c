@@ -176,6 +176,35 @@ test_report_has_a_ratio_for_each_rival (void)
   g_assert_nonnull (strstr (benchmark->out, "msprof-host / peer: time "));
 }
 
+static void
+assert_commands (const MspCase *chosen, const MspRequest *request, const char *expected)
+{
+  g_autoptr (MspRace) race = msp_race_new (NULL);
+  g_autoptr (GString) commands = g_string_new (NULL);
+
+  g_assert_true (msp_case_prepare (chosen, race, request, NULL));
+  for (guint i = 0; i < race->rivals->len; i++)
+    {
+      const MspRival *rival = race->rivals->pdata[i];
+      g_autofree char *command = g_strjoinv (" ", (char **)rival->argv->pdata);
+
+      g_string_append_printf (commands, "%s;", command);
+    }
+  g_string_replace (commands, race->output_dir, "OUT", 0);
+  g_assert_cmpstr (commands->str, ==, expected);
+}
+
+static void
+test_jobs_and_growth_vary_one_thing (void)
+{
+  MspRequest request = { "host", .inputs = MSP_ARGV ("/large", "/small") };
+
+  assert_commands (&msp_cases[3], &request, "host -o OUT /large --jobs 1;host -o OUT /large;");
+  request.host_arguments = MSP_ARGV ("--strict");
+  assert_commands (&msp_cases[4], &request,
+                   "host --strict -o OUT /large;host --strict -o OUT /small;");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -191,5 +220,6 @@ main (int argc, char **argv)
                    test_load_selects_every_row_of_the_named_tables);
   g_test_add_func ("/benchmark/report-has-a-ratio-for-each-rival",
                    test_report_has_a_ratio_for_each_rival);
+  g_test_add_func ("/benchmark/jobs-and-growth-vary-one-thing", test_jobs_and_growth_vary_one_thing);
   return g_test_run ();
 }
