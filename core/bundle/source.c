@@ -1,6 +1,8 @@
 /* Sources, and how the threads find one to read. */
 #include "core/bundle/walk.h"
 
+#include "core/base/threads.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -111,7 +113,11 @@ wait_for_source (MspWalk *self, gboolean was_busy)
   g_mutex_lock (&self->lock);
   self->busy_count -= was_busy;
   while (self->sources.length == 0 && self->busy_count > 0)
-    g_cond_wait (&self->has_changed, &self->lock);
+    {
+      msp_cores_lend (1);
+      g_cond_wait (&self->has_changed, &self->lock);
+      msp_cores_reclaim (1);
+    }
 
   MspSource *source = g_queue_peek_head (&self->sources);
   if (source != NULL)

@@ -12,6 +12,7 @@ struct MspJson {
   gboolean is_value_due;      /* next has announced a value that is still unread */
   gboolean is_resynchronised; /* the comma before the next value went with the damage */
   gboolean has_read_value;
+  gboolean may_read_ahead; /* by how much depends on the spare cores */
   GString *key;
   MspSlice record;
 

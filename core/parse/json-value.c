@@ -205,13 +205,13 @@ scan_separator (MspJsonParser *self, const char *at, gboolean repairs, Nesting *
 }
 
 HOT MspJsonOutcome
-parse (MspJsonParser *self, MspJsonPlace place, guint64 max_depth, gboolean repairs)
+parse (MspJsonParser *self, const char *at, gsize first_node, MspJsonPlace place, guint64 max_depth,
+       gboolean repairs)
 {
-  const char *at = self->window->next;
   Nesting nesting = { .innermost = NO_PARENT };
 
   self->has_escaped_keys = FALSE;
-  for (MspJsonNode *node = self->nodes;; node++)
+  for (MspJsonNode *node = self->nodes + first_node;; node++)
     {
       if (G_UNLIKELY (node == self->nodes + self->node_capacity)
           && (node = grow_nodes (self)) == NULL)
@@ -279,7 +279,7 @@ parse_with_repairs (MspJsonParser *self, MspJsonPlace place, guint64 max_depth)
   self->saw_end = FALSE;
   self->first_guess = NULL;
   memset (self->repairs, 0, sizeof self->repairs);
-  outcome = parse (self, place, max_depth, TRUE);
+  outcome = parse (self, self->window->next, 0, place, max_depth, TRUE);
   has_guessed = self->first_guess != NULL;
 
   if (outcome != MSP_JSON_PARSED && outcome != MSP_JSON_BROKEN)
@@ -309,11 +309,20 @@ msp_json_parse_value (MspJsonParser *self, MspJsonPlace place, guint64 max_depth
   if (G_UNLIKELY (self->nodes == NULL))
     grow_nodes (self);
   self->was_repaired = FALSE;
-  outcome = parse (self, place, max_depth, FALSE);
+  outcome = parse (self, self->window->next, 0, place, max_depth, FALSE);
   if (G_LIKELY (outcome == MSP_JSON_PARSED))
     return is_open_number (self, place) ? MSP_JSON_INCOMPLETE : MSP_JSON_PARSED;
   if (outcome != MSP_JSON_BROKEN)
     return outcome;
   return may_be_cut_by_window (self) ? MSP_JSON_INCOMPLETE
                                      : parse_with_repairs (self, place, max_depth);
+}
+
+gboolean
+msp_json_parse_flawless (MspJsonParser *self, const char *at, gsize first_node, guint64 max_depth)
+{
+  if (G_UNLIKELY (self->nodes == NULL))
+    grow_nodes (self);
+  return parse (self, at, first_node, MSP_JSON_IN_ARRAY, max_depth, FALSE) == MSP_JSON_PARSED
+         && !self->has_escaped_keys;
 }

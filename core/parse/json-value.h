@@ -57,6 +57,11 @@ typedef struct {
 /* Parses the value at the start of the window, which it neither advances nor extends. */
 MspJsonOutcome msp_json_parse_value (MspJsonParser *self, MspJsonPlace place, guint64 max_depth);
 
+/* Whether the container at @at is strict JSON with no escapes in its keys. It needs no window, only
+ * the padding of one. The nodes before @first_node are kept, but may move. */
+gboolean msp_json_parse_flawless (MspJsonParser *self, const char *at, gsize first_node,
+                                  guint64 max_depth);
+
 /* How much of a broken value parsed beyond doubt. What is nested there is no record. */
 gsize msp_json_sound_bytes (const MspJsonParser *self);
 

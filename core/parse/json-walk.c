@@ -157,7 +157,7 @@ parse_value (MspJson *self, MspJsonPlace place, guint64 max_bytes)
       MspJsonOutcome outcome =
           msp_json_parse_value (&self->parser, place, self->limits.json_depth - self->closers->len);
 
-      if (G_LIKELY (outcome == MSP_JSON_PARSED))
+      if (G_LIKELY (outcome == MSP_JSON_PARSED) || outcome == MSP_JSON_BROKEN)
         return (guint64)(self->parser.stop - window->next) > max_bytes ? MSP_JSON_TOO_BIG : outcome;
       if (outcome != MSP_JSON_INCOMPLETE)
         return outcome;

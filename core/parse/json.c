@@ -86,6 +86,11 @@ msp_json_finish (MspJson *self, MspDiagnostics *diagnostics, const char *path, G
   if (self->closers->len == 0 && self->has_read_value && msp_json_peek (self) != MSP_JSON_NONE)
     msp_tally_add (&self->damage[MSP_JSON_UNREAD], 1,
                    msp_window_offset (&self->window, self->window.next));
+  /* A failure further on is then met whether or not other threads had come that far. */
+  if (self->may_read_ahead)
+    do
+      self->window.next = self->window.end;
+    while (msp_window_extend (&self->window));
   if (!msp_window_finish (&self->window, diagnostics, path, error))
     return FALSE;
   for (int i = 0; i < MSP_JSON_N_DAMAGES; i++)

@@ -14,6 +14,7 @@ parse_lib = static_library(
     'csv-layout.c',
     'csv-number.c',
     'csv.c',
+    'json-records.c',
     'json.c',
     'local-number.c',
     'number.c',

@@ -103,7 +103,7 @@ decode_utf16 (MspWindow *self)
 }
 
 static void
-read_once (MspWindow *self)
+read_once (MspWindow *self, gsize max_bytes)
 {
   if (is_utf16 (self))
     {
@@ -113,7 +113,8 @@ read_once (MspWindow *self)
       decode_utf16 (self);
     }
   else
-    self->end += read_some (self, self->end, self->capacity - (gsize)(self->end - self->buffer));
+    self->end += read_some (self, self->end,
+                            MIN (max_bytes, self->capacity - (gsize)(self->end - self->buffer)));
 }
 
 /* Both formats start with ASCII, so the NULs give away UTF-16 that has no mark. */
@@ -150,7 +151,7 @@ start (MspWindow *self)
 {
   self->has_started = TRUE;
   while (!self->at_end && msp_window_unread (self) < FORM_SAMPLE_BYTES)
-    read_once (self);
+    read_once (self, G_MAXSIZE);
   set_end (self, self->end);
   detect_form (self);
   self->end -= self->mark_bytes;
@@ -177,9 +178,58 @@ msp_window_extend (MspWindow *self)
   if (!self->has_started)
     start (self);
   while (!self->at_end && msp_window_unread (self) < wanted)
-    read_once (self);
+    read_once (self, G_MAXSIZE);
   set_end (self, self->end);
   return TRUE;
+}
+
+void
+msp_window_fill (MspWindow *self, gsize length)
+{
+  if (self->at_end || msp_window_unread (self) >= length)
+    return;
+  make_room (self, length - msp_window_unread (self));
+  if (!self->has_started)
+    start (self);
+  while (!self->at_end && msp_window_unread (self) < length)
+    read_once (self, length - msp_window_unread (self));
+  set_end (self, self->end);
+}
+
+void
+msp_window_split (MspWindow *self, gsize length, MspWindow *piece)
+{
+  char *cut = self->next + length;
+  gsize rest = (gsize)(self->end - cut);
+  char *buffer = piece->buffer;
+  gsize capacity = piece->capacity;
+
+  if (capacity < self->capacity)
+    {
+      g_free (buffer);
+      capacity = self->capacity;
+      buffer = g_malloc (capacity + MSP_WINDOW_PADDING);
+    }
+  memcpy (buffer, cut, rest);
+  *piece = (MspWindow){
+    .next = self->next, .at_end = TRUE, .buffer = self->buffer, .capacity = self->capacity
+  };
+  set_end (piece, cut);
+
+  self->dropped_bytes += (guint64)(cut - self->buffer);
+  self->next = self->buffer = buffer;
+  self->capacity = capacity;
+  set_end (self, buffer + rest);
+}
+
+void
+msp_window_put_back (MspWindow *self, const char *bytes, gsize length)
+{
+  make_room (self, length);
+  memmove (self->next + length, self->next, msp_window_unread (self));
+  memcpy (self->next, bytes, length);
+  self->dropped_bytes -= length;
+  set_end (self, self->end + length);
 }
 
 guint64

@@ -56,6 +56,23 @@ msp_window_require (MspWindow *self, gsize length)
   return TRUE;
 }
 
+/* Reads until @length bytes are unread or the input ends, and little more. */
+void msp_window_fill (MspWindow *self, gsize length);
+
+/* Makes the first @length unread bytes the whole of @piece, by trading buffers with it. @piece is
+ * all zeros or an earlier piece, and has no stream. */
+void msp_window_split (MspWindow *self, gsize length, MspWindow *piece);
+
+/* Makes the last @length bytes that were split off unread again. */
+void msp_window_put_back (MspWindow *self, const char *bytes, gsize length);
+
+/* How many bytes of UTF-8 come before the unread ones. */
+static inline guint64
+msp_window_position (const MspWindow *self)
+{
+  return self->dropped_bytes + (guint64)(self->next - self->buffer);
+}
+
 /* Where @at lies in the file. In UTF-16 it is exact as long as the text before is ASCII. */
 guint64 msp_window_offset (const MspWindow *self, const char *at);
 

@@ -273,9 +273,12 @@ static gboolean
 seal_unannounced (Intake *self, GError **error)
 {
   g_autoptr (GPtrArray) rest = msp_folders_take_rest (self->folders);
+  guint thread_count = MIN (self->options->jobs, MAX (rest->len, 1));
 
   self->unsealed = rest;
-  msp_run_on_threads (seal_some, self, MIN (self->options->jobs, rest->len));
+  msp_cores_lend (self->options->jobs - thread_count);
+  msp_run_on_threads (seal_some, self, thread_count);
+  msp_cores_reclaim (self->options->jobs - thread_count);
   if (self->seal_error == NULL)
     return TRUE;
   g_propagate_error (error, self->seal_error);

@@ -1,19 +1,17 @@
 #include "core/readers/trace-event.h"
 
+#include "core/parse/json-records.h"
+
 #define STEP_PREFIX "ProfilerStep#"
 
-static inline MspSlice
-text_of (MspJson *json, const MspJsonNode *node)
+/* Leaves the name as it is written, which needs no scanner. */
+static void
+digest_event (const MspJsonNode *node, gpointer event)
 {
-  return G_UNLIKELY (node->has_escapes) ? msp_json_text (json, node) : node->text;
-}
-
-void
-msp_trace_event_parse (MspTraceEvent *self, MspJson *json, const MspJsonNode *node)
-{
+  MspTraceEvent *self = event;
   static const MspJsonNode no_args = { .node_count = 1, .type = MSP_JSON_OBJECT };
 
-  *self = (MspTraceEvent){ .json = json, .args = &no_args };
+  *self = (MspTraceEvent){ .args = &no_args };
   MSP_JSON_FOREACH (member, node)
     {
       MspSlice key = member->key;
@@ -24,7 +22,10 @@ msp_trace_event_parse (MspTraceEvent *self, MspJson *json, const MspJsonNode *no
       else if (msp_slice_is (key, "ph") && member->text.length > 0)
         self->phase = member->text.data[0];
       else if (msp_slice_is (key, "name"))
-        self->name = text_of (json, member);
+        {
+          self->name = member->text;
+          self->escaped_name = member->has_escapes ? member : NULL;
+        }
       else if (msp_slice_is (key, "pid"))
         self->pid = member->text;
       else if (msp_slice_is (key, "tid"))
@@ -38,6 +39,43 @@ msp_trace_event_parse (MspTraceEvent *self, MspJson *json, const MspJsonNode *no
       else if (msp_slice_is (key, "id"))
         self->id = member->text;
     }
+}
+
+static inline void
+complete_event (MspTraceEvent *self, MspJson *json)
+{
+  self->json = json;
+  if (G_UNLIKELY (self->escaped_name != NULL))
+    self->name = msp_json_text (json, self->escaped_name);
+}
+
+void
+msp_trace_event_parse (MspTraceEvent *self, MspJson *json, const MspJsonNode *node)
+{
+  digest_event (node, self);
+  complete_event (self, json);
+}
+
+typedef struct {
+  MspTraceEventFunc func;
+  gpointer data;
+} Receiver;
+
+static void
+consume_event (MspJson *json, gpointer event, gpointer data)
+{
+  const Receiver *receiver = data;
+
+  complete_event (event, json);
+  receiver->func (event, receiver->data);
+}
+
+void
+msp_trace_read_events (MspJson *json, MspTraceEventFunc func, gpointer data)
+{
+  static const MspJsonRecordReader reader = { sizeof (MspTraceEvent), digest_event, consume_event };
+
+  msp_json_read_records (json, &reader, &(Receiver){ func, data });
 }
 
 gint64

@@ -17,10 +17,17 @@ typedef struct {
   MspSlice start_us;
   MspSlice dur_us;
   MspSlice id;
-  const MspJsonNode *args; /* never NULL */
+  const MspJsonNode *args;         /* never NULL */
+  const MspJsonNode *escaped_name; /* private */
 } MspTraceEvent;
 
 void msp_trace_event_parse (MspTraceEvent *self, MspJson *json, const MspJsonNode *node);
+
+typedef void (*MspTraceEventFunc) (const MspTraceEvent *event, gpointer data);
+
+/* Reads the rest of the entered array. @func gets the events one at a time and in order, though
+ * not all on one thread. */
+void msp_trace_read_events (MspJson *json, MspTraceEventFunc func, gpointer data);
 
 /* A pid, tid or flow id as a number. One that is text, or too long, gives a hash of itself. */
 gint64 msp_trace_id (MspSlice text);

@@ -220,6 +220,7 @@ main (int argc, char **argv)
                    test_load_selects_every_row_of_the_named_tables);
   g_test_add_func ("/benchmark/report-has-a-ratio-for-each-rival",
                    test_report_has_a_ratio_for_each_rival);
-  g_test_add_func ("/benchmark/jobs-and-growth-vary-one-thing", test_jobs_and_growth_vary_one_thing);
+  g_test_add_func ("/benchmark/jobs-and-growth-vary-one-thing",
+                   test_jobs_and_growth_vary_one_thing);
   return g_test_run ();
 }

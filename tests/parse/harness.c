@@ -151,18 +151,24 @@ finish (GString *out, MspDiagnostics *diagnostics, gboolean is_ok, const GError 
 }
 
 char *
+test_finish_json (GString *out, MspJson *json)
+{
+  g_autoptr (MspDiagnostics) diagnostics = msp_diagnostics_new ();
+  g_autoptr (GError) error = NULL;
+  gboolean is_ok = msp_json_finish (json, diagnostics, "f", &error);
+
+  return finish (out, diagnostics, is_ok, error);
+}
+
+char *
 test_read_json (GInputStream *stream, guint levels, const MspLimits *limits)
 {
   g_autoptr (MspJson) json = msp_json_new (stream, limits);
-  g_autoptr (MspDiagnostics) diagnostics = msp_diagnostics_new ();
-  g_autoptr (GError) error = NULL;
   GString *out = g_string_new (NULL);
-  gboolean is_ok;
 
   while (msp_json_peek (json) != MSP_JSON_NONE)
     append_value (out, json, levels);
-  is_ok = msp_json_finish (json, diagnostics, "f", &error);
-  return finish (out, diagnostics, is_ok, error);
+  return test_finish_json (out, json);
 }
 
 char *

@@ -26,6 +26,9 @@ void test_append_node (GString *out, MspJson *json, const MspJsonNode *node);
  * ` !code*count@offset` for each diagnostic, or ` !!message` for a refusal. */
 char *test_read_json (GInputStream *stream, guint levels, const MspLimits *limits);
 
+/* Finishes @json, and turns @out into a text that ends in its diagnostics as above. */
+char *test_finish_json (GString *out, MspJson *json);
+
 /* A table with a `Name` column: `line:name=ns;` for each row, the time from `Time(us)`, and `?`
  * before the `;` if its cells may have shifted. Then diagnostics as above, with their lines. */
 char *test_read_csv (GInputStream *stream, const MspLimits *limits);

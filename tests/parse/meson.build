@@ -21,6 +21,7 @@ parse_tests = {
   'csv': ['native', 'portable'],
   'json': ['native', 'portable'],
   'json-property': ['native', 'portable'],
+  'json-records': ['native'],
   'number': ['native'],
   'xlsx': ['native'],
 }

@@ -158,8 +158,10 @@ add_slice (MspTrace *self, const MspTraceEvent *event)
 }
 
 static void
-add_event (MspTrace *self, const MspTraceEvent *event)
+add_event (const MspTraceEvent *event, gpointer trace)
 {
+  MspTrace *self = trace;
+
   if (event->phase == 'X')
     add_slice (self, event);
   else if (event->phase == 's' || event->phase == 'f')
@@ -175,25 +177,12 @@ add_event (MspTrace *self, const MspTraceEvent *event)
 }
 
 static void
-read_entered_events (MspTrace *self, MspJson *json)
-{
-  const MspJsonNode *node = NULL;
-  MspTraceEvent event;
-
-  while (msp_json_next (json, NULL) && (node = msp_json_take (json)) != NULL)
-    {
-      msp_trace_event_parse (&event, json, node);
-      add_event (self, &event);
-    }
-}
-
-static void
 read_events (MspTrace *self, MspJson *json)
 {
   while (msp_json_peek (json) == MSP_JSON_ARRAY)
     {
       msp_json_enter (json);
-      read_entered_events (self, json);
+      msp_trace_read_events (json, add_event, self);
     }
 }
 
@@ -223,7 +212,7 @@ read_wrapped_events (MspTrace *self, MspJson *json)
     if (msp_slice_is (key, "traceEvents") && msp_json_peek (json) == MSP_JSON_ARRAY)
       {
         msp_json_enter (json);
-        read_entered_events (self, json);
+        msp_trace_read_events (json, add_event, self);
       }
 }
 

@@ -99,8 +99,10 @@ add_slice (MspKinetoTrace *self, const MspTraceEvent *event)
 }
 
 static void
-add_event (MspKinetoTrace *self, const MspTraceEvent *event)
+add_event (const MspTraceEvent *event, gpointer trace)
 {
+  MspKinetoTrace *self = trace;
+
   if (event->phase == 'X')
     add_slice (self, event);
   else if (event->phase == 's' || event->phase == 'f')
@@ -117,16 +119,8 @@ add_event (MspKinetoTrace *self, const MspTraceEvent *event)
 static void
 read_events (MspKinetoTrace *self, MspJson *json)
 {
-  const MspJsonNode *node = NULL;
-  MspTraceEvent event;
-
-  if (msp_json_enter (json) != MSP_JSON_ARRAY)
-    return;
-  while (msp_json_next (json, NULL) && (node = msp_json_take (json)) != NULL)
-    {
-      msp_trace_event_parse (&event, json, node);
-      add_event (self, &event);
-    }
+  if (msp_json_enter (json) == MSP_JSON_ARRAY)
+    msp_trace_read_events (json, add_event, self);
 }
 
 static void

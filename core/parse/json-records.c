@@ -1,0 +1,277 @@
+/* Threads work in a relay. Each cuts a chunk off the input, scans it while the others scan theirs,
+ * and waits for its turn to hand the records over.
+ *
+ * A cut is only a guess at the end of a record. It is proved when the chunk before it, whose own
+ * start has been proved, parses strictly and ends there. At the first byte that is in any doubt the
+ * relay stops and puts back all that follows, so only the plain scanner ever meets damage. */
+#include "core/parse/json-records.h"
+
+#include "core/base/threads.h"
+#include "core/parse/json-private.h"
+
+#include <pthread.h>
+
+/* Large against the cost of waking a thread, and small enough to stay in the cache. */
+#define CHUNK_BYTES ((gsize)256 << 10)
+
+enum {
+  MAX_HELPERS = 3, /* reading and handing over are serial, and more would only wait */
+  MAX_PAUSE_CHUNKS = 256,
+  WORTHWHILE_CHUNKS = 8,
+};
+
+/* The locks are POSIX's because ThreadSanitizer cannot see GLib's. */
+typedef struct {
+  MspJson *json;
+  const MspJsonRecordReader *reader;
+  gpointer data;
+  gsize chunk_bytes;
+  gint has_stopped;
+
+  pthread_mutex_t input_lock; /* for the scanner's window, and these */
+  guint64 chunk_count;
+  gboolean is_input_spent;
+
+  pthread_mutex_t turn_lock;
+  pthread_cond_t has_turned;
+  guint64 turn; /* the chunk whose thread may use the scanner's texts, and these */
+  guint64 record_count;
+  GString *unproved;
+} Relay;
+
+typedef struct {
+  guint64 number;
+  char *start;      /* right after a record */
+  MspWindow window; /* its unread part is what could not be scanned */
+  MspJsonParser parser;
+  GArray *records; /* MspSlice */
+  GArray *digests;
+} Chunk;
+
+static gsize
+chunk_bytes_of (const MspJsonRecordReader *reader)
+{
+  return reader->chunk_bytes > 0 ? reader->chunk_bytes : CHUNK_BYTES;
+}
+
+static const char *
+skip_space_backwards (const char *start, const char *at)
+{
+  while (at > start && msp_json_is_space (at[-1]))
+    at--;
+  return at;
+}
+
+/* The length up to the last `}` that `,{"` follows, blanks aside, or 0. */
+static gsize
+guess_cut (const char *start, gsize length)
+{
+  for (const char *brace; (brace = memrchr (start, '{', length)) != NULL;)
+    {
+      const char *at = skip_space_backwards (start, brace);
+
+      length = (gsize)(brace - start);
+      if (at == start || at[-1] != ',' || *msp_json_skip_space (brace + 1) != '"')
+        continue;
+      at = skip_space_backwards (start, at - 1);
+      if (at > start && at[-1] == '}')
+        return (gsize)(at - start);
+    }
+  return 0;
+}
+
+static gboolean
+cut_chunk (Relay *self, Chunk *chunk)
+{
+  MspWindow *input = &self->json->window;
+  gsize length = 0;
+
+  pthread_mutex_lock (&self->input_lock);
+  if (!self->is_input_spent && !g_atomic_int_get (&self->has_stopped))
+    {
+      msp_window_fill (input, self->chunk_bytes);
+      length = guess_cut (input->next, MIN (msp_window_unread (input), self->chunk_bytes));
+    }
+  self->is_input_spent = length == 0;
+  if (length > 0)
+    {
+      msp_window_split (input, length, &chunk->window);
+      chunk->start = chunk->window.next;
+      chunk->number = self->chunk_count++;
+    }
+  pthread_mutex_unlock (&self->input_lock);
+  return length > 0;
+}
+
+/* Takes a comma and a flawless object, if they come next. Its nodes start at @first_node. */
+static inline gboolean
+scan_record (const MspJson *json, Chunk *chunk, gsize first_node, MspSlice *record)
+{
+  MspJsonParser *parser = &chunk->parser;
+  const char *comma = msp_json_skip_space (chunk->window.next);
+  const char *start = *comma == ',' ? msp_json_skip_space (comma + 1) : "";
+
+  if (*start != '{'
+      || !msp_json_parse_flawless (parser, start, first_node,
+                                   json->limits.json_depth - json->closers->len))
+    return FALSE;
+
+  *record = (MspSlice){ start, (gsize)(parser->stop - start) };
+  if (record->length > json->limits.string_bytes
+      || parser->nodes[first_node].node_count > json->parser.max_nodes)
+    return FALSE;
+  chunk->window.next += parser->stop - chunk->window.next;
+  return TRUE;
+}
+
+/* FALSE if the nodes have outgrown their place, which leaves the digests pointing nowhere. */
+static gboolean
+scan_chunk (const Relay *self, Chunk *chunk, guint *record_count)
+{
+  const MspJsonRecordReader *reader = self->reader;
+  gsize node_capacity = chunk->parser.node_capacity;
+  gsize node_count = 0;
+  MspSlice record;
+  guint count = 0;
+
+  for (; scan_record (self->json, chunk, node_count, &record); count++)
+    {
+      const MspJsonNode *node = chunk->parser.nodes + node_count;
+
+      if (count == chunk->records->len)
+        {
+          g_array_set_size (chunk->records, 2 * count + 1);
+          g_array_set_size (chunk->digests, 2 * count + 1);
+        }
+      g_array_index (chunk->records, MspSlice, count) = record;
+      reader->digest (node, chunk->digests->data + count * reader->digest_bytes);
+      node_count += node->node_count;
+    }
+  *record_count = count;
+  return chunk->parser.node_capacity == node_capacity;
+}
+
+static void
+hand_over (Relay *self, Chunk *chunk, guint record_count)
+{
+  const MspJsonRecordReader *reader = self->reader;
+  const char *rest = chunk->window.next;
+
+  if (g_atomic_int_get (&self->has_stopped))
+    {
+      record_count = 0;
+      rest = chunk->start;
+    }
+  for (guint i = 0; i < record_count; i++)
+    {
+      self->json->record = g_array_index (chunk->records, MspSlice, i);
+      reader->consume (self->json, chunk->digests->data + i * reader->digest_bytes, self->data);
+    }
+  self->record_count += record_count;
+  if (rest == chunk->window.end)
+    return;
+  g_string_append_len (self->unproved, rest, chunk->window.end - rest);
+  g_atomic_int_set (&self->has_stopped, TRUE);
+}
+
+static void
+await_turn (Relay *self, const Chunk *chunk)
+{
+  pthread_mutex_lock (&self->turn_lock);
+  while (self->turn != chunk->number)
+    pthread_cond_wait (&self->has_turned, &self->turn_lock);
+  pthread_mutex_unlock (&self->turn_lock);
+}
+
+static void
+end_turn (Relay *self)
+{
+  pthread_mutex_lock (&self->turn_lock);
+  self->turn++;
+  pthread_mutex_unlock (&self->turn_lock);
+  pthread_cond_broadcast (&self->has_turned);
+}
+
+/* @helpers is NULL for a helper, which leaves when its core is wanted back. */
+static void
+run_legs (Relay *self, MspHelpers *helpers)
+{
+  g_autoptr (GArray) records = g_array_new (FALSE, FALSE, sizeof (MspSlice));
+  g_autoptr (GArray) digests = g_array_new (FALSE, FALSE, (guint)self->reader->digest_bytes);
+  Chunk chunk = { .parser.max_nodes = G_MAXINT32, .records = records, .digests = digests };
+
+  while ((helpers != NULL || msp_cores_count_spare () >= 0) && cut_chunk (self, &chunk))
+    {
+      guint record_count;
+
+      if (helpers != NULL)
+        msp_helpers_recruit (helpers, MAX_HELPERS);
+      while (!scan_chunk (self, &chunk, &record_count))
+        chunk.window.next = chunk.start;
+      await_turn (self, &chunk);
+      hand_over (self, &chunk, record_count);
+      end_turn (self);
+    }
+  msp_window_clear (&chunk.window);
+  g_free (chunk.parser.nodes);
+}
+
+static void
+help_with_relay (gpointer relay)
+{
+  run_legs (relay, NULL);
+}
+
+/* Adds to @record_count, and returns whether it came far enough to have paid. */
+static gboolean
+run_relay (MspJson *json, const MspJsonRecordReader *reader, gpointer data, guint64 *record_count)
+{
+  g_autoptr (GString) unproved = g_string_new (NULL);
+  Relay self = {
+    .json = json,
+    .reader = reader,
+    .data = data,
+    .chunk_bytes = chunk_bytes_of (reader),
+    .input_lock = PTHREAD_MUTEX_INITIALIZER,
+    .turn_lock = PTHREAD_MUTEX_INITIALIZER,
+    .has_turned = PTHREAD_COND_INITIALIZER,
+    .unproved = unproved,
+  };
+  MspHelpers helpers = { help_with_relay, &self };
+
+  run_legs (&self, &helpers);
+  msp_helpers_join (&helpers);
+  pthread_mutex_destroy (&self.input_lock);
+  pthread_mutex_destroy (&self.turn_lock);
+  pthread_cond_destroy (&self.has_turned);
+
+  msp_window_put_back (&json->window, unproved->str, unproved->len);
+  *record_count += self.record_count;
+  return self.chunk_count >= WORTHWHILE_CHUNKS;
+}
+
+guint64
+msp_json_read_records (MspJson *self, const MspJsonRecordReader *reader, gpointer data)
+{
+  g_autofree gpointer digest = g_malloc (reader->digest_bytes);
+  gsize chunk_bytes = chunk_bytes_of (reader);
+  guint64 pause_chunks = 1; /* grows while damage keeps stopping the relay */
+  guint64 pause_end = msp_window_position (&self->window) + chunk_bytes;
+  guint64 relayed_count = 0;
+  const MspJsonNode *record;
+
+  self->may_read_ahead = TRUE;
+  while (msp_json_next (self, NULL) && (record = msp_json_take (self)) != NULL)
+    {
+      reader->digest (record, digest);
+      reader->consume (self, digest, data);
+      if (G_LIKELY (msp_window_position (&self->window) < pause_end) || self->is_resynchronised)
+        continue;
+      if (msp_cores_count_spare () > 0)
+        pause_chunks = run_relay (self, reader, data, &relayed_count)
+                           ? 1
+                           : MIN (2 * pause_chunks, MAX_PAUSE_CHUNKS);
+      pause_end = msp_window_position (&self->window) + pause_chunks * chunk_bytes;
+    }
+  return relayed_count;
+}
