@@ -57,7 +57,12 @@ kind_of_sheet (const char *sheet_name, const int *columns)
     return "Communication";
   if (columns[DEVICE] >= 0)
     return "Kernel";
-  return msp_name_matches (sheet_name, "AclAPI|NodeAPI|RuntimeAPI") ? sheet_name : "API";
+  /* A full sheet goes on in "AclAPI (2)". */
+  if (g_str_has_prefix (sheet_name, "AclAPI"))
+    return "AclAPI";
+  if (g_str_has_prefix (sheet_name, "RuntimeAPI"))
+    return "RuntimeAPI";
+  return g_str_has_prefix (sheet_name, "NodeAPI") ? "NodeAPI" : "API";
 }
 
 /* Starts and ends are rounded, and only the duration is exact. */

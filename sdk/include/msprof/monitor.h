@@ -77,8 +77,8 @@ typedef struct {
   MspmonKind mspti_kinds;   /* the kinds that MSPTI was asked for */
   uint64_t held;            /* records in the buffer, and not sent yet */
   uint64_t sent;            /* records written to the socket */
-  uint64_t dropped;         /* records lost; with the two above, all that there were */
-  uint64_t refused_buffers; /* times MSPTI got no buffer, each losing an unknown number */
+  uint64_t dropped;         /* records lost */
+  uint64_t refused_buffers; /* times MSPTI got none; each lost an unknown number, counted as 1 */
 } MspmonCounts;
 
 /* Forgets earlier records and starts. @kinds is a list such as "Marker,Kernel", out of Marker,
