@@ -25,10 +25,17 @@ remove_entry (const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_
   return remove (path);
 }
 
-static void
-remove_tree (gpointer path)
+void
+msp_test_remove_tree (const char *path)
 {
   nftw (path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+static void
+drop_scratch_dir (gpointer path)
+{
+  if (g_getenv ("MSPROF_KEEP_SCRATCH") == NULL)
+    msp_test_remove_tree (path);
   g_free (path);
 }
 
@@ -39,7 +46,7 @@ msp_test_scratch_dir (void)
   char *path = g_dir_make_tmp ("msprof-test-XXXXXX", &error);
 
   g_assert_no_error (error);
-  g_test_queue_destroy (remove_tree, path);
+  g_test_queue_destroy (drop_scratch_dir, path);
   return path;
 }
 
