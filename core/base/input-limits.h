@@ -10,6 +10,9 @@ typedef struct {
   guint64 archive_depth;   /* archives inside archives */
   guint64 json_depth;
   guint64 string_bytes; /* one JSON value or CSV row */
+  /* Of the files that analyzers ask for. Passing these costs only those files. */
+  guint64 extra_file_bytes;
+  guint64 extra_total_bytes;
 } MspLimits;
 
 #define MSP_DEFAULT_LIMITS                                                                         \
@@ -18,4 +21,6 @@ typedef struct {
                 .entries = 10000000,                                                               \
                 .archive_depth = 8,                                                                \
                 .json_depth = 200,                                                                 \
-                .string_bytes = 64 << 20 })
+                .string_bytes = 64 << 20,                                                          \
+                .extra_file_bytes = 32 << 20,                                                      \
+                .extra_total_bytes = 256 << 20 })

@@ -5,6 +5,7 @@
 #include "core/cli/privacy.h"
 #include "core/cli/progress.h"
 #include "core/host/host.h"
+#include "core/host/plugin-data.h"
 #include "core/report/terminal.h"
 
 #include <string.h>
@@ -21,6 +22,8 @@ static const struct {
   { "archive-depth", G_STRUCT_OFFSET (MspLimits, archive_depth) },
   { "json-depth", G_STRUCT_OFFSET (MspLimits, json_depth) },
   { "string-bytes", G_STRUCT_OFFSET (MspLimits, string_bytes) },
+  { "extra-file-bytes", G_STRUCT_OFFSET (MspLimits, extra_file_bytes) },
+  { "extra-total-bytes", G_STRUCT_OFFSET (MspLimits, extra_total_bytes) },
 };
 
 /* Leaves @value alone if @text is NULL. */
@@ -188,8 +191,10 @@ msp_invocation_discover (const MspInvocation *self, GError **error)
   MspRegistry *registry =
       folders != NULL ? msp_registry_discover ((const char *const *)folders, config, error) : NULL;
 
-  if (registry != NULL)
-    warn_of_unloadable_plugins (self, registry);
+  if (registry == NULL)
+    return NULL;
+  msp_plugin_data_merge (registry, config, self->catalogue);
+  warn_of_unloadable_plugins (self, registry);
   return registry;
 }
 

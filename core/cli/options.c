@@ -67,6 +67,7 @@ list_entries (MspOptions *self, MspOptionGroups wanted, Questions *questions)
     VALUES ("plugin-path", &self->plugin_paths, "DIR"),
     VALUES ("rules", &self->rule_paths, "PATH"),
     VALUE ("fail-on", 0, &self->fail_on, "SEVERITY"),
+    FLAG ("in-process", 0, &self->is_in_process),
   };
   const GOptionEntry input[] = {
     VALUE ("baseline", 0, &self->baseline, "PATH"),

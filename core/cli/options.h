@@ -35,6 +35,7 @@ typedef struct {
   char **settings;
   char **offered_settings; /* `KEY=VALUE` for the command's analyzer, which may not know KEY */
   char *fail_on;
+  gboolean is_in_process;
 
   char *output_dir;
   char *formats;

@@ -16,7 +16,8 @@ run_analyzers (const MspPlan *plan, MspModel *model, GError **error)
                             .catalogue = invocation->catalogue,
                             .is_verbose = invocation->options->is_verbose,
                             .progress = msp_progress_update,
-                            .progress_data = &progress };
+                            .progress_data = &progress,
+                            .is_in_process = invocation->options->is_in_process };
   const MspEngine *engine = invocation->engine;
   GPtrArray *outcomes =
       engine != NULL ? engine->run (plan->selection, model, &options, engine->user_data, error)
@@ -42,8 +43,13 @@ msp_pipeline_follow (MspPlan *plan, const MspPipelineDefaults *defaults, GError 
 
   MspTableSet tables = (msp_selection_tables (plan->selection) & ~defaults->unread_tables)
                        | defaults->extra_tables | MSP_TABLE_BIT (MSP_TABLE_STEPS);
+  g_auto (GStrv) file_patterns = msp_selection_file_patterns (plan->selection);
+
+  invocation->load.file_patterns = (const char *const *)file_patterns;
+
   g_autoptr (MspModel) model = msp_invocation_load (invocation, tables, error);
 
+  invocation->load.file_patterns = NULL;
   if (model == NULL)
     return MSP_EXIT_FAILURE;
 

@@ -141,7 +141,7 @@ plan_analyzers (MspPlan *plan, const MspOptions *options, GError **error)
 
   plan->config = json_node_get_object (msp_config_root (plan->invocation->config));
   plan->registry = msp_invocation_discover (plan->invocation, error);
-  if (plan->registry == NULL || !msp_rule_packs_load (plan->invocation, error)
+  if (plan->registry == NULL || !msp_rule_packs_load (plan->invocation, plan->registry, error)
       || !apply_settings (plan, options, error))
     return FALSE;
   msp_rule_packs_declare_tables (plan->invocation);

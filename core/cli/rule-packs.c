@@ -4,6 +4,7 @@
 #include "core/base/locations.h"
 #include "core/cli/pack-rule.h"
 #include "core/host/config-paths.h"
+#include "core/host/plugin-data.h"
 #include "core/host/protocol.h"
 
 #define PACK_FORMAT 1
@@ -91,6 +92,24 @@ load_folder (MspPackTarget *target, const char *folder, gboolean may_be_empty, G
   return TRUE;
 }
 
+/* The user cannot mend a vendor's pack, so a faulty one stops nothing. */
+static void
+load_those_of_plugins (MspPackTarget *target, const MspRegistry *registry,
+                       MspDiagnostics *diagnostics)
+{
+  g_autoptr (GPtrArray) folders = msp_plugin_data_folders (registry);
+
+  for (guint i = 0; i < folders->len; i++)
+    {
+      g_autofree char *folder = g_build_filename (folders->pdata[i], "rules", NULL);
+      g_autoptr (GError) error = NULL;
+
+      if (!load_folder (target, folder, TRUE, &error))
+        msp_diagnostics_add (diagnostics, MSP_DIAGNOSTIC_WARNING, "plugin.rules-faulty", folder,
+                             MSP_FIELDS ({ "cause", msp_text (error->message) }));
+    }
+}
+
 static gboolean
 load_all (MspPackTarget *target, char **paths, GError **error)
 {
@@ -109,7 +128,7 @@ load_all (MspPackTarget *target, char **paths, GError **error)
 }
 
 gboolean
-msp_rule_packs_load (MspInvocation *invocation, GError **error)
+msp_rule_packs_load (MspInvocation *invocation, const MspRegistry *registry, GError **error)
 {
   g_autoptr (MspSql) sql = msp_sql_new (error);
   JsonObject *section = advisor_section (invocation);
@@ -120,10 +139,13 @@ msp_rule_packs_load (MspInvocation *invocation, GError **error)
   MspPackTarget target = { sql, section, shipped, invocation->catalogue };
 
   json_object_set_object_member (section, "packs", json_object_new ());
-  if (shipped != NULL && load_all (&target, invocation->options->rule_paths, error))
-    return TRUE;
-  msp_error_add_code (error, "rules.faulty");
-  return FALSE;
+  if (shipped == NULL || !load_all (&target, invocation->options->rule_paths, error))
+    {
+      msp_error_add_code (error, "rules.faulty");
+      return FALSE;
+    }
+  load_those_of_plugins (&target, registry, invocation->diagnostics);
+  return TRUE;
 }
 
 static void

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/host/budget.h"
+#include "core/host/call-results.h"
 #include "core/host/options.h"
 
 #include <string.h>
@@ -24,6 +25,7 @@ msp_analyzer_info_free (MspAnalyzerInfo *self)
   g_free (self->path);
   g_strfreev (self->needed_analyzers);
   g_strfreev (self->optional_analyzers);
+  g_strfreev (self->file_patterns);
   msp_reason_clear (&self->load_failure);
   g_free (self);
 }
@@ -82,7 +84,7 @@ read_tables (char **names, gboolean are_needed, MspTableSet *tables, GError **er
 {
   for (; *names != NULL; names++)
     {
-      int table = msp_table_find (*names);
+      int table = msp_table_find_public (*names);
 
       if (table >= 0)
         *tables |= MSP_TABLE_BIT (table);
@@ -106,6 +108,31 @@ check_name (const char *name, GError **error)
   return FALSE;
 }
 
+static gboolean
+check_flags (guint32 flags, GError **error)
+{
+  guint32 unknown =
+      flags & ~(guint32)(MSP_ANALYZER_DEFAULT | MSP_ANALYZER_USES_BASELINE | MSP_ANALYZER_SKIMS);
+
+  if (unknown != 0)
+    g_set_error (error, MSP_ERROR, MSP_ERROR_PLUGIN, "its flags 0x%x are unknown", unknown);
+  return unknown == 0;
+}
+
+static gboolean
+check_patterns (char **patterns, GError **error)
+{
+  for (; *patterns != NULL; patterns++)
+    if (!msp_is_plain_relative_path (*patterns))
+      {
+        g_set_error (error, MSP_ERROR, MSP_ERROR_PLUGIN,
+                     "file pattern '%s': it must be a relative path, without '.' or '..'",
+                     *patterns);
+        return FALSE;
+      }
+  return TRUE;
+}
+
 MspAnalyzerInfo *
 msp_analyzer_info_new (GVariant *descriptor, const char *path, GError **error)
 {
@@ -115,10 +142,12 @@ msp_analyzer_info_new (GVariant *descriptor, const char *path, GError **error)
   g_auto (GStrv) optional_tables = NULL;
 
   self->path = g_strdup (path);
-  g_variant_get (descriptor, "(sssubb@*^as^as^as^as)", &self->name, &self->version, &self->summary,
-                 &self->flags, &self->has_map, &self->has_reduce, &options, &needed_tables,
-                 &optional_tables, &self->needed_analyzers, &self->optional_analyzers);
-  if (check_name (self->name, error) && read_options (self, options, error)
+  g_variant_get (descriptor, "(sssubb@*^as^as^as^as^as)", &self->name, &self->version,
+                 &self->summary, &self->flags, &self->has_map, &self->has_reduce, &options,
+                 &needed_tables, &optional_tables, &self->needed_analyzers,
+                 &self->optional_analyzers, &self->file_patterns);
+  if (check_name (self->name, error) && check_flags (self->flags, error)
+      && check_patterns (self->file_patterns, error) && read_options (self, options, error)
       && read_tables (needed_tables, TRUE, &self->needed_tables, error)
       && read_tables (optional_tables, FALSE, &self->optional_tables, error))
     return g_steal_pointer (&self);
@@ -139,5 +168,20 @@ msp_analyzer_info_new_stand_in (const char *path)
   self->path = g_strdup (path);
   self->needed_analyzers = g_new0 (char *, 1);
   self->optional_analyzers = g_new0 (char *, 1);
+  self->file_patterns = g_new0 (char *, 1);
   return self;
+}
+
+char **
+msp_analyzers_file_patterns (const GPtrArray *analyzers)
+{
+  GPtrArray *patterns = g_ptr_array_new ();
+
+  for (guint i = 0; i < analyzers->len; i++)
+    for (char **pattern = ((const MspAnalyzerInfo *)analyzers->pdata[i])->file_patterns;
+         *pattern != NULL; pattern++)
+      if (!g_ptr_array_find_with_equal_func (patterns, *pattern, g_str_equal, NULL))
+        g_ptr_array_add (patterns, g_strdup (*pattern));
+  g_ptr_array_add (patterns, NULL);
+  return (char **)g_ptr_array_free (patterns, FALSE);
 }

@@ -11,3 +11,6 @@ MspAnalyzerInfo *msp_analyzer_info_new_stand_in (const char *path);
 
 void msp_analyzer_info_free (MspAnalyzerInfo *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspAnalyzerInfo, msp_analyzer_info_free)
+
+/* The distinct file patterns of a list of MspAnalyzerInfo, ending in NULL. */
+char **msp_analyzers_file_patterns (const GPtrArray *analyzers);

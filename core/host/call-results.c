@@ -43,6 +43,22 @@ msp_call_results_add_table (MspOutcome *call, GVariant *table, GError **error)
   return TRUE;
 }
 
+/* Ids are promised to scripts and name catalogue texts, so no two vendors may share one. */
+static gboolean
+check_id (const MspOutcome *call, const char *what, const char *id, GError **error)
+{
+  gsize length = strlen (call->name);
+
+  if (*id == '\0')
+    return refuse (error, what, id, "it has no id");
+  if (g_str_has_prefix (id, call->name) && id[length] == '.' && id[length + 1] != '\0')
+    return TRUE;
+
+  g_autofree char *fault = g_strdup_printf ("its id must be '%s.' and a name", call->name);
+
+  return refuse (error, what, id, fault);
+}
+
 static const gint32 *
 read_ids (GVariant *list, guint32 *count)
 {
@@ -70,8 +86,8 @@ read_finding (MspOutcome *call, GVariant *item, gint32 rank, GError **error)
 
   if (time_us.type == MSP_TYPE_I64)
     time_us = msp_real ((double)time_us.as.integer);
-  if (*finding.id == '\0')
-    return refuse (error, "finding", finding.id, "it has no id");
+  if (!check_id (call, "finding", finding.id, error))
+    return FALSE;
   if (finding.severity > MSP_SEVERITY_HIGH)
     return refuse (error, "finding", finding.id, "its severity is unknown");
   if (time_us.type != MSP_TYPE_NULL && time_us.type != MSP_TYPE_F64)
@@ -130,8 +146,8 @@ msp_call_results_add_note (MspOutcome *call, MspNoteLevel level, const char *cod
   read_note (call, item, rank, NULL);
 }
 
-static gboolean
-is_plain_relative_path (const char *path)
+gboolean
+msp_is_plain_relative_path (const char *path)
 {
   g_auto (GStrv) parts = g_strsplit (path, "/", -1);
 
@@ -178,7 +194,7 @@ read_export (MspOutcome *call, GVariant *item, G_GNUC_UNUSED gint32 rank, GError
     return refuse (error, "export", file->path, "its kind is unknown");
   if (file->kind != MSP_EXPORT_DATABASE_COPY && (file->source != NULL || file->script != NULL))
     return refuse (error, "export", file->path, "only a database's copy has a source or a script");
-  if (!is_plain_relative_path (file->path))
+  if (!msp_is_plain_relative_path (file->path))
     return refuse (error, "export", file->path, "the path must be relative, without '.' or '..'");
   if (file->kind == MSP_EXPORT_FRESH_FOLDER)
     return TRUE;
@@ -189,11 +205,12 @@ read_export (MspOutcome *call, GVariant *item, G_GNUC_UNUSED gint32 rank, GError
 }
 
 static gboolean
-read_chart (MspOutcome *call, GVariant *item, G_GNUC_UNUSED gint32 rank,
-            G_GNUC_UNUSED GError **error)
+read_chart (MspOutcome *call, GVariant *item, G_GNUC_UNUSED gint32 rank, GError **error)
 {
-  g_ptr_array_add (call->charts, msp_chart_new (item));
-  return TRUE;
+  MspChart *chart = msp_chart_new (item);
+
+  g_ptr_array_add (call->charts, chart);
+  return check_id (call, "chart", chart->id, error);
 }
 
 static gboolean

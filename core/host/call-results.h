@@ -13,3 +13,6 @@ gboolean msp_call_results_finish (MspOutcome *call, GVariant *done, gint32 rank,
 /* A note of the host's own. Copies its arguments. */
 void msp_call_results_add_note (MspOutcome *call, MspNoteLevel level, const char *code,
                                 const MspField *fields, guint32 n_fields, gint32 rank);
+
+/* Whether a path that a plugin names stays inside the folder that it is relative to. */
+gboolean msp_is_plain_relative_path (const char *path);

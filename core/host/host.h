@@ -36,11 +36,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspSelection, msp_selection_free)
 /* The model tables that the selected analyzers may read. */
 MspTableSet msp_selection_tables (const MspSelection *self);
 
+/* The files that they ask for; the list ends in NULL. */
+char **msp_selection_file_patterns (const MspSelection *self);
+
 /* Whether all of its analyzers have MSP_ANALYZER_SKIMS. */
 gboolean msp_selection_skims (const MspSelection *self);
 
-/* Counts calls of map and reduce. */
-typedef void (*MspRunProgressFunc) (guint64 done_calls, guint64 total_calls, gpointer user_data);
+/* Counts calls of map and reduce, in thousandths. */
+typedef void (*MspRunProgressFunc) (guint64 done, guint64 total, gpointer user_data);
 
 typedef struct MspRelay MspRelay;
 
@@ -51,7 +54,8 @@ typedef struct {
   gboolean is_verbose;         /* what plugins log or print goes to stderr */
   MspRunProgressFunc progress; /* may be NULL */
   gpointer progress_data;
-  const MspRelay *relay; /* see relay.h; NULL to make all calls here */
+  const MspRelay *relay;  /* see relay.h; NULL to make all calls here */
+  gboolean is_in_process; /* one call at a time on a thread of this process, without limits */
 } MspRunOptions;
 
 /* An MspOutcome for each analyzer of the selection, in its order. Whatever goes wrong in a worker

@@ -1,6 +1,8 @@
 #include "core/host/pool.h"
 
+#include "core/host/backtrace.h"
 #include "core/host/channel.h"
+#include "core/host/in-process.h"
 #include "core/host/memory-use.h"
 
 #include <poll.h>
@@ -18,7 +20,9 @@ enum {
 };
 
 struct MspWorker {
-  pid_t pid; /* -1 once it has been waited for */
+  pid_t pid;            /* -1 once it has been waited for */
+  MspInProcess *thread; /* in place of a process */
+  char *plugin_path;
   gpointer user_data;
   MspChannel channel;
   MspBudget budget;
@@ -29,6 +33,8 @@ struct MspWorker {
   gboolean has_ended;
   MspFault fault;
   char *fault_text;
+  GPtrArray *stack_frames;
+  char *backtrace;
 };
 
 struct MspPool {
@@ -40,8 +46,12 @@ struct MspPool {
 void
 msp_reason_set_fault (MspReason *reason, MspFault fault, const char *call)
 {
+  g_autofree char *backtrace =
+      fault.backtrace != NULL ? g_strdup_printf (" Backtrace: %s", fault.backtrace) : g_strdup ("");
+
   msp_reason_set (reason, fault.id,
-                  MSP_FIELDS ({ "call", msp_text (call) }, { "detail", fault.detail }));
+                  MSP_FIELDS ({ "call", msp_text (call) }, { "detail", fault.detail },
+                              { "backtrace", msp_text (backtrace) }));
 }
 
 static void
@@ -52,6 +62,10 @@ worker_free (gpointer data)
   if (self->pid > 0)
     msp_process_end (self->pid);
   msp_channel_clear (&self->channel);
+  g_clear_pointer (&self->thread, msp_in_process_end);
+  g_ptr_array_unref (self->stack_frames);
+  g_free (self->backtrace);
+  g_free (self->plugin_path);
   g_free (self->fault_text);
   g_free (self);
 }
@@ -107,8 +121,21 @@ fail_for_memory (MspWorker *self)
 }
 
 static void
+add_backtrace (MspWorker *self)
+{
+  self->backtrace = msp_backtrace_describe (self->stack_frames, self->plugin_path);
+  self->fault.backtrace = self->backtrace;
+}
+
+static void
 fail_for_ending (MspWorker *self)
 {
+  if (self->thread != NULL)
+    {
+      self->fault = MSP_FAULT_GARBLED;
+      return;
+    }
+
   int status = msp_process_end (self->pid);
 
   self->pid = -1;
@@ -125,6 +152,7 @@ fail_for_ending (MspWorker *self)
                   name != NULL
                       ? g_strdup_printf ("SIG%s (%s)", name, sigdescr_np (WTERMSIG (status)))
                       : g_strdup_printf ("%d", WTERMSIG (status)));
+  add_backtrace (self);
 }
 
 MspWorker *
@@ -135,7 +163,12 @@ msp_pool_start (MspPool *self, const MspProcessSpec *spec, gpointer user_data)
 
   worker->user_data = user_data;
   worker->channel.fd = -1;
-  worker->pid = msp_process_spawn (spec, &worker->channel.fd, &error);
+  worker->plugin_path = g_strdup (spec->plugin_path);
+  worker->stack_frames = g_ptr_array_new_with_free_func (g_free);
+  if (spec->is_in_process)
+    worker->thread = msp_in_process_start (spec, &worker->channel.fd, &error);
+  else
+    worker->pid = msp_process_spawn (spec, &worker->channel.fd, &error);
   if (error != NULL)
     fail_with_text (worker, "host.no-worker", g_strdup (error->message));
   g_ptr_array_add (self->workers, worker);
@@ -191,7 +224,7 @@ check_workers_if_due (MspPool *self)
     {
       MspWorker *worker = self->workers->pdata[i];
 
-      if (worker->fault.id == NULL)
+      if (worker->fault.id == NULL && worker->thread == NULL)
         check_worker (worker, MIN (elapsed_us, MAX_CHARGED_GAP_MS * G_TIME_SPAN_MILLISECOND));
     }
 }
@@ -212,7 +245,12 @@ absorb_message (MspWorker *self, MspMessageKind kind, GVariant *body)
   else if (kind == MSP_MESSAGE_OUT_OF_MEMORY)
     fail_for_memory (self);
   else if (kind == MSP_MESSAGE_WROTE_TO_MODEL)
-    self->fault = (MspFault){ "host.wrote-to-model" };
+    {
+      self->fault = (MspFault){ "host.wrote-to-model" };
+      add_backtrace (self);
+    }
+  else if (kind == MSP_MESSAGE_STACK_FRAME && self->stack_frames->len < MSP_MAX_STACK_FRAMES)
+    g_ptr_array_add (self->stack_frames, g_variant_dup_string (body, NULL));
   else if ((kind == MSP_MESSAGE_FETCH || kind == MSP_MESSAGE_OPEN)
            && !g_queue_is_empty (&self->channel.outgoing))
     self->fault = MSP_FAULT_GARBLED; /* it has not read the last answer */

@@ -13,6 +13,7 @@ typedef struct MspWorker MspWorker;
 typedef struct {
   const char *id;
   MspCell detail;
+  const char *backtrace; /* may be NULL */
 } MspFault;
 
 #define MSP_FAULT_GARBLED ((MspFault){ "host.garbled" })

@@ -11,6 +11,7 @@ typedef struct {
   const char *analyzer_name; /* NULL to have the file described */
   const MspModel *model;     /* NULL then too */
   gboolean is_verbose;
+  gboolean is_in_process; /* for the pool, which then starts a thread instead */
 } MspProcessSpec;
 
 /* The process id, or -1. @socket_fd becomes the host's end of the channel. */

@@ -27,8 +27,10 @@ typedef enum {
   MSP_MESSAGE_ANALYZERS,
   MSP_MESSAGE_FETCH,
   MSP_MESSAGE_OPEN, /* an absent profile; MSP_MESSAGE_NO_TABLE says that its block has arrived */
+  MSP_MESSAGE_PROGRESS,
   MSP_MESSAGE_DONE,
   /* A worker's last words. */
+  MSP_MESSAGE_STACK_FRAME,
   MSP_MESSAGE_DECLINED,
   MSP_MESSAGE_MISUSED,
   MSP_MESSAGE_OUT_OF_MEMORY,
@@ -74,8 +76,13 @@ typedef struct {
 
 /* Type, name, default, help. */
 #define MSP_WIRE_OPTION "(usmss)"
-/* Name, version, summary, flags, has map, has reduce, options, and the four lists of needs. */
-#define MSP_WIRE_ANALYZER "(sssubba" MSP_WIRE_OPTION "asasasas)"
+/* Name, version, summary, flags, has map, has reduce, options, the four lists of needs, and file
+ * patterns. */
+#define MSP_WIRE_ANALYZER "(sssubba" MSP_WIRE_OPTION "asasasasas)"
+
+/* Innermost first, as the text `OFFSET<tab>SYMBOL<tab>MODULE`; the symbol may be empty. */
+#define MSP_WIRE_STACK_FRAME "s"
+#define MSP_MAX_STACK_FRAMES 12
 
 /* clang-format on */
 

@@ -20,6 +20,7 @@ typedef struct {
   MspTableSet optional_tables;
   char **needed_analyzers;
   char **optional_analyzers;
+  char **file_patterns;
   gboolean has_map;
   gboolean has_reduce;
   /* Set in the stand-in for a file that could not be loaded, which is named after that file and

@@ -7,11 +7,16 @@
 #include "core/host/relay.h"
 #include "core/host/result-table.h"
 
+#include <math.h>
+
+#define PROGRESS_PER_CALL 1000
+
 typedef struct {
   MspJob *job;
   MspWorker *worker;
   guint32 call;
   MspOutcome *results;
+  double done_share; /* of its call, as the plugin tells it */
 } Assignment;
 
 typedef struct {
@@ -92,6 +97,7 @@ start_call (Assignment *assignment, guint32 call)
   MspBudget budget;
 
   assignment->call = call;
+  assignment->done_share = 0;
   assignment->results = msp_job_start_call (assignment->job, call, &budget);
   msp_worker_set_budget (assignment->worker, budget);
   msp_worker_send (assignment->worker, MSP_MESSAGE_CALL,
@@ -102,7 +108,8 @@ static void
 start_worker (Scheduler *self, MspJob *job, guint32 call)
 {
   const MspAnalyzerInfo *analyzer = msp_job_analyzer (job);
-  MspProcessSpec spec = { analyzer->path, analyzer->name, self->model, self->options->is_verbose };
+  MspProcessSpec spec = { analyzer->path, analyzer->name, self->model, self->options->is_verbose,
+                          self->options->is_in_process };
   Assignment *assignment = g_new0 (Assignment, 1);
 
   assignment->job = job;
@@ -229,7 +236,8 @@ handle_event (Scheduler *self, MspEvent event)
   Assignment *assignment = event.user_data;
   g_autoptr (GError) error = NULL;
 
-  if (msp_run_is_recording (self->options))
+  if (msp_run_is_recording (self->options)
+      && (event.fault.id != NULL || event.kind != MSP_MESSAGE_PROGRESS))
     self->options->relay->record (msp_job_analyzer (assignment->job)->name, assignment->call,
                                   &event, self->options->relay->user_data);
   if (event.fault.id != NULL)
@@ -240,6 +248,9 @@ handle_event (Scheduler *self, MspEvent event)
     answer_fetch (assignment, event.body);
   else if (event.kind == MSP_MESSAGE_OPEN && assignment->call == MSP_FROM_REDUCE)
     answer_open (self, assignment, g_variant_get_uint32 (event.body));
+  else if (event.kind == MSP_MESSAGE_PROGRESS)
+    assignment->done_share =
+        fmin (fmax (g_variant_get_double (event.body), assignment->done_share), 1);
   else if (event.kind != MSP_MESSAGE_TABLE)
     fail_call (self, assignment, MSP_FAULT_GARBLED);
   else if (!msp_call_results_add_table (assignment->results, event.body, &error))
@@ -274,13 +285,19 @@ report_progress (const Scheduler *self)
       done_calls += msp_job_done_calls (self->jobs->pdata[i]);
       total_calls += msp_job_total_calls (self->jobs->pdata[i]);
     }
-  self->options->progress (done_calls, total_calls, self->options->progress_data);
+
+  guint64 done = done_calls * PROGRESS_PER_CALL;
+
+  for (guint i = 0; i < self->assignments->len; i++)
+    done += (guint64)(((const Assignment *)self->assignments->pdata[i])->done_share
+                      * PROGRESS_PER_CALL);
+  self->options->progress (done, total_calls * PROGRESS_PER_CALL, self->options->progress_data);
 }
 
 static void
 run_jobs (Scheduler *self)
 {
-  guint capacity = msp_pool_capacity (self->options->jobs);
+  guint capacity = self->options->is_in_process ? 1 : msp_pool_capacity (self->options->jobs);
 
   for (;;)
     {

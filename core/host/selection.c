@@ -1,6 +1,7 @@
 #include "core/host/selection.h"
 
 #include "core/base/error.h"
+#include "core/host/analyzer-info.h"
 #include "core/host/config-paths.h"
 #include "core/host/options.h"
 #include "core/host/protocol.h"
@@ -151,8 +152,9 @@ settle_tables (MspSelected *item, JsonObject *config, GError **error)
   for (guint i = 0; is_sound && i < json_array_get_length (names); i++)
     {
       JsonNode *name = json_array_get_element (names, i);
-      int table =
-          msp_json_holds (name, G_TYPE_STRING) ? msp_table_find (json_node_get_string (name)) : -1;
+      int table = msp_json_holds (name, G_TYPE_STRING)
+                      ? msp_table_find_public (json_node_get_string (name))
+                      : -1;
 
       is_sound = table >= 0;
       item->tables |= is_sound ? MSP_TABLE_BIT (table) : 0;
@@ -209,6 +211,16 @@ msp_selection_tables (const MspSelection *self)
   for (guint i = 0; i < self->items->len; i++)
     tables |= ((MspSelected *)self->items->pdata[i])->tables;
   return tables;
+}
+
+char **
+msp_selection_file_patterns (const MspSelection *self)
+{
+  g_autoptr (GPtrArray) analyzers = g_ptr_array_new ();
+
+  for (guint i = 0; i < self->items->len; i++)
+    g_ptr_array_add (analyzers, (gpointer)((MspSelected *)self->items->pdata[i])->analyzer);
+  return msp_analyzers_file_patterns (analyzers);
 }
 
 gboolean

@@ -24,7 +24,7 @@ typedef struct {
   union {
     MspRows tables[MSP_N_TABLES];
     struct {
-      MSP_TABLES (MSP_DRAFT_TABLE)
+      MSP_STORED_TABLES (MSP_DRAFT_TABLE)
     };
   };
 } MspDraft;
@@ -43,7 +43,7 @@ void *msp_draft_add_row (MspDraft *self, MspTableId table);
   {                                                                                                \
     return msp_draft_add_row (self, MSP_TABLE_##ID);                                               \
   }
-MSP_TABLES (MSP_DRAFT_ADDER)
+MSP_STORED_TABLES (MSP_DRAFT_ADDER)
 #undef MSP_DRAFT_ADDER
 
 static inline MspTextId

@@ -15,10 +15,10 @@
                                           sizeof (Row) };                                          \
     return &table;                                                                                 \
   }
-MSP_TABLES (DESCRIBE_TABLE)
+MSP_STORED_TABLES (DESCRIBE_TABLE)
 
 #define LIST_TABLE(ID, name, Type, description) describe_##name,
-static const MspTableSchema *(*const describers[]) (void) = { MSP_TABLES (LIST_TABLE) };
+static const MspTableSchema *(*const describers[]) (void) = { MSP_STORED_TABLES (LIST_TABLE) };
 
 const MspTableSchema *
 msp_table_schema (MspTableId table)
@@ -33,6 +33,14 @@ msp_table_find (const char *name)
     if (g_str_equal (msp_table_schema (table)->name, name))
       return table;
   return -1;
+}
+
+int
+msp_table_find_public (const char *name)
+{
+  int table = msp_table_find (name);
+
+  return table < MSP_N_PUBLIC_TABLES ? table : -1;
 }
 
 int

@@ -5,11 +5,29 @@
 #include <msprof/schema.h>
 #include <msprof/types.h>
 
+/* clang-format off */
+
+/* Analyzers reach these through file () alone, each seeing only those of its own patterns. */
+#define MSP_FILES_COLUMNS(X) \
+  X (TEXT, pattern, "", "The pattern that it fits; a file has a row for each") \
+  X (TEXT, path, "", "Its path") \
+  X (TEXT, text, "", "Its contents, if they are UTF-8 without a NUL") \
+  X (TEXT, base64, "", "Its contents otherwise; both are null if it was left out")
+
+/* All that a block holds: the public tables, and then those that no user sees. */
+#define MSP_STORED_TABLES(T) \
+  MSP_TABLES (T) \
+  T (FILES, files, File, "Files of the input that analyzers asked for")
+
+/* clang-format on */
+
 #define MSP_TABLE_ID(ID, name, Type, description) MSP_TABLE_##ID,
 typedef enum {
-  MSP_TABLES (MSP_TABLE_ID) MSP_N_TABLES
+  MSP_STORED_TABLES (MSP_TABLE_ID) MSP_N_TABLES
 } MspTableId;
 #undef MSP_TABLE_ID
+
+#define MSP_N_PUBLIC_TABLES MSP_TABLE_FILES
 
 typedef guint64 MspTableSet;
 #define MSP_TABLE_BIT(id) ((MspTableSet)1 << (id))
@@ -21,7 +39,7 @@ typedef guint64 MspTableSet;
   typedef struct {                                                                                 \
     MSP_##ID##_COLUMNS (MSP_ROW_FIELD)                                                             \
   } Msp##Type##Row;
-MSP_TABLES (MSP_ROW_STRUCT)
+MSP_STORED_TABLES (MSP_ROW_STRUCT)
 #undef MSP_ROW_STRUCT
 #undef MSP_ROW_FIELD
 
@@ -45,6 +63,7 @@ const MspTableSchema *msp_table_schema (MspTableId table);
 
 /* These return -1 for an unknown name. */
 int msp_table_find (const char *name);
+int msp_table_find_public (const char *name);
 int msp_table_find_column (MspTableId table, const char *name);
 
 gsize msp_type_size (MspType type);

@@ -8,6 +8,7 @@
 #include "core/readers/census.h"
 #include "core/readers/damage.h"
 #include "core/readers/database-reader.h"
+#include "core/readers/extra-files.h"
 #include "core/readers/folders.h"
 #include "core/readers/registry.h"
 #include "core/readers/unchosen.h"
@@ -28,6 +29,7 @@ typedef struct {
   MspDiagnostics *diagnostics;
   MspFolders *folders;
   MspCensus *census;
+  MspExtraFiles *extra_files;
   GHashTable *unchosen;      /* NULL without --ranks */
   GHashTable *skipped_paths; /* may be NULL */
 
@@ -76,6 +78,7 @@ seal_profile (MspProfile *profile, MspDraft *draft, gpointer data, GError **erro
   if (self->options->steps != NULL)
     msp_draft_keep_steps (draft, self->options->steps);
   sighting.lacks_chosen_steps = draft->steps.count == 0;
+  msp_extra_files_add_to (self->extra_files, profile->source, draft);
 
   /* A rank that is unknown may yet be told from the other profiles. */
   if (sighting.lacks_chosen_steps
@@ -352,6 +355,7 @@ msp_harvest_read (MspHarvest *self, const char *const *inputs, const MspLoadOpti
                                             retire_file,    show_progress, msp_folders_nesting };
   g_autoptr (MspFolders) folders =
       msp_folders_new (MIN (options->memory_budget_bytes / 4, MAX_WAITING_BYTES), diagnostics);
+  g_autoptr (MspExtraFiles) extra_files = msp_extra_files_gather (inputs, options, diagnostics);
   MspBundleOptions bundle_options = { options->jobs, options->limits, diagnostics,
                                       options->passphrase, options->passphrase_data };
   Intake intake = { inputs,
@@ -360,6 +364,7 @@ msp_harvest_read (MspHarvest *self, const char *const *inputs, const MspLoadOpti
                     diagnostics,
                     folders,
                     self->census,
+                    extra_files,
                     .sightings = self->sightings,
                     .yields = self->yields };
 

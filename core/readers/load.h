@@ -33,6 +33,7 @@ typedef struct {
   gpointer passphrase_data;
   /* If not NULL, these paths together are read in place of the baseline's one. */
   const char *const *baseline_parts;
+  const char *const *file_patterns; /* of the files to keep for analyzers; may be NULL */
 } MspLoadOptions;
 
 /* Everything, on all processors, with the default limits. */

@@ -48,6 +48,7 @@ readers_lib = static_library(
     'choose.c',
     'census.c',
     'combine.c',
+    'extra-files.c',
     'msmonitor/lines.c',
     'msmonitor/record.c',
     'msmonitor/sheet.c',

@@ -62,6 +62,42 @@ study_metadata (const Pass *pass, const MspBlock *block)
     }
 }
 
+static void
+settle_text (const Pass *pass, const MspBlock *block, const char *column, guint64 row,
+             char *(*replace) (MspRedactor *, const char *))
+{
+  MspStrings strings = msp_block_strings (block);
+  MspTextId id = ((const MspTextId *)msp_block_values (block, MSP_TABLE_FILES, column))[row];
+  const char *text = msp_string (&strings, id);
+
+  if (id != MSP_NULL_TEXT)
+    g_hash_table_insert (pass->results, (gpointer)text, replace (pass->redactor, text));
+}
+
+static char *
+keep (G_GNUC_UNUSED MspRedactor *redactor, const char *text)
+{
+  return g_strdup (text);
+}
+
+static char *
+withhold (G_GNUC_UNUSED MspRedactor *redactor, G_GNUC_UNUSED const char *text)
+{
+  return g_strdup ("");
+}
+
+/* Names cannot be found in a binary file, and a pattern is the plugin's own text. */
+static void
+study_files (const Pass *pass, const MspBlock *block)
+{
+  for (guint64 row = 0; row < msp_block_row_count (block, MSP_TABLE_FILES); row++)
+    {
+      settle_text (pass, block, "path", row, msp_redact_path);
+      settle_text (pass, block, "pattern", row, keep);
+      settle_text (pass, block, "base64", row, withhold);
+    }
+}
+
 /* A name learnt from one text must be replaced in all, so all are read before any is changed. */
 static void
 learn (const Pass *pass, const MspModel *model)
@@ -72,6 +108,7 @@ learn (const Pass *pass, const MspModel *model)
       MspStrings strings = msp_block_strings (block);
 
       study_metadata (pass, block);
+      study_files (pass, block);
       g_free (msp_redact_path (pass->redactor, msp_model_profile (model, i)->source));
       for (MspTextId id = MSP_NULL_TEXT + 1; id < strings.count; id++)
         redact_once (pass, msp_string (&strings, id));
@@ -110,6 +147,7 @@ copy_block (const Pass *pass, const MspBlock *block)
   g_autofree MspTextId *new_ids = g_new0 (MspTextId, strings.count);
 
   study_metadata (pass, block);
+  study_files (pass, block);
   for (MspTextId id = MSP_NULL_TEXT + 1; id < strings.count; id++)
     new_ids[id] = msp_draft_intern (draft, redact_once (pass, msp_string (&strings, id)));
   for (MspTableId table = 0; table < MSP_N_TABLES; table++)

@@ -4,8 +4,8 @@
 #include "core/model/model.h"
 
 /* A table of SQL alone, with one row for each profile. */
-#define MSP_SQL_PROFILES MSP_N_TABLES
-#define MSP_SQL_N_TABLES (MSP_N_TABLES + 1)
+#define MSP_SQL_PROFILES MSP_N_PUBLIC_TABLES
+#define MSP_SQL_N_TABLES (MSP_N_PUBLIC_TABLES + 1)
 
 typedef enum {
   MSP_SQL_PROFILE,

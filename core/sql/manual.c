@@ -64,7 +64,7 @@ msp_sql_describe_schema (void)
                          "only, and has no `id`: join on `profile`.\n");
   append_columns (page, MSP_SQL_PROFILES, MSP_SQL_N_PROFILE_COLUMNS,
                   msp_sql_column_count (MSP_SQL_PROFILES));
-  for (MspTableId table = 0; table < MSP_N_TABLES; table++)
+  for (MspTableId table = 0; table < MSP_N_PUBLIC_TABLES; table++)
     {
       const MspTableSchema *schema = msp_table_schema (table);
 

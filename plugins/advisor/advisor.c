@@ -135,8 +135,4 @@ static const MspAnalyzer advisor = {
   .reduce = conclude,
 };
 
-const MspPlugin msp_plugin = {
-  .struct_size = sizeof (MspPlugin),
-  .min_api_level = 1,
-  .analyzers = (const MspAnalyzer *const[]){ &advisor, &advisor_files_analyzer, NULL },
-};
+MSP_DEFINE_PLUGIN (&advisor, &advisor_files_analyzer);

@@ -90,8 +90,4 @@ static const MspAnalyzer analyzer = {
   .reduce = reduce,
 };
 
-const MspPlugin msp_plugin = {
-  .struct_size = sizeof msp_plugin,
-  .min_api_level = 1,
-  .analyzers = (const MspAnalyzer *const[]){ &analyzer, &workbook_analyzer, NULL },
-};
+MSP_DEFINE_PLUGIN (&analyzer, &workbook_analyzer);

@@ -130,8 +130,4 @@ static const MspAnalyzer analyzer = {
   .map = map,
 };
 
-const MspPlugin msp_plugin = {
-  .struct_size = sizeof msp_plugin,
-  .min_api_level = 1,
-  .analyzers = (const MspAnalyzer *const[]){ &analyzer, NULL },
-};
+MSP_DEFINE_PLUGIN (&analyzer);

@@ -3,6 +3,9 @@
 #include <msprof/lib/index.h>
 #include <stdbool.h>
 
+/* Up to this length of both sequences the result is that of Ratcliff and Obershelp. */
+#define EXACT_LENGTH 4096
+
 /* Long sequences agree again where this many keys in a row are equal. */
 #define ANCHOR_LENGTH 8
 
@@ -169,7 +172,7 @@ align_in_pieces (const Aligner *self, Range range)
 {
   int64_t a_count = range.a_end - range.a_first;
   int64_t b_count = range.b_end - range.b_first;
-  int64_t pieces = (MSP_MAX (a_count, b_count) - 1) / MSP_ALIGN_EXACT_LENGTH + 1;
+  int64_t pieces = (MSP_MAX (a_count, b_count) - 1) / EXACT_LENGTH + 1;
 
   for (int64_t i = 0; i < pieces; i++)
     {
@@ -252,7 +255,7 @@ msp_align (MspRun *run, const uint32_t *a, int32_t a_count, const uint32_t *b, i
 
   for (int32_t i = 0; i < a_count; i++)
     self.partners[i] = MSP_NO_ROW;
-  if (MSP_MAX (a_count, b_count) > MSP_ALIGN_EXACT_LENGTH
+  if (MSP_MAX (a_count, b_count) > EXACT_LENGTH
       || common_prefix (&self, whole) == MSP_MIN (a_count, b_count))
     align_side_by_side (&self, whole);
   else

@@ -1,5 +1,9 @@
 #include <msprof/lib/emit.h>
 
+#include <msprof/lib/memory.h>
+#include <stdarg.h>
+#include <stdio.h>
+
 MspTableWriter *
 msp_add_table (MspRun *run, const char *name, uint32_t flags, const MspColumnSpec *columns,
                size_t n_columns)
@@ -32,6 +36,32 @@ msp_add_chart (MspRun *run, MspChart chart)
 {
   chart.struct_size = sizeof chart;
   run->host->add_chart (run, &chart);
+}
+
+void
+msp_add_export (MspRun *run, MspExport file)
+{
+  file.struct_size = sizeof file;
+  run->host->add_export (run, &file);
+}
+
+void
+msp_log (MspRun *run, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  int length = vsnprintf (NULL, 0, format, arguments);
+  va_end (arguments);
+
+  size_t size_bytes = (size_t)MSP_MAX (length, 0) + 1;
+  char *line = MSP_NEW (run, char, size_bytes);
+
+  va_start (arguments, format);
+  (void)vsnprintf (line, size_bytes, format, arguments);
+  va_end (arguments);
+  run->host->log (run, line);
+  msp_free (run, line);
 }
 
 MspStatus

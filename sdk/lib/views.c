@@ -29,7 +29,7 @@ msp_column_values (MspRun *run, const MspTable *table, const char *name, MspType
   return column.type == type ? column.values : NULL;
 }
 
-int
+bool
 msp_column_has_values (MspRun *run, const MspTable *table, const char *name)
 {
   return find_column (run, table, name).has_values != 0;
@@ -44,8 +44,33 @@ strings_of (MspRun *run, const MspTable *table)
   return table != NULL ? run->host->strings (table) : &only_null;
 }
 
+static const void *
+make_nulls (MspRun *run, MspType type, size_t count)
+{
+  int64_t *wide = MSP_NEW (run, int64_t, count);
+
+  for (size_t row = 0; row < count; row++)
+    if (type == MSP_TYPE_I64)
+      wide[row] = MSP_NULL_I64;
+    else if (type == MSP_TYPE_F64)
+      ((double *)(void *)wide)[row] = NAN;
+    else if (type == MSP_TYPE_I32 || type == MSP_TYPE_ROW)
+      ((int32_t *)(void *)wide)[row] = type == MSP_TYPE_ROW ? MSP_NO_ROW : MSP_NULL_I32;
+  return wide;
+}
+
+/* A plugin built with a newer SDK knows columns that an older host lacks. */
+static const void *
+values_or_nulls (MspRun *run, const MspTable *table, const char *name, MspType type)
+{
+  const void *values = msp_column_values (run, table, name, type);
+
+  return values != NULL || table == NULL ? values
+                                         : make_nulls (run, type, msp_row_count (run, table));
+}
+
 #define BIND_COLUMN(type, name, detail, description)                                               \
-  view.name = msp_column_values (run, view.table, #name, MSP_TYPE_##type);
+  view.name = values_or_nulls (run, view.table, #name, MSP_TYPE_##type);
 #define DEFINE_VIEW(ID, name, Type, description)                                                   \
   Msp##Type##View msp_view_##name (MspRun *run, const MspProfile *profile)                         \
   {                                                                                                \

@@ -189,7 +189,7 @@ test_every_table_has_advice (void)
 {
   g_autoptr (Rig) rig = rig_new (NULL);
 
-  for (MspTableId table = 0; table < MSP_N_TABLES; table++)
+  for (MspTableId table = 0; table < MSP_N_PUBLIC_TABLES; table++)
     {
       g_autofree char *id = g_strconcat ("collect.", msp_table_schema (table)->name, NULL);
 

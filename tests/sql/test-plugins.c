@@ -3,7 +3,7 @@
 
 #define ENDLESS "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
 
-/* A line for each finding with @id. The analyzer must have lived through its query. */
+/* A line for each finding whose id ends in @id. The analyzer must have lived through its query. */
 static char *
 ask (Rig *rig, const char *analyzer, const char *query, const char *id)
 {
@@ -20,7 +20,7 @@ ask (Rig *rig, const char *analyzer, const char *query, const char *id)
       const MspFinding *finding = outcome->findings->pdata[i];
       g_autofree char *line = rig_fields_text (rig, finding->evidence, finding->n_evidence);
 
-      if (g_str_equal (finding->id, id))
+      if (g_str_has_suffix (finding->id, id))
         g_string_append_printf (text, "%s\n", line);
     }
   return g_string_free (text, FALSE);
@@ -29,7 +29,7 @@ ask (Rig *rig, const char *analyzer, const char *query, const char *id)
 static void
 assert_rows (Rig *rig, const char *analyzer, const char *query, const char *expected)
 {
-  g_autofree char *rows = ask (rig, analyzer, query, "querier.row");
+  g_autofree char *rows = ask (rig, analyzer, query, ".row");
 
   g_assert_cmpstr (rows, ==, expected);
 }
@@ -37,7 +37,7 @@ assert_rows (Rig *rig, const char *analyzer, const char *query, const char *expe
 static void
 assert_result (Rig *rig, const char *query, const char *part)
 {
-  g_autofree char *result = ask (rig, "once", query, "querier.result");
+  g_autofree char *result = ask (rig, "once", query, ".result");
 
   assert_contains (result, part);
 }
@@ -96,7 +96,7 @@ test_errors_are_texts (void)
 {
   g_autoptr (Rig) rig = rig_new ("querier");
 
-  assert_result (rig, "SELECT nope FROM kernels", "error=no such column: nope stopped=0");
+  assert_result (rig, "SELECT nope FROM kernels", "error=no such column: nope");
   assert_result (rig, "SELECT 1; SELECT 2", "exactly one statement");
   assert_result (rig, "-- nothing", "exactly one statement");
   assert_result (rig, "SELECT 1 AS a, 2 AS a", "two columns have the same name");
@@ -110,7 +110,7 @@ test_only_declared_tables_are_read (void)
   static const char query[] = "SELECT count(*) AS n FROM kernels JOIN markers USING (name)";
   g_autoptr (Rig) rig = rig_new ("querier");
 
-  assert_result (rig, query, "add it to once.extra_tables stopped=0 tables=kernels markers");
+  assert_result (rig, query, "add it to once.extra_tables");
   rig_set (rig, "once.extra_tables=markers,links");
   assert_rows (rig, "once", query, "n=0\n");
 
@@ -134,25 +134,15 @@ test_unknown_extra_table_is_refused (void)
 }
 
 static void
-test_checking_does_not_run (void)
-{
-  g_autoptr (Rig) rig = rig_new ("querier");
-
-  rig_set (rig, "once.check=yes");
-  assert_result (rig, ENDLESS "SELECT name FROM n, kernels",
-                 "stopped=0 tables=kernels columns=name:text rows=0");
-}
-
-static void
 test_runaway_query_is_stopped (void)
 {
   g_autoptr (Rig) rig = rig_new ("querier");
 
   rig_set (rig, "once.limit_s=0.05");
-  assert_result (rig, ENDLESS "SELECT count(*) FROM n", "longer than 0.05 s stopped=1");
+  assert_result (rig, ENDLESS "SELECT count(*) FROM n", "longer than 0.05 s");
   rig_set (rig, "once.limit_s=0");
   rig_set (rig, "host.time_limit_s=2");
-  assert_result (rig, ENDLESS "SELECT count(*) FROM n", " s stopped=1");
+  assert_result (rig, ENDLESS "SELECT count(*) FROM n", " s");
 }
 
 static void
@@ -161,9 +151,8 @@ test_swelling_query_is_stopped (void)
   g_autoptr (Rig) rig = rig_new ("querier");
 
   rig_set (rig, "host.memory_limit_mb=128");
-  assert_result (rig, ENDLESS "SELECT hex(zeroblob(5000)) FROM n", "past 16 MiB stopped=1");
-  assert_result (rig, ENDLESS "SELECT zeroblob(50000) || i FROM n ORDER BY 1",
-                 "out of memory stopped=1");
+  assert_result (rig, ENDLESS "SELECT hex(zeroblob(5000)) FROM n", "past 16 MiB");
+  assert_result (rig, ENDLESS "SELECT zeroblob(50000) || i FROM n ORDER BY 1", "out of memory");
 }
 
 int
@@ -180,7 +169,6 @@ main (int argc, char **argv)
                    test_only_declared_tables_are_read);
   g_test_add_func ("/sql-plugins/unknown-extra-table-is-refused",
                    test_unknown_extra_table_is_refused);
-  g_test_add_func ("/sql-plugins/checking-does-not-run", test_checking_does_not_run);
   g_test_add_func ("/sql-plugins/runaway-query-is-stopped", test_runaway_query_is_stopped);
   g_test_add_func ("/sql-plugins/swelling-query-is-stopped", test_swelling_query_is_stopped);
   return g_test_run ();

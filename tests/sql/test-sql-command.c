@@ -111,7 +111,7 @@ check_tables_alone (const char *input)
   g_autoptr (GString) all = g_string_new (NULL);
   g_autoptr (GString) each = g_string_new (NULL);
 
-  for (MspTableId table = 0; table < MSP_N_TABLES; table++)
+  for (MspTableId table = 0; table < MSP_N_PUBLIC_TABLES; table++)
     {
       g_autofree char *query =
           g_strdup_printf ("SELECT * FROM %s;", msp_table_schema (table)->name);

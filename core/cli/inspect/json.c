@@ -72,7 +72,7 @@ add_profile (JsonArray *list, const MspProfile *profile, const MspBlock *block)
   for (const char *const *fact = msp_survey_facts; *fact != NULL; fact++)
     set_cell (object, *fact, msp_text (msp_block_metadata (block, *fact)));
   set_ids (object, "steps", steps);
-  for (MspTableId table = 0; table < MSP_N_TABLES; table++)
+  for (MspTableId table = 0; table < MSP_N_PUBLIC_TABLES; table++)
     json_object_set_int_member (counts, msp_table_schema (table)->name,
                                 (gint64)msp_block_row_count (block, table));
   json_object_set_object_member (object, "rows", counts);

@@ -256,7 +256,7 @@ survey_analyzer (const MspSurvey *self, const MspRegistry *registry, const MspAn
 
   analyzer->info = info;
   analyzer->shortages = g_ptr_array_new_with_free_func (shortage_free);
-  for (MspTableId table = 0; table < MSP_N_TABLES; table++)
+  for (MspTableId table = 0; table < MSP_N_PUBLIC_TABLES; table++)
     if (tables & MSP_TABLE_BIT (table))
       add_table_shortage (self, analyzer, table, passed_over);
 

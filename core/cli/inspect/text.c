@@ -269,7 +269,7 @@ msp_survey_write_text (const MspSurvey *self, const MspTerminal *terminal)
   put_target (&page);
   fputc ('\n', terminal->stream);
   put_heading (&page, "heading.rows", NULL, 0);
-  for (MspTableId table = 0; table < MSP_N_TABLES; table++)
+  for (MspTableId table = 0; table < MSP_N_PUBLIC_TABLES; table++)
     put_count (&page, table);
   fputc ('\n', terminal->stream);
   put_needs (&page);

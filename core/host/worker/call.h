@@ -30,9 +30,11 @@ typedef struct {
   guint64 allocated_bytes;
   guint64 memory_limit_bytes;
   GPtrArray *filled_texts;
+  gint64 next_progress_us;
 
   GHashTable *tables; /* a key -> MspTable, or NULL for a result that does not exist */
   const MspTable *last_model_table;
+  GHashTable *files; /* a profile's index -> GPtrArray of MspFile */
 
   gint64 start_us;
   double time_limit_s;
@@ -57,16 +59,28 @@ void msp_services_install (MspHost *host);
 void msp_services_begin (MspCall *call);
 void msp_services_end (MspCall *call);
 
+/* Frees an item of the session's sections. */
+void msp_services_free_value (gpointer value);
+
 /* Profiles and the tables that are read. */
 void msp_reading_install (MspHost *host);
 void msp_reading_begin (MspCall *call);
 void msp_reading_end (MspCall *call);
+
+/* Fails the analyzer unless this call may open @profile. */
+const MspBlock *msp_reading_open_block (MspCall *call, const MspProfile *profile,
+                                        const char *function);
 
 /* Takes over @result, and lets the plugin read it until the call ends. */
 const MspTable *msp_reading_lend (MspCall *call, const char *key, MspResultTable *result);
 
 /* Whether @address lies in a model table that the call has opened. Safe in a signal handler. */
 gboolean msp_reading_is_model_address (const MspCall *call, const void *address);
+
+/* The files that the analyzer asked for. */
+void msp_files_install (MspHost *host);
+void msp_files_begin (MspCall *call);
+void msp_files_end (MspCall *call);
 
 /* SQL. */
 void msp_querying_install (MspHost *host);

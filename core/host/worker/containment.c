@@ -1,6 +1,7 @@
 #include "core/host/worker/containment.h"
 
 #include "core/host/worker/link.h"
+#include "core/host/worker/unwinding.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -10,7 +11,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#define HANDLER_STACK_BYTES (128 << 10)
+
 static const MspCall *volatile watched_call;
+static pid_t worker_pid;
 
 void
 msp_containment_watch (const MspCall *call)
@@ -20,11 +24,16 @@ msp_containment_watch (const MspCall *call)
 
 /* The handler is reset on entry, so the signal raised here ends the process. */
 static void
-on_segfault (int signal_number, siginfo_t *info, G_GNUC_UNUSED void *context)
+on_crash (int signal_number, siginfo_t *info, G_GNUC_UNUSED void *context)
 {
-  if (info->si_code == SEGV_ACCERR && watched_call != NULL
-      && msp_reading_is_model_address (watched_call, info->si_addr))
-    msp_link_send (MSP_MESSAGE_WROTE_TO_MODEL, NULL);
+  /* A child of the plugin inherits the handler, and must not speak for the worker. */
+  if (getpid () == worker_pid)
+    {
+      msp_unwinding_send_frames ();
+      if (signal_number == SIGSEGV && info->si_code == SEGV_ACCERR && watched_call != NULL
+          && msp_reading_is_model_address (watched_call, info->si_addr))
+        msp_link_send_bytes (MSP_MESSAGE_WROTE_TO_MODEL, NULL, 0);
+    }
   (void)raise (signal_number);
 }
 
@@ -32,11 +41,15 @@ on_segfault (int signal_number, siginfo_t *info, G_GNUC_UNUSED void *context)
 static void
 let_signals_tell_the_cause (void)
 {
-  struct sigaction action = { .sa_sigaction = on_segfault, .sa_flags = SA_SIGINFO | SA_RESETHAND };
+  static const int signals[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP };
+  static char stack[HANDLER_STACK_BYTES]; /* the plugin's own may have overflowed */
+  struct sigaction action = { .sa_sigaction = on_crash,
+                              .sa_flags = SA_SIGINFO | SA_RESETHAND | SA_ONSTACK };
 
-  sigaction (SIGSEGV, &action, NULL);
-  (void)signal (SIGBUS, SIG_DFL);
-  (void)signal (SIGFPE, SIG_DFL);
+  worker_pid = getpid ();
+  sigaltstack (&(stack_t){ .ss_sp = stack, .ss_size = sizeof stack }, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (signals); i++)
+    sigaction (signals[i], &action, NULL);
 }
 
 /* Destructors and a sanitizer's leak check could replace the status that the plugin gave. */

@@ -10,6 +10,14 @@ check_array (const void *items, guint64 count, const char *function)
     msp_misuse ("%s: an array is NULL, but its count is not 0", function);
 }
 
+/* What is refused today is free to get a meaning later. */
+static void
+check_unused (guint32 bits, const char *function)
+{
+  if (bits != 0)
+    msp_misuse ("%s: unknown flags and `reserved` must be 0", function);
+}
+
 void
 msp_check_fields (const MspField *fields, guint32 n_fields, const char *function)
 {
@@ -64,6 +72,8 @@ add_finding (MspRun *run, const MspFinding *given)
   MspFinding finding;
 
   msp_copy_sized (&finding, sizeof finding, given, "MspFinding", MSP_MESSAGE_MISUSED);
+  check_unused ((finding.flags & ~(guint32)MSP_FINDING_BOUNDS_RANKS) | finding.reserved,
+                "add_finding");
   add_serialised (
       &msp_call_of (run)->findings,
       g_variant_new (
@@ -95,14 +105,19 @@ add_table (MspRun *run, const MspTableSpec *given)
 
   msp_copy_sized (&spec, sizeof spec, given, "MspTableSpec", MSP_MESSAGE_MISUSED);
   check_array (spec.columns, spec.n_columns, "add_table");
+  check_unused (spec.flags & ~(guint32)(MSP_TABLE_IN_REPORT | MSP_TABLE_OMIT_IF_EMPTY),
+                "add_table");
   if (spec.column_size < offsetof (MspColumnSpec, unit))
     msp_misuse ("add_table: set column_size to sizeof (MspColumnSpec)");
 
   g_autofree MspColumnSpec *columns = g_new (MspColumnSpec, spec.n_columns);
 
   for (gsize i = 0; i < spec.n_columns; i++)
-    msp_copy_prefix (&columns[i], sizeof columns[i],
-                     (const char *)spec.columns + i * spec.column_size, spec.column_size);
+    {
+      msp_copy_prefix (&columns[i], sizeof columns[i],
+                       (const char *)spec.columns + i * spec.column_size, spec.column_size);
+      check_unused (columns[i].reserved, "add_table");
+    }
 
   MspTableBuilder *builder = msp_table_builder_new (spec.name, spec.flags, columns, spec.n_columns);
 
@@ -141,6 +156,7 @@ add_chart (MspRun *run, const MspChart *given)
   MspChart chart;
 
   msp_copy_sized (&chart, sizeof chart, given, "MspChart", MSP_MESSAGE_MISUSED);
+  check_unused ((chart.flags & ~(guint32)MSP_CHART_LOW_IS_BAD) | chart.reserved, "add_chart");
   g_variant_builder_add (&msp_call_of (run)->charts, "(uu@*@*@*@*@*@*@*@*@*)", chart.kind,
                          chart.flags, msp_wire_text (chart.id), msp_wire_text (chart.table),
                          msp_wire_optional_text (chart.title), msp_wire_optional_text (chart.x),

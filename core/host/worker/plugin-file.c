@@ -4,6 +4,8 @@
 
 #include <gmodule.h>
 
+G_STATIC_ASSERT (MSP_API_LEVEL == MSP_NEWEST_API_LEVEL);
+
 #define decline(...) msp_link_quit (MSP_MESSAGE_DECLINED, __VA_ARGS__)
 
 GArray *
@@ -66,12 +68,12 @@ msp_plugin_file_describe (const GArray *analyzers)
       const MspAnalyzer *analyzer = &g_array_index (analyzers, MspAnalyzer, i);
 
       g_variant_builder_add (
-          &list, "(@*@*@*ubb@*@*@*@*@*)", msp_wire_text (analyzer->name),
+          &list, "(@*@*@*ubb@*@*@*@*@*@*)", msp_wire_text (analyzer->name),
           msp_wire_text (analyzer->version), msp_wire_text (analyzer->summary), analyzer->flags,
           analyzer->map != NULL, analyzer->reduce != NULL, describe_options (analyzer->options),
           msp_wire_texts (analyzer->needed_tables), msp_wire_texts (analyzer->optional_tables),
           msp_wire_texts (analyzer->needed_analyzers),
-          msp_wire_texts (analyzer->optional_analyzers));
+          msp_wire_texts (analyzer->optional_analyzers), msp_wire_texts (analyzer->file_patterns));
     }
   return g_variant_builder_end (&list);
 }

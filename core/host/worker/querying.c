@@ -16,7 +16,6 @@
 typedef struct {
   MspQueryResult result;
   char *error;
-  const char *tables[MSP_N_TABLES + 1];
 } Answer;
 
 /* Rows wait here until the last has been seen, since only then are the columns' types known. */
@@ -185,15 +184,10 @@ prepare_only_statement (MspSql *sql, const char *text, GError **error)
 }
 
 static gboolean
-check_tables (const MspCall *call, const MspQuery *query, Answer *answer, GError **error)
+check_tables (const MspCall *call, const MspQuery *query, GError **error)
 {
-  MspTableSet tables = msp_query_tables (query);
-  MspTableSet undeclared = tables & ~call->session->tables;
-  guint count = 0;
+  MspTableSet undeclared = msp_query_tables (query) & ~call->session->tables;
 
-  for (MspTableId table = 0; table < MSP_N_TABLES; table++)
-    if (tables & MSP_TABLE_BIT (table))
-      answer->tables[count++] = msp_table_schema (table)->name;
   if (undeclared != 0)
     g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE,
                  "the table %s is not declared; add it to %s." MSP_EXTRA_TABLES_KEY,
@@ -203,12 +197,12 @@ check_tables (const MspCall *call, const MspQuery *query, Answer *answer, GError
 }
 
 static MspResultTable *
-run_query (MspCall *call, const MspQuerySpec *spec, Answer *answer, GError **error)
+run_query (MspCall *call, const MspQuerySpec *spec, GError **error)
 {
   MspSql *sql = open_sql (call, error);
   g_autoptr (MspQuery) query = sql != NULL ? prepare_only_statement (sql, spec->text, error) : NULL;
 
-  if (query == NULL || !check_tables (call, query, answer, error)
+  if (query == NULL || !check_tables (call, query, error)
       || !msp_query_bind (query, spec->parameters, spec->n_parameters, error))
     return NULL;
 
@@ -216,8 +210,7 @@ run_query (MspCall *call, const MspQuerySpec *spec, Answer *answer, GError **err
   g_auto (Rows) rows = { g_array_new (FALSE, FALSE, sizeof (MspCell)), g_string_chunk_new (4096), 0,
                          g_new0 (MspColumnSpec, n_columns), n_columns };
 
-  if (!(spec->flags & MSP_QUERY_CHECK_ONLY)
-      && !collect_rows (call, query, spec->time_limit_s, &rows, error))
+  if (!collect_rows (call, query, spec->time_limit_s, &rows, error))
     return NULL;
   return rows_to_table (&rows, query, error);
 }
@@ -242,7 +235,7 @@ query (MspRun *run, const MspQuerySpec *given)
   sqlite3_int64 old_limit = sqlite3_hard_heap_limit64 (
       sqlite3_memory_used ()
       + (sqlite3_int64)((double)call->memory_limit_bytes * SHARE_OF_MEMORY_FOR_SQLITE));
-  MspResultTable *table = run_query (call, &spec, answer, &error);
+  MspResultTable *table = run_query (call, &spec, &error);
   g_autofree char *key = g_strdup_printf ("query %u", call->answers->len);
 
   sqlite3_hard_heap_limit64 (old_limit);
@@ -250,10 +243,8 @@ query (MspRun *run, const MspQuerySpec *given)
   answer->error = error != NULL ? g_utf8_make_valid (error->message, -1) : NULL;
   answer->result = (MspQueryResult){
     .struct_size = sizeof (MspQueryResult),
-    .was_stopped = g_error_matches (error, MSP_ERROR, MSP_ERROR_LIMIT),
     .table = table != NULL ? msp_reading_lend (call, key, table) : NULL,
     .error = answer->error,
-    .tables_read = answer->tables,
   };
   return &answer->result;
 }

@@ -36,17 +36,26 @@ profile_at (MspRun *run, uint32_t index)
                                      : NULL;
 }
 
+const MspBlock *
+msp_reading_open_block (MspCall *call, const MspProfile *profile, const char *function)
+{
+  if (profile == NULL || profile->index >= call->session->n_profiles)
+    msp_misuse ("%s: it needs a profile of this run", function);
+  if (call->profile_index != MSP_FROM_REDUCE && profile->index != call->profile_index)
+    msp_misuse ("%s: map may open only the profile that it was given", function);
+  return msp_model_block (call->session->model, profile->index);
+}
+
 static const MspTable *
 model_table (MspRun *run, const MspProfile *profile, const char *name)
 {
   MspCall *call = msp_call_of (run);
+  const MspBlock *block = msp_reading_open_block (call, profile, "model_table");
 
-  if (profile == NULL || name == NULL || profile->index >= profile_count (run))
-    msp_misuse ("model_table: it needs a profile of this run and a name");
-  if (call->profile_index != MSP_FROM_REDUCE && profile->index != call->profile_index)
-    msp_misuse ("model_table: map may open only the profile that it was given");
+  if (name == NULL)
+    msp_misuse ("model_table: it needs a name");
 
-  int id = msp_table_find (name);
+  int id = msp_table_find_public (name);
 
   if (id < 0 || !(call->session->tables & MSP_TABLE_BIT (id)))
     return NULL;
@@ -56,8 +65,6 @@ model_table (MspRun *run, const MspProfile *profile, const char *name)
 
   if (table == NULL)
     {
-      const MspBlock *block = msp_model_block (call->session->model, profile->index);
-
       table = g_new (MspTable, 1);
       *table = (MspTable){ block, id, call->last_model_table, NULL, msp_block_strings (block) };
       call->last_model_table = table;

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define PROGRESS_INTERVAL_US 100000
+
 static void *
 resize (MspRun *run, void *memory, size_t size_bytes)
 {
@@ -26,7 +28,7 @@ resize (MspRun *run, void *memory, size_t size_bytes)
   if (resized == NULL)
     {
       msp_link_send (MSP_MESSAGE_OUT_OF_MEMORY, NULL);
-      _Exit (EXIT_FAILURE);
+      msp_link_end ();
     }
   call->allocated_bytes += size_bytes;
   g_hash_table_insert (call->allocations, resized, GSIZE_TO_POINTER (size_bytes));
@@ -56,7 +58,7 @@ fill_items (MspValue *value, GVariant *source)
   value->items = items;
 }
 
-/* It points into the session's configuration, and like that it lives until the worker ends. */
+/* It points into the session's configuration, and like that it lives until the session ends. */
 static MspValue *
 value_new (const char *key, GVariant *source)
 {
@@ -85,6 +87,17 @@ value_new (const char *key, GVariant *source)
       fill_items (value, source);
     }
   return value;
+}
+
+void
+msp_services_free_value (gpointer value)
+{
+  MspValue *self = value;
+
+  for (guint32 i = 0; i < self->n_items; i++)
+    msp_services_free_value ((gpointer)self->items[i]);
+  g_free ((gpointer)self->items);
+  g_free (self);
 }
 
 static const MspValue *
@@ -148,6 +161,18 @@ log_message (MspRun *run, const char *message)
                  message != NULL ? message : "");
 }
 
+static void
+progress (MspRun *run, uint64_t done, uint64_t total)
+{
+  MspCall *call = msp_call_of (run);
+  gint64 now_us = g_get_monotonic_time ();
+
+  if (total == 0 || now_us < call->next_progress_us)
+    return;
+  call->next_progress_us = now_us + PROGRESS_INTERVAL_US;
+  msp_link_send (MSP_MESSAGE_PROGRESS, g_variant_new_double ((double)done / (double)total));
+}
+
 void
 msp_services_install (MspHost *host)
 {
@@ -155,6 +180,7 @@ msp_services_install (MspHost *host)
   host->config = config;
   host->text = text;
   host->log = log_message;
+  host->progress = progress;
 }
 
 void

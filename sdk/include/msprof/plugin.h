@@ -1,6 +1,7 @@
 /* The plugin ABI. A plugin exports one symbol, `msp_plugin`, and links nothing of the host.
  *
- * Structs start with their size and only grow at the end; zero means "not provided".
+ * Structs start with their size and only grow at the end; zero means "not provided", and
+ * `reserved` members and unnamed flags must be zero.
  * Plugins run in worker processes and are called from one thread. That contains crashes and
  * hangs; it is no sandbox. Pointers from the host are valid until map or reduce returns. */
 #ifndef MSPROF_PLUGIN_H
@@ -13,7 +14,6 @@
 extern "C" {
 #endif
 
-#define MSP_API_LEVEL 1
 #define MSP_PLUGIN_SYMBOL "msp_plugin"
 #define MSP_EXPORT __attribute__ ((visibility ("default")))
 
@@ -25,6 +25,7 @@ typedef struct MspTableWriter MspTableWriter; /* a result table being filled */
 typedef struct {
   uint32_t struct_size;
   const MspHost *host;
+  const char *analyzer; /* its name, for code that several analyzers share */
 } MspRun;
 
 typedef uint32_t MspStatus;
@@ -55,7 +56,18 @@ typedef struct {
   const char *platform;  /* "ascend", "cuda", "rocm" or "cpu" */
   const char *source;    /* the folder or file that it was read from */
   uint32_t damage_count; /* above 0, some of its data was lost or repaired */
+  uint32_t reserved;
 } MspProfile;
+
+/* A file of the input that fits one of the analyzer's file_patterns. */
+typedef struct {
+  uint32_t struct_size;
+  const char *path; /* spelt as a profile's source is */
+  /* Followed by a NUL. NULL if the file was too large, could not be read, or is binary and
+   * --redact was given. */
+  const char *bytes;
+  uint64_t size_bytes;
+} MspFile;
 
 typedef uint32_t MspValueKind;
 enum {
@@ -76,30 +88,23 @@ typedef struct MspValue {
   const char *text;
   const struct MspValue *const *items;
   uint32_t n_items;
+  uint32_t reserved;
 } MspValue;
-
-enum {
-  /* Checks the query without running it: the result has its columns and no rows. */
-  MSP_QUERY_CHECK_ONLY = 1 << 0,
-};
 
 typedef struct {
   uint32_t struct_size;
-  uint32_t flags;
-  const char *text;           /* one statement of SQLite's SQL, which can only read */
-  const MspField *parameters; /* the value of each `:name` in it; others are ignored */
   uint32_t n_parameters;
-  double time_limit_s; /* 0, and at most: half of the time that the call has left */
+  const MspField *parameters; /* the value of each `:name` in the text; others are ignored */
+  const char *text;           /* one statement of SQLite's SQL, which can only read */
+  double time_limit_s;        /* 0, and at most: half of the time that the call has left */
 } MspQuerySpec;
 
 typedef struct {
   uint32_t struct_size;
-  uint32_t was_stopped; /* it failed by passing its time, or its share of the memory limit */
   /* NULL on failure. A column is TEXT if it holds any text, else F64 if it holds any real, else
    * I64. One without values has the type of the model's column that it repeats, if any. */
   const MspTable *table;
-  const char *error;              /* NULL on success */
-  const char *const *tables_read; /* ends in NULL; also lists those that were not declared */
+  const char *error; /* NULL on success */
 } MspQueryResult;
 
 /* For result_table (): the table that reduce emitted, rather than one profile's. */
@@ -170,6 +175,14 @@ struct MspHost {
   const MspQueryResult *(*query) (MspRun *run, const MspQuerySpec *spec);
 
   void (*add_chart) (MspRun *run, const MspChart *chart);
+
+  /* The profile's files in order of path, and NULL after the last. */
+  const MspFile *(*file) (MspRun *run, const MspProfile *profile, uint32_t index);
+
+  /* How far this call has come, for the progress bar. It is cheap enough for an outer loop. */
+  void (*progress) (MspRun *run, uint64_t done, uint64_t total);
+
+  /* The calls of a later level go here, under `#if MSP_API_LEVEL >= level`. */
 };
 
 typedef uint32_t MspOptionType;
@@ -218,6 +231,10 @@ typedef struct {
   MspStatus (*map) (MspRun *run, const MspProfile *profile);
   /* Runs once, after every map. It alone may add exports. */
   MspStatus (*reduce) (MspRun *run);
+
+  /* Files of the input for file (), as relative shell patterns such as `acme/power-*.csv`. They are
+   * looked for in a profile's folder, and in the folders below and above that. */
+  const char *const *file_patterns;
 } MspAnalyzer;
 
 /* The plugin owns this and all it points to, until the process exits. */
@@ -228,6 +245,11 @@ typedef struct {
 } MspPlugin;
 
 MSP_EXPORT extern const MspPlugin msp_plugin;
+
+/* Defines it for the given analyzers (C only): `MSP_DEFINE_PLUGIN (&first, &second);` */
+#define MSP_DEFINE_PLUGIN(...)                                                                     \
+  const MspPlugin msp_plugin = { sizeof (MspPlugin), MSP_API_LEVEL,                                \
+                                 (const MspAnalyzer *const[]){ __VA_ARGS__, NULL } }
 
 #ifdef __cplusplus
 }

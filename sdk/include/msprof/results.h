@@ -41,6 +41,7 @@ typedef struct {
   const char *title;
   const char *remedy;
   uint32_t flags;
+  uint32_t reserved;
 } MspFinding;
 
 typedef uint32_t MspNoteLevel;
@@ -79,6 +80,7 @@ typedef struct {
   const char *group;     /* in a workbook, a title merged over neighbouring columns */
   const char *null_text; /* what CSV and workbooks show for null; infinity is `INF` */
   MspColumnStyle style;
+  uint32_t reserved;
 } MspColumnSpec;
 
 enum {
@@ -141,6 +143,7 @@ typedef struct {
   const char *const *findings;
   const char *title;
   uint32_t flags;
+  uint32_t reserved;
 } MspChart;
 
 typedef uint32_t MspExportKind;

@@ -5,6 +5,7 @@
 #include <msprof/lib/align.h>
 #include <msprof/lib/chips.h>
 #include <msprof/lib/emit.h>
+#include <msprof/lib/group-hash.h>
 #include <msprof/lib/index.h>
 #include <msprof/lib/intervals.h>
 #include <msprof/lib/kernel-classes.h>

@@ -5,6 +5,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The newest API level that these headers describe. */
+#define MSP_NEWEST_API_LEVEL 1
+
+/* The level that the plugin is written for. What later levels add is hidden unless this is defined
+ * higher, so building with a newer SDK never makes a plugin need a newer host. */
+#ifndef MSP_API_LEVEL
+#define MSP_API_LEVEL 1
+#endif
+#if MSP_API_LEVEL < 1 || MSP_API_LEVEL > MSP_NEWEST_API_LEVEL
+#error "These headers do not describe that MSP_API_LEVEL; see MSP_NEWEST_API_LEVEL"
+#endif
+
 #define MSP_N_ELEMENTS(array) (sizeof (array) / sizeof ((array)[0]))
 
 /* Unknown is null, never 0. A null MSP_TYPE_F64 is NaN. */
@@ -23,7 +35,7 @@ enum {
   MSP_TYPE_I64 = 2,  /* int64_t */
   MSP_TYPE_F64 = 3,  /* double */
   MSP_TYPE_TEXT = 4, /* MspTextId in a column, a C string in a cell */
-  MSP_TYPE_ENUM = 5, /* uint8_t counting from 1; 0 is null */
+  MSP_TYPE_ENUM = 5, /* uint8_t counting from 1; 0 is null. Later hosts add labels */
   MSP_TYPE_ROW = 6,  /* int32_t: a row of a table of the same profile, or MSP_NO_ROW */
   MSP_TYPE_BOOL = 7, /* cells and result columns only; read back as MSP_TYPE_I64 */
 };
@@ -53,6 +65,7 @@ typedef struct {
   const char *name;
   const void *values;  /* one for each row of the table */
   uint32_t has_values; /* 0 when every row is null */
+  uint32_t reserved;
 } MspColumn;
 
 /* One value. Cells are passed in arrays, so this struct never grows. */

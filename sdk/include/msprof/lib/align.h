@@ -8,13 +8,10 @@
 extern "C" {
 #endif
 
-/* Up to this length of both sequences the result is that of Ratcliff and Obershelp: pair the
- * longest run of equal keys, the earliest among equals, and repeat to its left and right. */
-#define MSP_ALIGN_EXACT_LENGTH 4096
-
 /* For each key of @a the position of its partner in @b, or MSP_NO_ROW. Partners are equal and
- * ascend. Longer sequences are followed side by side, and after a difference taken up again at the
- * nearest place where they agree, so the time grows with the length and not with its square. */
+ * ascend. The longest run of equal keys is paired first, and then what lies to its left and right.
+ * Sequences of many thousands are followed side by side, and after a difference taken up again at
+ * the nearest place where they agree, so the time grows with the length and not with its square. */
 int32_t *msp_align (MspRun *run, const uint32_t *a, int32_t a_count, const uint32_t *b,
                     int32_t b_count);
 

@@ -30,6 +30,12 @@ void msp_add_note (MspRun *run, MspNoteLevel level, const char *code, const MspF
 /* Fills in the chart's size. */
 void msp_add_chart (MspRun *run, MspChart chart);
 
+/* Fills in the export's size. */
+void msp_add_export (MspRun *run, MspExport file);
+
+/* A line for the plugin's author, shown with --verbose. */
+void msp_log (MspRun *run, const char *format, ...) __attribute__ ((format (printf, 2, 3)));
+
 /* A list that ends in NULL: `.values = MSP_NAMES ("compute_us", "idle_us")` */
 #define MSP_NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 

@@ -20,7 +20,7 @@ typedef struct {
 /* Start from `{ 0 }`. */
 typedef struct {
   MSP_VEC (MspIndexKey) keys;
-  size_t *slots; /* a key's number plus one */
+  size_t *slots; /* private, as is the next */
   size_t slot_count;
 } MspIndex;
 

@@ -31,7 +31,7 @@ typedef enum {
   MSP_CLASS_OTHER_CUBE,
   MSP_CLASS_TENSOR_MOVE,
   MSP_CLASS_UNKNOWN, /* the profile does not say which unit ran it */
-  MSP_CLASS_COUNT,
+  MSP_CLASS_COUNT,   /* may grow */
 } MspKernelClass;
 
 typedef struct {

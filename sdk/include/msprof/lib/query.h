@@ -1,7 +1,9 @@
 /* SQL over the model, read as cells, since a column's type can differ from profile to profile:
  *
- *   MspQueryRows rows = msp_query (run, "SELECT name, dur_ns FROM kernels WHERE dur_ns >
- * :least_ns", MSP_FIELDS ({ "least_ns", msp_int (1000000) })); if (rows.result->error != NULL)
+ *   MspQueryRows rows = msp_query (run, "SELECT dur_ns FROM kernels WHERE name = :name",
+ *                                  MSP_FIELDS ({ "name", msp_text ("Cast") }));
+ *
+ *   if (rows.result->error != NULL)
  *     ...
  *   for (size_t i = 0; i < rows.count; i++)
  *     total_ns += msp_rows_number (&rows, i, "dur_ns"); */
@@ -26,7 +28,7 @@ typedef struct {
 MspQueryRows msp_query (MspRun *run, const char *text, const MspField *parameters,
                         uint32_t n_parameters);
 
-/* For flags or a time limit. It sets the struct's size. */
+/* For a time limit. It sets the struct's size. */
 MspQueryRows msp_query_with (MspRun *run, MspQuerySpec spec);
 
 /* Null if there is no such column. */

@@ -5,6 +5,8 @@
 #include <msprof/plugin.h>
 #include <msprof/schema.h>
 
+#include <stdbool.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -15,7 +17,8 @@ extern "C" {
  *   for (int32_t i = 0; i < kernels.count; i++)
  *     total_ns += kernels.dur_ns[i];
  *
- * A table that is missing or was not declared has no rows. */
+ * A table that is missing or was not declared has no rows. A column that the host is too old to
+ * have holds nulls. */
 #define MSP_VIEW_FIELD(type, name, detail, description) const MSP_CTYPE_##type *name;
 #define MSP_VIEW(ID, name, Type, description)                                                      \
   typedef struct {                                                                                 \
@@ -36,7 +39,7 @@ size_t msp_row_count (MspRun *run, const MspTable *table);
 const void *msp_column_values (MspRun *run, const MspTable *table, const char *name, MspType type);
 
 /* Whether the column holds anything but nulls. */
-int msp_column_has_values (MspRun *run, const MspTable *table, const char *name);
+bool msp_column_has_values (MspRun *run, const MspTable *table, const char *name);
 
 /* A value of the metadata table, or NULL. */
 const char *msp_metadata (MspRun *run, const MspProfile *profile, const char *name);
