@@ -134,6 +134,7 @@ msp_invocation_new (const MspOptions *options, GError **error)
   self->stage_start_us = g_get_monotonic_time ();
   self->diagnostics = msp_diagnostics_new ();
   self->load = msp_load_options_default ();
+  self->load.origins = g_ptr_array_new_with_free_func (g_free);
   self->load.passphrase = msp_passphrase_get;
   self->load.passphrase_data = &self->passphrase;
   if (!parse_load_options (options, &self->load, error)
@@ -159,6 +160,7 @@ msp_invocation_free (MspInvocation *self)
     msp_id_set_free ((MspIdSet *)self->load.ranks);
   if (self->load.steps != NULL)
     msp_id_set_free ((MspIdSet *)self->load.steps);
+  g_ptr_array_unref (self->load.origins);
   g_clear_pointer (&self->config, msp_config_free);
   g_clear_pointer (&self->catalogue, msp_catalogue_free);
   msp_diagnostics_free (self->diagnostics);

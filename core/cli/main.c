@@ -17,6 +17,7 @@ static const Command commands[] = {
   { "cluster", msp_command_cluster },
   { "compare", msp_command_compare },
   { "export", msp_command_export },
+  { "import", msp_command_import },
   { "inspect", msp_command_inspect },
   { "sql", msp_command_sql },
 };

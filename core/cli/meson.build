@@ -8,6 +8,7 @@ cli_lib = static_library(
     'delivery.c',
     'compare.c',
     'export.c',
+    'import.c',
     'inspect/command.c',
     'inspect/json.c',
     'inspect/phrases.c',

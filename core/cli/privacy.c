@@ -54,6 +54,8 @@ msp_privacy_cover (MspInvocation *invocation, MspModel **model, GError **error)
   g_autoptr (MspDiagnostics) diagnostics = invocation->diagnostics;
 
   add_libraries (invocation->config);
+  for (guint i = 0; i < invocation->load.origins->len; i++)
+    msp_redactor_add_path (redactor, invocation->load.origins->pdata[i]);
   if (original != NULL)
     *model = msp_redact_model (redactor, original, invocation->load.memory_budget_bytes, error);
   invocation->diagnostics = msp_redact_diagnostics (redactor, diagnostics);

@@ -5,6 +5,15 @@
 
 typedef struct MspBlock MspBlock;
 
+/* Where a new block goes. */
+typedef struct {
+  int file;
+  guint64 offset;
+} MspBlockPlace;
+
+/* Writes a whole block. If that fails at @place, it sets errno and leaves @error unset. */
+typedef gboolean (*MspBlockWriteFunc) (const MspBlockPlace *place, gpointer data, GError **error);
+
 guint64 msp_block_row_count (const MspBlock *self, MspTableId table);
 
 /* @column is a position in the table's schema. A column without values still reads as nulls. */

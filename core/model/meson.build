@@ -1,4 +1,4 @@
-model_deps = [base_dep, sdk_dep]
+model_deps = [base_dep, sdk_dep, dependency('liblzma', include_type: 'system')]
 model_lib = static_library(
   'msp-model',
   files(
@@ -19,6 +19,10 @@ model_lib = static_library(
     'model.c',
     'resolve.c',
     'row-map.c',
+    'saved/copy.c',
+    'saved/directory.c',
+    'saved/rules.c',
+    'saved/write.c',
     'seal.c',
     'sort.c',
     'spans.c',

@@ -89,6 +89,17 @@ msp_model_add (MspModel *self, const MspProfile *profile, MspDraft *draft, GErro
 }
 
 MspProfile *
+msp_model_add_written (MspModel *self, const MspProfile *profile, guint64 size_bytes,
+                       MspBlockWriteFunc write, gpointer data, GError **error)
+{
+  MspExtent extent;
+
+  if (!msp_store_add_written (self->store, size_bytes, write, data, &extent, error))
+    return NULL;
+  return add_entry (self, profile, extent);
+}
+
+MspProfile *
 msp_model_add_left_out (MspModel *self, const MspProfile *profile)
 {
   MspProfile *added = add_entry (self, profile, (MspExtent){ 0 });

@@ -25,6 +25,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspModel, msp_model_free)
 MspProfile *msp_model_add (MspModel *self, const MspProfile *profile, MspDraft *draft,
                            GError **error);
 
+/* The same for a profile that was sealed elsewhere, whose block of @size_bytes @write makes. */
+MspProfile *msp_model_add_written (MspModel *self, const MspProfile *profile, guint64 size_bytes,
+                                   MspBlockWriteFunc write, gpointer data, GError **error);
+
 /* The same for a profile that is left out, and so needs no block. */
 MspProfile *msp_model_add_left_out (MspModel *self, const MspProfile *profile);
 

@@ -33,6 +33,13 @@ void msp_resolve_steps (MspDraft *self);
 void msp_resolve_breakdown (MspDraft *self, const MspResolveContext *context);
 void msp_resolve_ledger (MspDraft *self);
 
+/* The year 2096, and 30 days: times beyond these, either way, are taken for damage. */
+#define MSP_LATEST_START_NS G_GINT64_CONSTANT (4000000000000000000)
+#define MSP_LONGEST_DUR_NS (G_GINT64_CONSTANT (30) * 24 * 3600 * 1000000000)
+
+/* Every other `_ns` column is a point in time. */
+gboolean msp_time_is_duration (const char *column);
+
 static inline gboolean
 msp_span_is_known (gint64 start_ns, gint64 dur_ns)
 {

@@ -11,8 +11,7 @@ enum {
 };
 
 typedef struct {
-  int file;
-  guint64 block_offset;
+  const MspBlockPlace *place;
   gint64 *batch;
 } Writer;
 
@@ -96,29 +95,36 @@ place_columns (MspBlock *header)
 }
 
 void
+msp_seal_lay_out (MspBlock *header, const MspStringPool *strings)
+{
+  header->size_bytes = sizeof *header;
+  place_columns (header);
+
+  header->string_count = msp_string_pool_view (strings).count;
+  header->string_offsets_offset = claim_bytes (header, header->string_count * sizeof (guint32));
+  header->string_bytes_offset = claim_bytes (header, msp_string_pool_size_bytes (strings));
+}
+
+void
 msp_seal_plan (const MspDraft *draft, MspBlock *header)
 {
-  *header = (MspBlock){ .size_bytes = sizeof *header };
+  *header = (MspBlock){ 0 };
   for (int id = 0; id < MSP_N_TABLES; id++)
     {
       header->tables[id].row_count = (guint64)draft->tables[id].count;
       header->tables[id].columns_with_values =
           find_columns_with_values (&draft->tables[id], msp_table_schema (id));
     }
-  place_columns (header);
-
-  header->string_count = msp_string_pool_view (draft->strings).count;
-  header->string_offsets_offset = claim_bytes (header, header->string_count * sizeof (guint32));
-  header->string_bytes_offset = claim_bytes (header, msp_string_pool_size_bytes (draft->strings));
+  msp_seal_lay_out (header, draft->strings);
 }
 
-static gboolean
-write_at (const Writer *writer, guint64 offset, const void *data, gsize size_bytes)
+gboolean
+msp_seal_write_at (const MspBlockPlace *place, guint64 offset, const void *data, gsize size_bytes)
 {
   for (gsize done = 0; done < size_bytes;)
     {
-      gssize written = pwrite (writer->file, (const char *)data + done, size_bytes - done,
-                               (off_t)(writer->block_offset + offset + done));
+      gssize written = pwrite (place->file, (const char *)data + done, size_bytes - done,
+                               (off_t)(place->offset + offset + done));
 
       if (written < 0 && errno != EINTR)
         return FALSE;
@@ -157,8 +163,8 @@ write_table (const Writer *writer, const MspRows *rows, const MspTableSchema *sc
           continue;
         gather (writer->batch, batch + schema->columns[i].row_offset, schema->row_size, value_size,
                 count);
-        if (!write_at (writer, table->column_offsets[i] + first * value_size, writer->batch,
-                       count * value_size))
+        if (!msp_seal_write_at (writer->place, table->column_offsets[i] + first * value_size,
+                                writer->batch, count * value_size))
           return FALSE;
       }
   return TRUE;
@@ -176,19 +182,33 @@ write_null_runs (const Writer *writer, const MspBlock *header)
       for (gsize i = 0; i < MIN (BATCH_ROWS, runs.row_counts[type]); i++)
         msp_value_set_null (type, (char *)writer->batch + i * value_size);
       for (gsize first = 0; first < runs.row_counts[type]; first += BATCH_ROWS)
-        if (!write_at (writer, runs.offsets[type] + first * value_size, writer->batch,
-                       MIN (BATCH_ROWS, runs.row_counts[type] - first) * value_size))
+        if (!msp_seal_write_at (writer->place, runs.offsets[type] + first * value_size,
+                                writer->batch,
+                                MIN (BATCH_ROWS, runs.row_counts[type] - first) * value_size))
           return FALSE;
     }
   return TRUE;
 }
 
 gboolean
-msp_seal_write (MspDraft *draft, const MspBlock *header, int file, guint64 offset)
+msp_seal_finish (const MspBlockPlace *place, const MspBlock *header, const MspStringPool *strings)
 {
   g_autofree gint64 *batch = g_new (gint64, BATCH_ROWS);
-  Writer writer = { file, offset, batch };
-  MspStrings strings = msp_string_pool_view (draft->strings);
+  MspStrings view = msp_string_pool_view (strings);
+
+  return write_null_runs (&(Writer){ place, batch }, header)
+         && msp_seal_write_at (place, 0, header, sizeof *header)
+         && msp_seal_write_at (place, header->string_offsets_offset, view.offsets,
+                               view.count * sizeof (guint32))
+         && msp_seal_write_at (place, header->string_bytes_offset, view.bytes,
+                               msp_string_pool_size_bytes (strings));
+}
+
+gboolean
+msp_seal_write (MspDraft *draft, const MspBlock *header, const MspBlockPlace *place)
+{
+  g_autofree gint64 *batch = g_new (gint64, BATCH_ROWS);
+  Writer writer = { place, batch };
 
   for (int id = 0; id < MSP_N_TABLES; id++)
     {
@@ -197,9 +217,5 @@ msp_seal_write (MspDraft *draft, const MspBlock *header, int file, guint64 offse
       g_free (draft->tables[id].data);
       draft->tables[id] = (MspRows){ 0 };
     }
-  return write_null_runs (&writer, header) && write_at (&writer, 0, header, sizeof *header)
-         && write_at (&writer, header->string_offsets_offset, strings.offsets,
-                      strings.count * sizeof (guint32))
-         && write_at (&writer, header->string_bytes_offset, strings.bytes,
-                      msp_string_pool_size_bytes (draft->strings));
+  return msp_seal_finish (place, header, draft->strings);
 }

@@ -1,13 +1,8 @@
 /* Turns times that cannot be true into nulls, which also keeps all later sums from overflowing. */
 #include "core/model/resolve.h"
 
-/* The year 2096, and 30 days. */
-#define LATEST_START_NS G_GINT64_CONSTANT (4000000000000000000)
-#define LONGEST_DUR_NS (G_GINT64_CONSTANT (30) * 24 * 3600 * 1000000000)
-
-/* Every other `_ns` column is a point in time. */
-static gboolean
-is_duration (const char *column)
+gboolean
+msp_time_is_duration (const char *column)
 {
   return !g_str_has_suffix (column, "start_ns") && !g_str_equal (column, "launch_ns")
          && !g_str_equal (column, "release_ns");
@@ -16,7 +11,8 @@ is_duration (const char *column)
 static gint64
 clear_impossible_values (MspRows *rows, const MspTableSchema *schema, const MspColumnSchema *column)
 {
-  gint64 highest_ns = is_duration (column->name) ? LONGEST_DUR_NS : LATEST_START_NS;
+  gint64 highest_ns =
+      msp_time_is_duration (column->name) ? MSP_LONGEST_DUR_NS : MSP_LATEST_START_NS;
   /* Only an event's own length can never be negative: recorded differences sometimes are. */
   gint64 lowest_ns = g_str_has_suffix (column->name, "dur_ns") ? 0 : -highest_ns;
   gint64 cleared = 0;

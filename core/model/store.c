@@ -132,9 +132,26 @@ msp_store_add (MspStore *self, MspDraft *draft, MspExtent *extent, GError **erro
   msp_seal_plan (draft, &header);
   if (!claim_extent (self, header.size_bytes, extent, error))
     return FALSE;
-  if (!msp_seal_write (draft, &header, self->files[extent->file].descriptor, extent->offset))
+
+  MspBlockPlace place = { self->files[extent->file].descriptor, extent->offset };
+  return msp_seal_write (draft, &header, &place) || fail_with_errno (extent->file, error);
+}
+
+gboolean
+msp_store_add_written (MspStore *self, guint64 size_bytes, MspBlockWriteFunc write, gpointer data,
+                       MspExtent *extent, GError **error)
+{
+  GError *cause = NULL;
+
+  if (!claim_extent (self, size_bytes, extent, error))
+    return FALSE;
+  if (write (&(MspBlockPlace){ self->files[extent->file].descriptor, extent->offset }, data,
+             &cause))
+    return TRUE;
+  if (cause == NULL)
     return fail_with_errno (extent->file, error);
-  return TRUE;
+  g_propagate_error (error, cause);
+  return FALSE;
 }
 
 static gboolean

@@ -25,6 +25,10 @@ gboolean msp_store_reserve (MspStore *self, guint64 size_bytes, MspExtent *exten
 gboolean msp_store_fill (MspStore *self, MspExtent extent, guint64 offset, GBytes *bytes,
                          GError **error);
 
+/* As msp_store_add (), for a block of @size_bytes that @write makes. */
+gboolean msp_store_add_written (MspStore *self, guint64 size_bytes, MspBlockWriteFunc write,
+                                gpointer data, MspExtent *extent, GError **error);
+
 /* Forbids further writing and maps the files. */
 gboolean msp_store_freeze (MspStore *self, GError **error);
 

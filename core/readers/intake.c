@@ -11,6 +11,7 @@
 #include "core/readers/extra-files.h"
 #include "core/readers/folders.h"
 #include "core/readers/registry.h"
+#include "core/readers/saved/inputs.h"
 #include "core/readers/unchosen.h"
 
 /* Fragments that wait for the end of an archive get a quarter of the budget, and at most this. */
@@ -30,6 +31,7 @@ typedef struct {
   MspFolders *folders;
   MspCensus *census;
   MspExtraFiles *extra_files;
+  MspSavedInputs *saved_inputs;
   GHashTable *unchosen;      /* NULL without --ranks */
   GHashTable *skipped_paths; /* may be NULL */
 
@@ -202,11 +204,12 @@ read_entry (const MspEntry *entry, const char *log_path, GPtrArray *gathered, gp
     .diagnostics = own,
     .fragments = fragments,
     .log_path = log_path,
+    .saved_inputs = self->saved_inputs,
   };
   gboolean is_read = msp_registry_read (&reading, error);
 
   msp_damage_settle (&reading, self->diagnostics);
-  if (holds_data (fragments))
+  if (holds_data (fragments) || reading.is_saved_model)
     {
       note_yield (self, entry->path, YIELD_DATA);
       msp_census_add (self->census, entry->path, TRUE);
@@ -356,6 +359,7 @@ msp_harvest_read (MspHarvest *self, const char *const *inputs, const MspLoadOpti
   g_autoptr (MspFolders) folders =
       msp_folders_new (MIN (options->memory_budget_bytes / 4, MAX_WAITING_BYTES), diagnostics);
   g_autoptr (MspExtraFiles) extra_files = msp_extra_files_gather (inputs, options, diagnostics);
+  g_autoptr (MspSavedInputs) saved_inputs = msp_saved_inputs_new (options, model);
   MspBundleOptions bundle_options = { options->jobs, options->limits, diagnostics,
                                       options->passphrase, options->passphrase_data };
   Intake intake = { inputs,
@@ -365,6 +369,7 @@ msp_harvest_read (MspHarvest *self, const char *const *inputs, const MspLoadOpti
                     folders,
                     self->census,
                     extra_files,
+                    saved_inputs,
                     .sightings = self->sightings,
                     .yields = self->yields };
 
@@ -375,7 +380,8 @@ msp_harvest_read (MspHarvest *self, const char *const *inputs, const MspLoadOpti
     }
   g_mutex_init (&intake.lock);
   gboolean is_read = msp_bundle_walk (inputs, &bundle_options, &visitor, &intake, error)
-                     && seal_unannounced (&intake, error);
+                     && seal_unannounced (&intake, error)
+                     && msp_saved_inputs_join (saved_inputs, self->sightings, diagnostics, error);
   g_mutex_clear (&intake.lock);
   g_clear_pointer (&intake.unchosen, g_hash_table_unref);
   return is_read;

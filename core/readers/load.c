@@ -2,6 +2,7 @@
 
 #include "core/readers/intake.h"
 #include "core/readers/roles.h"
+#include "core/readers/saved/saving.h"
 
 #include <unistd.h>
 
@@ -25,6 +26,9 @@ load_side (MspModel *model, const MspSide *side, MspDiagnostics *diagnostics, GE
   g_autoptr (MspDiagnostics) of_reading = msp_diagnostics_new ();
   g_autoptr (GArray) sightings = msp_intake (side->inputs, side->options, model, of_reading, error);
 
+  if (sightings != NULL && side->options->saving != NULL)
+    return msp_saving_choose (side->options->saving, sightings, side, of_reading, diagnostics,
+                              error);
   if (sightings == NULL || !msp_give_roles (sightings, side, diagnostics, error))
     {
       msp_diagnostics_take (diagnostics, of_reading);

@@ -12,6 +12,8 @@ typedef void (*MspProgressFunc) (guint64 done_bytes, guint64 total_bytes, gpoint
 
 #define MSP_NEWEST_CAPTURE (-1)
 
+typedef struct MspSaving MspSaving;
+
 typedef struct {
   MspTableSet tables; /* files that fill none of these are not opened */
   /* Reads databases faster and less fully. Kernels have no formats, data types or outputs, and
@@ -34,6 +36,8 @@ typedef struct {
   /* If not NULL, these paths together are read in place of the baseline's one. */
   const char *const *baseline_parts;
   const char *const *file_patterns; /* of the files to keep for analyzers; may be NULL */
+  MspSaving *saving;  /* for `import`, else NULL */
+  GPtrArray *origins; /* gets the paths that saved models were imported from; may be NULL */
 } MspLoadOptions;
 
 /* Everything, on all processors, with the default limits. */

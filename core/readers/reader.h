@@ -80,6 +80,8 @@ typedef struct {
   guint damage_count; /* of its file */
 } MspFragment;
 
+typedef struct MspSavedInputs MspSavedInputs;
+
 /* One file being read. */
 typedef struct {
   const MspEntry *entry;
@@ -91,8 +93,10 @@ typedef struct {
   const MspLimits *limits;
   MspDiagnostics *diagnostics; /* of this file alone */
   GPtrArray *fragments;
-  const char *log_path;   /* where a parked database's write-ahead log lies, else NULL */
-  const char *sheet_name; /* where the stream is a sheet of a workbook, else NULL */
+  const char *log_path;         /* where a parked database's write-ahead log lies, else NULL */
+  const char *sheet_name;       /* where the stream is a sheet of a workbook, else NULL */
+  MspSavedInputs *saved_inputs; /* takes the profiles of a saved model, which are no fragments */
+  gboolean is_saved_model;      /* set by its reader */
 } MspReading;
 
 typedef struct {
@@ -102,7 +106,8 @@ typedef struct {
   /* Whether the start of a file is of this kind. NULL if only the name can tell. */
   gboolean (*sniff) (MspSlice head);
 
-  /* Keeps what is sound and reports the rest as diagnostics. Fails only on a passed limit. */
+  /* Keeps what is sound and reports the rest as diagnostics. Fails only on a passed limit,
+   * or on a damaged saved model. */
   gboolean (*read) (MspReading *reading, GError **error);
 } MspReader;
 

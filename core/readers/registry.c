@@ -7,6 +7,7 @@
 #include "core/readers/mindspore/mindspore.h"
 #include "core/readers/msmonitor/msmonitor.h"
 #include "core/readers/nsight/nsight.h"
+#include "core/readers/saved/inputs.h"
 #include "core/readers/workbook.h"
 
 enum {
@@ -15,6 +16,7 @@ enum {
 
 /* For a file with an unknown name, the first reader that recognises its content wins. */
 static const MspReader *const readers[] = {
+  &msp_saved_reader,
   &msp_database_reader,
   &msp_database_log_reader,
   &msp_ascend_wrapped_trace_reader,

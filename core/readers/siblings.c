@@ -6,6 +6,7 @@
 
 #define HAS_KERNELS (1u << 30)
 
+/* Saved models store these bits, so the list only grows at its end. */
 static const struct {
   const char *file_name; /* where Ascend's text export keeps it */
   MspTableId table;

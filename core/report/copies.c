@@ -1,5 +1,6 @@
 #include "core/report/copies.h"
 
+#include "core/base/error-text.h"
 #include "core/report/tabular.h"
 
 #include <sys/stat.h>
@@ -154,11 +155,14 @@ static gboolean
 finish_copies (const char *source, const GPtrArray *copies, GError **error)
 {
   const Copy *first = copies->pdata[0];
-  g_autofree char *cause = g_strdup_printf (
-      "it is a copy of %s, which cannot be read a second time; save piped input to a file", source);
 
   if (!first->is_found)
-    return msp_output_fail (first->file->path, cause, error);
+    {
+      g_autofree char *cause =
+          msp_error_text ("fatal.copy-unavailable", MSP_FIELDS ({ "source", msp_text (source) }));
+
+      return msp_output_fail (first->file->path, cause, error);
+    }
   for (guint i = 0; i < copies->len; i++)
     if (!msp_fold_sqlite_log (((const Copy *)copies->pdata[i])->file, error))
       return FALSE;
