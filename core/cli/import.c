@@ -3,6 +3,7 @@
 #include "core/cli/commands.h"
 #include "core/cli/invocation.h"
 #include "core/cli/privacy.h"
+#include "core/host/analyzer-info.h"
 #include "core/readers/saved/facts.h"
 #include "core/readers/saved/saving.h"
 #include "core/report/output.h"
@@ -42,7 +43,7 @@ write_model (FILE *stream, gconstpointer import)
   add_origins (builder, (char **)invocation->load.origins->pdata, invocation->load.origins->len);
 
   g_auto (GStrv) origins = g_strv_builder_end (builder);
-  msp_saving_write (invocation->load.saving, self->model, (const char *const *)origins,
+  msp_saving_write (&invocation->load, self->model, (const char *const *)origins,
                     invocation->diagnostics, stream);
 }
 
@@ -108,9 +109,15 @@ run_import (MspInvocation *invocation, GError **error)
           : NULL;
   /* Redacting hides the hosts' ids, by which unranked devices are numbered. */
   g_autoptr (MspSaving) saving = msp_saving_new (options->ranks != NULL || options->is_redacting);
+  g_autoptr (MspRegistry) registry =
+      output != NULL ? msp_invocation_discover (invocation, error) : NULL;
 
-  if (output == NULL)
+  if (registry == NULL)
     return FALSE;
+
+  g_auto (GStrv) file_patterns = msp_analyzers_file_patterns (msp_registry_analyzers (registry));
+
+  invocation->load.file_patterns = (const char *const *)file_patterns;
   invocation->load.saving = saving;
 
   g_autoptr (MspModel) model = msp_invocation_load (invocation, MSP_ALL_TABLES, error);
@@ -136,6 +143,8 @@ msp_command_import (char **arguments, GError **error)
   const GOptionEntry entries[] = {
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output_dir, "cli.option.import-output",
       "FILE" },
+    { "plugin-path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.plugin_paths,
+      "cli.option.plugin-path", "DIR" },
     { 0 },
   };
   const MspCommandSyntax syntax = { "import", MSP_OPTIONS_INPUT, entries };

@@ -36,7 +36,7 @@ typedef struct {
   /* If not NULL, these paths together are read in place of the baseline's one. */
   const char *const *baseline_parts;
   const char *const *file_patterns; /* of the files to keep for analyzers; may be NULL */
-  MspSaving *saving;  /* for `import`, else NULL */
+  MspSaving *saving;                /* for `import`, else NULL */
   GPtrArray *origins; /* gets the paths that saved models were imported from; may be NULL */
 } MspLoadOptions;
 

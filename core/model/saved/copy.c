@@ -12,7 +12,7 @@
 /* The host itself reads these small ones, whatever the analyzers need. */
 #define BASIC_TABLES                                                                               \
   (MSP_TABLE_BIT (MSP_TABLE_STEPS) | MSP_TABLE_BIT (MSP_TABLE_METADATA)                            \
-   | MSP_TABLE_BIT (MSP_TABLE_GROUP_MEMBERS))
+   | MSP_TABLE_BIT (MSP_TABLE_GROUP_MEMBERS) | MSP_TABLE_BIT (MSP_TABLE_FILES))
 
 typedef struct {
   const MspSavedColumn *column; /* NULL if it is not read */

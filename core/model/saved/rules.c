@@ -20,10 +20,15 @@ static const struct {
   MspTableId table;
   const char *column;
 } required_columns[] = {
-  { MSP_TABLE_KERNELS, "kind" },          { MSP_TABLE_KERNEL_COUNTERS, "kernel" },
-  { MSP_TABLE_PEER_WAITS, "start_ns" },   { MSP_TABLE_PEER_WAITS, "dur_ns" },
-  { MSP_TABLE_PEER_WAITS, "collective" }, { MSP_TABLE_PEER_WAITS, "peer_local_rank" },
-  { MSP_TABLE_GRAPH_EDGES, "producer" },  { MSP_TABLE_GRAPH_EDGES, "consumer" },
+  { MSP_TABLE_KERNELS, "kind" },
+  { MSP_TABLE_KERNEL_COUNTERS, "kernel" },
+  { MSP_TABLE_PEER_WAITS, "start_ns" },
+  { MSP_TABLE_PEER_WAITS, "dur_ns" },
+  { MSP_TABLE_PEER_WAITS, "collective" },
+  { MSP_TABLE_PEER_WAITS, "peer_local_rank" },
+  { MSP_TABLE_GRAPH_EDGES, "producer" },
+  { MSP_TABLE_GRAPH_EDGES, "consumer" },
+  { MSP_TABLE_FILES, "path" },
 };
 
 /* Links to host events of a certain kind. Within `host_events` they lead to an earlier row, so no

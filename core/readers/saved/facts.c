@@ -173,7 +173,8 @@ read_cell (GVariant *value)
 }
 
 GVariant *
-msp_facts_describe_file (const char *const *origins, const GPtrArray *diagnostics)
+msp_facts_describe_file (const char *const *origins, const char *const *file_patterns,
+                         const GPtrArray *diagnostics)
 {
   GVariantBuilder list;
 
@@ -190,8 +191,8 @@ msp_facts_describe_file (const char *const *origins, const GPtrArray *diagnostic
       g_variant_builder_add (&list, DIAGNOSTIC_TYPE, level_names[item->level], item->code,
                              item->file, &fields);
     }
-  return g_variant_new_parsed ("{'origins': <%^as>, 'diagnostics': %v}", origins,
-                               g_variant_builder_end (&list));
+  return g_variant_new_parsed ("{'origins': <%^as>, 'file_patterns': <%^as>, 'diagnostics': %v}",
+                               origins, file_patterns, g_variant_builder_end (&list));
 }
 
 static gboolean
@@ -243,6 +244,15 @@ msp_facts_read_origins (const MspSaved *saved, GPtrArray *origins)
   if (g_variant_lookup (msp_saved_about (saved), "origins", "^a&s", &paths))
     for (gsize i = 0; paths[i] != NULL; i++)
       g_ptr_array_add (origins, g_strdup (paths[i]));
+}
+
+gboolean
+msp_facts_have_pattern (const MspSaved *saved, const char *pattern)
+{
+  g_autofree const char **patterns = NULL;
+
+  return g_variant_lookup (msp_saved_about (saved), "file_patterns", "^a&s", &patterns)
+         && g_strv_contains (patterns, pattern);
 }
 
 gboolean

@@ -8,7 +8,8 @@
 /* These two return a floating a{sv}. */
 GVariant *msp_facts_describe_profile (const MspSighting *sighting, const MspProfile *profile,
                                       const MspBlock *block);
-GVariant *msp_facts_describe_file (const char *const *origins, const GPtrArray *diagnostics);
+GVariant *msp_facts_describe_file (const char *const *origins, const char *const *file_patterns,
+                                   const GPtrArray *diagnostics);
 
 /* The texts of @profile are borrowed from @saved, and the sighting is not yet tied to it. */
 gboolean msp_facts_read_profile (const MspSaved *saved, guint index, MspProfile *profile,
@@ -20,6 +21,9 @@ gboolean msp_facts_read_diagnostics (const MspSaved *saved, const char *prefix,
 
 /* Adds copies of the paths that were imported. */
 void msp_facts_read_origins (const MspSaved *saved, GPtrArray *origins);
+
+/* Whether extra files that fit @pattern were looked for. */
+gboolean msp_facts_have_pattern (const MspSaved *saved, const char *pattern);
 
 /* Checks every byte, as loading all of it would. */
 gboolean msp_saved_validate (const MspSaved *saved, GError **error);

@@ -258,6 +258,17 @@ compare_paths (gconstpointer left, gconstpointer right)
   return strcmp ((*(SavedFile *const *)left)->path, (*(SavedFile *const *)right)->path);
 }
 
+/* Otherwise an analyzer would take files that were never looked for to be absent. */
+static void
+warn_of_unsought_files (const SavedFile *file, const char *const *patterns,
+                        MspDiagnostics *diagnostics)
+{
+  for (; patterns != NULL && *patterns != NULL; patterns++)
+    if (!msp_facts_have_pattern (file->saved, *patterns))
+      msp_diagnostics_add (diagnostics, MSP_DIAGNOSTIC_WARNING, "saved.files-not-kept", file->path,
+                           MSP_FIELDS ({ "pattern", msp_text (*patterns) }));
+}
+
 static void
 note_origins (const SavedFile *file, GPtrArray *origins)
 {
@@ -286,6 +297,7 @@ msp_saved_inputs_join (MspSavedInputs *self, GArray *sightings, MspDiagnostics *
     {
       if (self->options->origins != NULL)
         note_origins (self->files->pdata[i], self->options->origins);
+      warn_of_unsought_files (self->files->pdata[i], self->options->file_patterns, diagnostics);
       if (!join_file (self->files->pdata[i], &known, sightings, diagnostics, error))
         return FALSE;
     }

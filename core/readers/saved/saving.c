@@ -96,9 +96,10 @@ msp_saving_capture_count (const MspSaving *self)
 }
 
 void
-msp_saving_write (const MspSaving *self, const MspModel *model, const char *const *origins,
+msp_saving_write (const MspLoadOptions *options, const MspModel *model, const char *const *origins,
                   MspDiagnostics *diagnostics, FILE *stream)
 {
+  const MspSaving *self = options->saving;
   const GPtrArray *all = msp_diagnostics_list (diagnostics);
   g_autoptr (GPtrArray) of_inputs = g_ptr_array_new ();
   g_autofree MspSavedProfile *profiles = g_new (MspSavedProfile, self->sightings->len);
@@ -116,6 +117,6 @@ msp_saving_write (const MspSaving *self, const MspModel *model, const char *cons
           msp_facts_describe_profile (&g_array_index (self->sightings, MspSighting, i),
                                       msp_model_profile (model, i), profiles[i].block);
     }
-  msp_saved_write (stream, msp_facts_describe_file (origins, of_inputs), profiles,
-                   self->sightings->len);
+  msp_saved_write (stream, msp_facts_describe_file (origins, options->file_patterns, of_inputs),
+                   profiles, self->sightings->len);
 }

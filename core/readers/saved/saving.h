@@ -19,6 +19,7 @@ gboolean msp_saving_choose (MspSaving *self, GArray *sightings, const MspSide *s
 
 guint msp_saving_capture_count (const MspSaving *self);
 
-/* @model is the one that was loaded, or its redacted copy. The caller checks @stream for errors. */
-void msp_saving_write (const MspSaving *self, const MspModel *model, const char *const *origins,
-                       MspDiagnostics *diagnostics, FILE *stream);
+/* @model is the one that was loaded with @options, or its redacted copy. The caller checks @stream
+ * for errors. */
+void msp_saving_write (const MspLoadOptions *options, const MspModel *model,
+                       const char *const *origins, MspDiagnostics *diagnostics, FILE *stream);
