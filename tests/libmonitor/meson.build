@@ -21,3 +21,18 @@ test(
   depends: [fake_mspti, old_fake_mspti, msprof_host],
   kwargs: test_options,
 )
+
+test('libmonitor-abi', find_program('check-abi'), args: monitor_library, kwargs: test_options)
+
+# check-users builds this itself; the target only tells clang-tidy how.
+executable('header', 'header.c', dependencies: monitor_library_dep, build_by_default: false)
+
+# A sanitized library cannot be loaded by a program that is not.
+if get_option('b_sanitize') == 'none'
+  test(
+    'libmonitor-users',
+    find_program('check-users'),
+    args: [monitor_library, msprof_host],
+    kwargs: test_options,
+  )
+endif

@@ -10,7 +10,7 @@ static const char *const layers[] = {
 };
 
 /* What a vendor compiles, who may not have GLib. */
-static const char *const plugin_side[] = { "plugins/", "sdk/include/", "sdk/lib/" };
+static const char *const plugin_side[] = { "plugins/", "sdk/include/", "sdk/lib/", "sdk/monitor/" };
 static const char *const glib_headers[] = { "glib", "gio/", "gmodule", "gobject/", "json-glib/" };
 static const char *const outside_the_layers[] = { "plugins/", "tests/" };
 
