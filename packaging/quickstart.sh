@@ -10,13 +10,13 @@ Usage: $0 COMMAND [ARGS...]
                    with no argument, on a generated sample that has a planted fault
   test [ARGS...]   meson test ARGS...
   build            only build
-  deps [GROUP...]  only install packages: for build (the default), test, lint or browser
+  deps [GROUP...]  only install packages: for build (the default), test, lint, cross or browser
 
 MSPROF_BUILD_DIR names the build folder; the default is build/ in the source tree.
 USAGE
 }
 
-# A probe is a program on PATH, a C header or a pkg-config module.
+# A probe is a program on PATH, a file, a C header or a pkg-config module.
 # Group   Probe                    apt                 dnf
 requirements='
   build   program:cc               gcc                 gcc
@@ -34,11 +34,15 @@ requirements='
   test    program:bsdtar           libarchive-tools    bsdtar
   test    program:sqlite3          sqlite3             sqlite
   test    program:unzip            unzip               unzip
+  test    program:abidiff          abigail-tools       libabigail
   lint    program:clang-format     clang-format        clang-tools-extra
   lint    program:clang-tidy       clang-tidy          clang-tools-extra
   lint    program:shellcheck       shellcheck          ShellCheck
   browser program:chromium         chromium            chromium
   browser program:npm              npm                 npm
+  cross   program:aarch64-linux-gnu-gcc               gcc-aarch64-linux-gnu  gcc-aarch64-linux-gnu
+  cross   file:/usr/aarch64-linux-gnu/include/stdio.h libc6-dev-arm64-cross  sysroot-aarch64-glibc
+  cross   program:qemu-aarch64                        qemu-user              qemu-user
 '
 
 source_dir=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
@@ -61,6 +65,7 @@ is_present() {
   case $1 in
     program:*) has_program "${1#*:}" ;;
     header:*) printf '#include <%s>\n' "${1#*:}" | cc -E - >/dev/null 2>&1 ;;
+    file:*) [ -e "${1#*:}" ] ;;
     module:*) pkg-config --exists "${1#*:}" 2>/dev/null ;;
   esac
 }
@@ -198,7 +203,7 @@ case $command in
   deps)
     [ $# -gt 0 ] || set -- build
     for group; do
-      case $group in build | test | lint | browser) ;; *) die "unknown group '$group'; see --help" ;; esac
+      case $group in build | test | lint | cross | browser) ;; *) die "unknown group '$group'; see --help" ;; esac
     done
     install_missing "$@"
     [ -z "$(missing_packages "$manager" "$@")" ] || die "not everything could be installed"
