@@ -195,3 +195,11 @@ test_read_csv (GInputStream *stream, const MspLimits *limits)
   is_ok = msp_csv_finish (csv, diagnostics, "f", &error);
   return finish (out, diagnostics, is_ok, error);
 }
+
+int
+test_rounds (int usual)
+{
+  if (g_test_thorough ())
+    return 100 * usual;
+  return g_getenv ("MSPROF_EMULATED") != NULL ? (usual + 7) / 8 : usual;
+}

@@ -16,6 +16,10 @@ GInputStream *test_stream_new (MspSlice bytes, gsize first_bytes, gsize later_by
                                const GError *failure);
 GInputStream *test_stream_new_whole (MspSlice bytes);
 
+/* How many rounds a property test makes: @usual, a hundred times that with `-m thorough`, or an
+ * eighth if MSPROF_EMULATED is set. */
+int test_rounds (int usual);
+
 /* @text in @encoding, for g_free (). */
 MspSlice test_encode (const char *text, const char *encoding);
 

@@ -6,12 +6,6 @@
 
 #define PICK(rand, items) ((items)[g_rand_int_range (rand, 0, G_N_ELEMENTS (items))])
 
-static int
-rounds (int quick)
-{
-  return g_test_thorough () ? 100 * quick : quick;
-}
-
 static void
 write_space (GRand *rand, GString *out)
 {
@@ -178,7 +172,7 @@ test_agrees_with_json_glib_at_every_split (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
 
-  for (int round = 0; round < rounds (120); round++)
+  for (int round = 0; round < test_rounds (120); round++)
     {
       g_autoptr (GString) text = make_document (rand);
       g_autofree char *expected = read_checked (text);
@@ -198,7 +192,7 @@ test_any_cut_keeps_the_whole_records (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (2);
 
-  for (int round = 0; round < rounds (20); round++)
+  for (int round = 0; round < test_rounds (20); round++)
     {
       g_autoptr (GString) text = g_string_new ("[");
       g_autoptr (GString) kept = g_string_new ("[");
@@ -258,7 +252,7 @@ test_damage_reads_alike_at_every_split (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (3);
 
-  for (int round = 0; round < rounds (300); round++)
+  for (int round = 0; round < test_rounds (300); round++)
     {
       g_autoptr (GString) text = make_document (rand);
       guint levels = (guint)round % 3;

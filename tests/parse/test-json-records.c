@@ -106,12 +106,6 @@ input_of (const GString *text)
   return (Input){ { text->str, text->len }, MSP_DEFAULT_LIMITS };
 }
 
-static int
-rounds (int count)
-{
-  return g_test_thorough () ? 100 * count : count;
-}
-
 static void
 test_a_sound_array_is_shared_only_with_spare_cores (void)
 {
@@ -147,7 +141,7 @@ test_damage_is_counted_and_placed_alike (void)
   g_autoptr (GError) failure = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_FAILED, "bad CRC");
   guint64 relayed_count = 0;
 
-  for (int round = 0; round < rounds (200); round++)
+  for (int round = 0; round < test_rounds (200); round++)
     {
       g_autoptr (GString) text = make_trace (rand, 80, 0.03);
 
