@@ -154,7 +154,7 @@ test_damage_is_counted_and_placed_alike (void)
       input.failure = round % 6 == 0 ? failure : NULL;
       relayed_count += assert_reads_alike (&input, (gsize)g_rand_int_range (rand, 30, 300));
     }
-  g_assert_cmpuint (relayed_count, >, 4000);
+  g_assert_cmpuint (relayed_count, >, (guint64)20 * test_rounds (200));
 }
 
 static void
