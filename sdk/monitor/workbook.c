@@ -229,20 +229,6 @@ cell_text (MspmonWorkbook *self, const MspmonRecord *record, Column column)
     }
 }
 
-/* In constant-memory mode libxlsxwriter takes "<r>...</r>" for rich text and writes it as XML. */
-static const char *
-without_markup (MspmonWorkbook *self, const char *text)
-{
-  size_t length = strlen (text);
-
-  if (strncmp (text, "<r>", 3) != 0 || strcmp (text + length - 3, "/r>") != 0)
-    return text;
-  /* Only a name can look so, and that is in self->text. A blank at its end does no harm. */
-  length -= length + 1 == sizeof self->text;
-  memcpy (self->text + length, " ", 2);
-  return self->text;
-}
-
 static void
 add_row (MspmonWorkbook *self, Series *series, const MspmonRecord *record)
 {
@@ -251,7 +237,7 @@ add_row (MspmonWorkbook *self, Series *series, const MspmonRecord *record)
 
   for (lxw_col_t i = 0; columns[i] != NO_COLUMN; i++)
     {
-      const char *text = without_markup (self, cell_text (self, record, columns[i]));
+      const char *text = cell_text (self, record, columns[i]);
 
       self->estimated_bytes += strlen (text) + CELL_MARKUP_BYTES;
       if (*text != '\0')

@@ -97,7 +97,7 @@ test_names_stay_text (void)
 {
   g_autofree char *lines = new_path ("names.jsonl");
   g_autofree char *workbook = new_path ("names.xlsx");
-  const char *query = "SELECT hex(rtrim(name)) AS x FROM markers ORDER BY 1";
+  const char *query = "SELECT hex(name) AS x FROM markers ORDER BY 1";
   const char *expected = "x\n3C723E3C783E3C2F723E\n3D2226013F\n";
 
   assert_ok (mspmon_start ("Marker", NULL));
