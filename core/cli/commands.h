@@ -17,12 +17,14 @@ typedef MspExitStatus (*MspCommandFunc) (char **arguments, GError **error);
 
 MspExitStatus msp_command_advisor (char **arguments, GError **error);
 MspExitStatus msp_command_analyze (char **arguments, GError **error);
+MspExitStatus msp_command_capture (char **arguments, GError **error);
 MspExitStatus msp_command_cluster (char **arguments, GError **error);
 MspExitStatus msp_command_compare (char **arguments, GError **error);
 MspExitStatus msp_command_export (char **arguments, GError **error);
 MspExitStatus msp_command_import (char **arguments, GError **error);
 MspExitStatus msp_command_inspect (char **arguments, GError **error);
 MspExitStatus msp_command_sql (char **arguments, GError **error);
+MspExitStatus msp_command_watch (char **arguments, GError **error);
 
 /* Their names, as a list for people. */
 char *msp_command_names (void);

@@ -14,12 +14,14 @@ typedef struct {
 static const Command commands[] = {
   { "analyze", msp_command_analyze },
   { "advisor", msp_command_advisor },
+  { "capture", msp_command_capture },
   { "cluster", msp_command_cluster },
   { "compare", msp_command_compare },
   { "export", msp_command_export },
   { "import", msp_command_import },
   { "inspect", msp_command_inspect },
   { "sql", msp_command_sql },
+  { "watch", msp_command_watch },
 };
 /* clang-format on */
 

@@ -4,6 +4,8 @@ cli_lib = static_library(
     'advisor.c',
     'agent.c',
     'analyze.c',
+    'capture/command.c',
+    'capture/flags.c',
     'cluster.c',
     'delivery.c',
     'compare.c',
@@ -27,8 +29,11 @@ cli_lib = static_library(
     'query-output.c',
     'rule-packs.c',
     'sql.c',
+    'watch/analysis.c',
+    'watch/command.c',
+    'watch/patience.c',
   ),
   c_args: version_args,
-  dependencies: [report_dep, sql_dep],
+  dependencies: [report_dep, sql_dep, watch_dep, capture_dep],
 )
 cli_main = files('main.c')

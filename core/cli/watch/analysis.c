@@ -153,7 +153,8 @@ msp_watch_analyse (const MspWatchJob *job, const MspArrival *arrival, MspExitSta
   options.formats = (char *)job->formats;
   options.baseline = baseline != NULL ? baseline[0] : options.baseline;
   options.baseline_parts = (const char *const *)baseline;
-  if (!msp_watch_state_check (job->state, error) || !analyse (job, &options, entry, &outcome, error))
+  if (!msp_watch_state_check (job->state, error)
+      || !analyse (job, &options, entry, &outcome, error))
     return NULL;
 
   *status = outcome.status;

@@ -251,9 +251,9 @@ msp_command_watch (char **arguments, GError **error)
     MSP_PATIENCE_ENTRIES (&flags.patience),
     { NULL },
   };
-  const MspCommandSyntax syntax = {
-    "watch", MSP_OPTIONS_INPUT | MSP_OPTIONS_ANALYSIS | MSP_OPTIONS_OUTPUT, entries
-  };
+  const MspCommandSyntax syntax = { "watch",
+                                    MSP_OPTIONS_INPUT | MSP_OPTIONS_ANALYSIS | MSP_OPTIONS_OUTPUT,
+                                    entries };
   g_auto (MspOptions) options = { 0 };
   g_auto (MspPlan) plan = { 0 };
   Watcher self = { 0 };

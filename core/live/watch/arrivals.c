@@ -89,9 +89,8 @@ note_piece (const char *path, gpointer data)
       return;
     }
   pending = g_new (MspPending, 1);
-  *pending = (MspPending){
-    { g_strdup (path), look }, msp_piece_writer (path), self->now_us, self->poll
-  };
+  *pending =
+      (MspPending){ { g_strdup (path), look }, msp_piece_writer (path), self->now_us, self->poll };
   g_hash_table_replace (self->pending, pending->piece.path, pending);
 }
 

@@ -113,17 +113,11 @@ describe_pieces (JsonObject *entry, const GPtrArray *pieces)
 JsonObject *
 msp_entry_new (const MspArrival *arrival, gint64 number, gint64 revision, const MspIdSet *chosen)
 {
-  static const char *const unknown[] = { "error",
-                                         "report",
-                                         "step_us",
-                                         "least_step_us",
-                                         "most_step_us",
-                                         "baseline_capture",
-                                         "baseline_step_us",
-                                         "baseline_error",
-                                         "damage_count",
-                                         "failed_analyzers",
-                                         "findings" };
+  static const char *const unknown[] = {
+    "error",        "report",           "step_us",          "least_step_us",
+    "most_step_us", "baseline_capture", "baseline_step_us", "baseline_error",
+    "damage_count", "failed_analyzers", "findings"
+  };
   JsonObject *entry = json_object_new ();
   g_autoptr (GArray) missing = msp_group_missing_ranks (arrival->pieces, chosen);
   JsonArray *missing_ranks = json_array_new ();

@@ -40,8 +40,9 @@ join (const MspCatalogue *catalogue, const char *first, const char *second)
 {
   if (first == NULL || second == NULL)
     return g_strdup (first != NULL ? first : second != NULL ? second : "");
-  return msp_watch_say (catalogue, "pair",
-                        MSP_FIELDS ({ "first", msp_text (first) }, { "second", msp_text (second) }));
+  return msp_watch_say (
+      catalogue, "pair",
+      MSP_FIELDS ({ "first", msp_text (first) }, { "second", msp_text (second) }));
 }
 
 char *
@@ -66,15 +67,14 @@ msp_watch_say_step_time (const MspCatalogue *catalogue, JsonObject *entry)
   double change = step_us / msp_entry_number (entry, "baseline_step_us") - 1;
   MspCell baseline = whole_number (entry, "baseline_capture");
 
-  return msp_watch_say (catalogue,
-                        isnan (step_us)                  ? "time.unknown"
-                        : !isfinite (change)             ? "time.alone"
-                        : baseline.type == MSP_TYPE_NULL ? "time.against-baseline"
-                                                         : "time.against-capture",
-                        MSP_FIELDS ({ "step_us", msp_real (step_us) },
-                                    { "sign", msp_text (change < 0 ? "-" : "+") },
-                                    { "change", msp_real (fabs (change)) },
-                                    { "number", baseline }));
+  return msp_watch_say (
+      catalogue,
+      isnan (step_us)                  ? "time.unknown"
+      : !isfinite (change)             ? "time.alone"
+      : baseline.type == MSP_TYPE_NULL ? "time.against-baseline"
+                                       : "time.against-capture",
+      MSP_FIELDS ({ "step_us", msp_real (step_us) }, { "sign", msp_text (change < 0 ? "-" : "+") },
+                  { "change", msp_real (fabs (change)) }, { "number", baseline }));
 }
 
 static void

@@ -98,8 +98,8 @@ msp_pieces_find (const char *dir, MspPieceFunc found, gpointer data)
 static void
 add_file (MspPieceLook *look, const char *name, const struct stat *status)
 {
-  gint64 modified_ns = (gint64)((guint64)status->st_mtim.tv_sec * 1000000000u
-                                + (guint64)status->st_mtim.tv_nsec);
+  gint64 modified_ns =
+      (gint64)((guint64)status->st_mtim.tv_sec * 1000000000u + (guint64)status->st_mtim.tv_nsec);
   guint64 mixed = ((guint64)modified_ns + g_str_hash (name)) * 0x9e3779b97f4a7c15u;
 
   mixed = ((mixed ^ mixed >> 29) + (guint64)status->st_size) * 0xbf58476d1ce4e5b9u;

@@ -75,9 +75,10 @@ note_profile (MspPieceFacts *facts, const MspProfile *profile, const MspBlock *b
 
   if (profile->rank < MSP_LARGEST_WORLD_SIZE)
     widen (&facts->rank, &facts->last_rank, profile->rank);
-  facts->seat = facts->rank != MSP_NULL_I32
-                    ? facts->rank
-                    : -1 - (gint64)((host != NULL ? g_str_hash (host) : 0) + (guint)profile->device);
+  facts->seat =
+      facts->rank != MSP_NULL_I32
+          ? facts->rank
+          : -1 - (gint64)((host != NULL ? g_str_hash (host) : 0) + (guint)profile->device);
 }
 
 static void

@@ -161,9 +161,8 @@ claim_folder (MspWatchState *self, const char *watched_dir, GError **error)
   if (real_earlier != NULL && g_strcmp0 (real, real_earlier) != 0
       && msp_watch_state_last_number (self) > 0)
     {
-      msp_error_say (
-          error, MSP_ERROR_USAGE, "watch.other-folder",
-          MSP_FIELDS ({ "path", msp_text (self->path) }, { "dir", msp_text (earlier) }));
+      msp_error_say (error, MSP_ERROR_USAGE, "watch.other-folder",
+                     MSP_FIELDS ({ "path", msp_text (self->path) }, { "dir", msp_text (earlier) }));
       return FALSE;
     }
   run (self, "UPDATE watched SET dir = ?1 WHERE dir != ?1", VALUES (msp_text (absolute)));

@@ -101,8 +101,8 @@ msp_index_write_trend (FILE *stream, const MspIndex *index, const GPtrArray *ent
   if (most_us < 1e-3 || isinf (most_us))
     return;
 
-  fprintf (stream, "<svg id=\"trend\" viewBox=\"0 0 %d %d\" aria-labelledby=\"step-time\">\n", WIDTH,
-           HEIGHT);
+  fprintf (stream, "<svg id=\"trend\" viewBox=\"0 0 %d %d\" aria-labelledby=\"step-time\">\n",
+           WIDTH, HEIGHT);
   put_grid (&plot, most_us);
   put_line (&plot, entries);
   for (guint i = 0; i < entries->len; i++)
