@@ -1,5 +1,9 @@
 #include "core/model/draft.h"
 
+#include "core/base/threads.h"
+#include "core/model/block-layout.h"
+#include "core/model/permute.h"
+
 #include <string.h>
 
 static inline char *
@@ -99,29 +103,59 @@ adopt_texts (MspDraft *self, const MspDraft *other)
   return new_ids;
 }
 
+typedef struct {
+  gsize row_offset;
+  gboolean is_text;
+  gint32 shift; /* of a link */
+} RewrittenColumn;
+
+/* A pass that rewrites some 32-bit columns of a table, and so fetches each row once. */
+typedef struct {
+  const MspRows *rows;
+  gsize row_size;
+  RewrittenColumn columns[MSP_BLOCK_MAX_COLUMNS];
+  guint n_columns;
+  const MspTextId *new_ids;
+  const gint32 *new_rows;
+} Rewrite;
+
+static void
+translate_some (gsize first, gsize end, gpointer rewrite)
+{
+  const Rewrite *self = rewrite;
+
+  for (gsize row = first; row < end; row++)
+    for (guint i = 0; i < self->n_columns; i++)
+      {
+        void *value = row_at (self->rows, self->row_size, (gint32)row) + self->columns[i].row_offset;
+
+        if (self->columns[i].is_text)
+          *(MspTextId *)value = self->new_ids[*(MspTextId *)value];
+        else if (*(gint32 *)value != MSP_NO_ROW)
+          *(gint32 *)value += self->columns[i].shift;
+      }
+}
+
 /* Rewrites the texts and links of @rows to what they will be once behind those of @self. */
 static void
 translate_rows (const MspDraft *self, MspRows *rows, const MspTableSchema *schema,
                 const MspTextId *new_ids)
 {
+  if (rows->count == 0)
+    return;
+
+  Rewrite rewrite = { rows, schema->row_size, .new_ids = new_ids };
   for (guint i = 0; i < schema->n_columns; i++)
     {
       const MspColumnSchema *column = &schema->columns[i];
       gboolean is_link = column->type == MSP_TYPE_ROW;
       gint32 shift = is_link ? self->tables[msp_table_find (column->detail)].count : 0;
 
-      if (shift == 0 && column->type != MSP_TYPE_TEXT)
-        continue;
-      for (gint32 row = 0; row < rows->count; row++)
-        {
-          void *value = row_at (rows, schema->row_size, row) + column->row_offset;
-
-          if (!is_link)
-            *(MspTextId *)value = new_ids[*(MspTextId *)value];
-          else if (*(gint32 *)value != MSP_NO_ROW)
-            *(gint32 *)value += shift;
-        }
+      if (shift != 0 || column->type == MSP_TYPE_TEXT)
+        rewrite.columns[rewrite.n_columns++] = (RewrittenColumn){ column->row_offset, !is_link, shift };
     }
+  if (rewrite.n_columns > 0)
+    msp_share_range ((gsize)rows->count, MSP_SHARED_ROWS, translate_some, &rewrite);
 }
 
 static void
@@ -158,30 +192,41 @@ msp_draft_absorb (MspDraft *self, MspDraft *other)
     move_rows (&self->tables[table], &other->tables[table], msp_table_schema (table)->row_size);
 }
 
+static void
+redirect_some (gsize first, gsize end, gpointer rewrite)
+{
+  const Rewrite *self = rewrite;
+
+  for (gsize row = first; row < end; row++)
+    for (guint i = 0; i < self->n_columns; i++)
+      {
+        gint32 *link = (void *)(row_at (self->rows, self->row_size, (gint32)row)
+                                + self->columns[i].row_offset);
+
+        if (*link != MSP_NO_ROW)
+          *link = self->new_rows != NULL ? self->new_rows[*link] : MSP_NO_ROW;
+      }
+}
+
 /* A NULL @new_rows cuts every link to @target. */
 static void
 redirect_links (MspDraft *self, MspTableId target, const gint32 *new_rows)
 {
+  Rewrite rewrite = { .new_rows = new_rows };
+
   for (int table = 0; table < MSP_N_TABLES; table++)
     {
       const MspTableSchema *schema = msp_table_schema (table);
 
+      rewrite.rows = &self->tables[table];
+      rewrite.row_size = schema->row_size;
+      rewrite.n_columns = 0;
       for (guint i = 0; i < schema->n_columns; i++)
-        {
-          const MspColumnSchema *column = &schema->columns[i];
-
-          if (column->type != MSP_TYPE_ROW
-              || !g_str_equal (column->detail, msp_table_schema (target)->name))
-            continue;
-          for (gint32 row = 0; row < self->tables[table].count; row++)
-            {
-              gint32 *link = (void *)(row_at (&self->tables[table], schema->row_size, row)
-                                      + column->row_offset);
-
-              if (*link != MSP_NO_ROW)
-                *link = new_rows != NULL ? new_rows[*link] : MSP_NO_ROW;
-            }
-        }
+        if (schema->columns[i].type == MSP_TYPE_ROW
+            && g_str_equal (schema->columns[i].detail, msp_table_schema (target)->name))
+          rewrite.columns[rewrite.n_columns++].row_offset = schema->columns[i].row_offset;
+      if (rewrite.n_columns > 0)
+        msp_share_range ((gsize)rewrite.rows->count, MSP_SHARED_ROWS, redirect_some, &rewrite);
     }
 }
 
@@ -197,40 +242,10 @@ fill_nulls (const MspTableSchema *schema, char *row, const char *other)
     }
 }
 
-/* Follows each cycle of the permutation, so that a large table is never held twice. */
-static void
-permute_in_place (MspRows *rows, gsize row_size, const gint32 *new_rows)
-{
-  g_autofree gint32 *old_rows = g_new (gint32, rows->count);
-  g_autofree char *held = g_malloc (row_size);
-
-  for (gint32 row = 0; row < rows->count; row++)
-    old_rows[new_rows[row]] = row;
-
-  for (gint32 first = 0; first < rows->count; first++)
-    {
-      gint32 hole = first;
-
-      if (old_rows[first] == first)
-        continue;
-      memcpy (held, row_at (rows, row_size, first), row_size);
-      while (old_rows[hole] != first)
-        {
-          gint32 source = old_rows[hole];
-
-          memcpy (row_at (rows, row_size, hole), row_at (rows, row_size, source), row_size);
-          old_rows[hole] = hole;
-          hole = source;
-        }
-      memcpy (row_at (rows, row_size, hole), held, row_size);
-      old_rows[hole] = hole;
-    }
-}
-
 void
 msp_draft_reorder (MspDraft *self, MspTableId table, const gint32 *new_rows)
 {
-  permute_in_place (&self->tables[table], msp_table_schema (table)->row_size, new_rows);
+  msp_rows_permute (&self->tables[table], msp_table_schema (table)->row_size, new_rows);
   redirect_links (self, table, new_rows);
 }
 
@@ -308,6 +323,16 @@ msp_draft_drop_orphans (MspDraft *self, MspTableId table, const char *column)
     if (MSP_STRIDED (links, gint32, row) == MSP_NO_ROW)
       targets[row] = MSP_NO_ROW;
   msp_draft_merge_rows (self, table, targets);
+}
+
+gsize
+msp_draft_task_grain (const MspDraft *self)
+{
+  gint64 row_count = 0;
+
+  for (int table = 0; table < MSP_N_TABLES; table++)
+    row_count += self->tables[table].count;
+  return row_count > (gint64)2 * MSP_SHARED_ROWS ? 1 : G_MAXINT32;
 }
 
 MspDraft *

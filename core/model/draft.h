@@ -10,6 +10,9 @@ typedef struct {
   gint32 capacity;
 } MspRows;
 
+/* The grain of a pass over rows that is shared: enough work to pay for starting a thread. */
+#define MSP_SHARED_ROWS 16384
+
 /* Each table is there by id, and by name with its type: `draft->kernels.rows[i]`. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument names a member. */
 #define MSP_DRAFT_TABLE(ID, name, Type, description)                                               \
@@ -81,6 +84,9 @@ void msp_draft_clear_table (MspDraft *self, MspTableId table);
 
 /* Drops the rows of @table whose link @column points nowhere. */
 void msp_draft_drop_orphans (MspDraft *self, MspTableId table, const char *column);
+
+/* The grain for sharing a few tasks on @self: 1, or all of them if it is too small to pay. */
+gsize msp_draft_task_grain (const MspDraft *self);
 
 MspDraft *msp_draft_copy (const MspDraft *self);
 

@@ -2,7 +2,6 @@
 #include "core/model/resolve.h"
 
 #include "core/model/row-map.h"
-#include "core/model/sort.h"
 
 /* How far back to look for an operator that was open at an allocation. */
 enum {
@@ -68,7 +67,8 @@ find_open_event (const MspHostEventRow *events, gint32 row, guint8 kind, gint64 
   return row;
 }
 
-/* The last operator and the last dequeue among the first @end host events. */
+/* The last operator and the last dequeue among the first @end host events. Allocations come in
+ * start order, so it only moves on. */
 typedef struct {
   gint32 end;
   gint32 op;
@@ -83,17 +83,18 @@ find_allocating_op (const MspDraft *self, const MspAllocationRow *allocation, La
   const MspHostEventRow *events = self->host_events.rows;
   gboolean is_queued = g_str_has_prefix (msp_draft_text (self, allocation->name), "cann::");
   guint8 kind = is_queued ? MSP_HOST_DEQUEUE : MSP_HOST_OP;
-  gint32 end = msp_draft_seek (self, MSP_TABLE_HOST_EVENTS, allocation->start_ns + 1);
 
-  for (; last->end < end; last->end++)
+  for (; last->end < self->host_events.count && events[last->end].start_ns != MSP_NULL_I64
+         && events[last->end].start_ns <= allocation->start_ns; last->end++)
     if (events[last->end].kind == MSP_HOST_OP)
       last->op = last->end;
     else if (events[last->end].kind == MSP_HOST_DEQUEUE)
       last->dequeue = last->end;
 
   /* A busy thread can push the open call of another past the rows looked back at. */
+  gint32 end = last->end;
   gint32 latest = is_queued ? last->dequeue : last->op;
-  latest = find_open_event (events, latest < end ? latest : MSP_NO_ROW, kind, allocation->start_ns);
+  latest = find_open_event (events, latest, kind, allocation->start_ns);
 
   for (gint32 i = end - 1; i > latest && i >= end - ALLOCATION_LOOKBACK_ROWS; i--)
     {

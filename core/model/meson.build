@@ -17,6 +17,7 @@ model_lib = static_library(
     'launches.c',
     'ledger.c',
     'model.c',
+    'permute.c',
     'resolve.c',
     'row-map.c',
     'saved/copy.c',

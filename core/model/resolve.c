@@ -1,11 +1,28 @@
 #include "core/model/resolve.h"
 
+#include "core/base/threads.h"
 #include "core/model/sort.h"
 
-void
-msp_draft_resolve (MspDraft *self, const MspResolveContext *context)
+/* Nothing links to these, and only the steps are found for them. */
+static const MspTableId sample_tables[] = { MSP_TABLE_SYSTEM_COUNTERS, MSP_TABLE_MEMORY_SAMPLES };
+
+typedef struct {
+  MspDraft *draft;
+  const MspResolveContext *context;
+} Resolving;
+
+static gboolean
+holds_samples (MspTableId table)
 {
-  msp_resolve_spans (self, context);
+  for (gsize i = 0; i < G_N_ELEMENTS (sample_tables); i++)
+    if (sample_tables[i] == table)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+resolve_events (MspDraft *self, const MspResolveContext *context)
+{
   msp_resolve_kernel_kinds (self);
   msp_resolve_counters (self, context);
   msp_resolve_cube_use (self);
@@ -14,13 +31,34 @@ msp_draft_resolve (MspDraft *self, const MspResolveContext *context)
   msp_resolve_groups (self, context->rank);
 
   for (int table = 0; table < MSP_N_TABLES; table++)
-    if (msp_table_has_start (table))
+    if (msp_table_has_start (table) && !holds_samples (table))
       msp_draft_sort (self, table);
 
   msp_resolve_host_tree (self);
   msp_resolve_launches (self);
   msp_resolve_collective_calls (self);
   msp_resolve_waits (self);
+}
+
+/* The first part is the events, and each other a table of samples. */
+static void
+resolve_parts (gsize first, gsize end, gpointer resolving)
+{
+  const Resolving *self = resolving;
+
+  for (gsize part = first; part < end; part++)
+    if (part == 0)
+      resolve_events (self->draft, self->context);
+    else
+      msp_draft_sort (self->draft, sample_tables[part - 1]);
+}
+
+void
+msp_draft_resolve (MspDraft *self, const MspResolveContext *context)
+{
+  msp_resolve_spans (self, context);
+  msp_share_range (1 + G_N_ELEMENTS (sample_tables), msp_draft_task_grain (self), resolve_parts,
+                   &(Resolving){ self, context });
   msp_resolve_steps (self);
   msp_resolve_breakdown (self, context);
   msp_resolve_ledger (self);

@@ -1,5 +1,7 @@
 #include "core/model/seal.h"
 
+#include "core/base/threads.h"
+
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -25,20 +27,29 @@ claim_bytes (MspBlock *header, guint64 size_bytes)
   return offset;
 }
 
+static gboolean
+has_value (MspType type, const char *values, gsize stride, gsize count)
+{
+  for (gsize row = 0; row < count; row++)
+    if (!msp_value_is_null (type, values + row * stride))
+      return TRUE;
+  return FALSE;
+}
+
 static guint64
 find_columns_with_values (const MspRows *rows, const MspTableSchema *schema)
 {
   guint64 found = 0;
 
   g_assert (schema->n_columns <= MSP_BLOCK_MAX_COLUMNS);
-  for (guint i = 0; i < schema->n_columns && rows->count > 0; i++)
-    {
-      const char *values = (const char *)rows->data + schema->columns[i].row_offset;
-
-      for (gsize row = 0; row < (gsize)rows->count && (found >> i & 1) == 0; row++)
-        if (!msp_value_is_null (schema->columns[i].type, values + row * schema->row_size))
-          found |= (guint64)1 << i;
-    }
+  for (gsize first = 0; first < (gsize)rows->count; first += BATCH_ROWS)
+    for (guint i = 0; i < schema->n_columns; i++)
+      if ((found >> i & 1) == 0
+          && has_value (schema->columns[i].type,
+                        (const char *)rows->data + first * schema->row_size
+                            + schema->columns[i].row_offset,
+                        schema->row_size, MIN (BATCH_ROWS, (gsize)rows->count - first)))
+        found |= (guint64)1 << i;
   return found;
 }
 
@@ -190,6 +201,31 @@ write_null_runs (const Writer *writer, const MspBlock *header)
   return TRUE;
 }
 
+typedef struct {
+  MspDraft *draft;
+  const MspBlock *header;
+  const MspBlockPlace *place;
+  gint failure; /* an errno */
+} Sealing;
+
+static void
+write_tables (gsize first, gsize end, gpointer sealing)
+{
+  Sealing *self = sealing;
+  g_autofree gint64 *batch = g_new (gint64, BATCH_ROWS);
+  Writer writer = { self->place, batch };
+
+  for (gsize id = first; id < end && g_atomic_int_get (&self->failure) == 0; id++)
+    {
+      MspRows *rows = &self->draft->tables[id];
+
+      if (!write_table (&writer, rows, msp_table_schema (id), &self->header->tables[id]))
+        g_atomic_int_set (&self->failure, errno);
+      g_free (rows->data);
+      *rows = (MspRows){ 0 };
+    }
+}
+
 gboolean
 msp_seal_finish (const MspBlockPlace *place, const MspBlock *header, const MspStringPool *strings)
 {
@@ -207,15 +243,13 @@ msp_seal_finish (const MspBlockPlace *place, const MspBlock *header, const MspSt
 gboolean
 msp_seal_write (MspDraft *draft, const MspBlock *header, const MspBlockPlace *place)
 {
-  g_autofree gint64 *batch = g_new (gint64, BATCH_ROWS);
-  Writer writer = { place, batch };
+  Sealing sealing = { draft, header, place };
 
-  for (int id = 0; id < MSP_N_TABLES; id++)
+  msp_share_range (MSP_N_TABLES, msp_draft_task_grain (draft), write_tables, &sealing);
+  if (sealing.failure != 0)
     {
-      if (!write_table (&writer, &draft->tables[id], msp_table_schema (id), &header->tables[id]))
-        return FALSE;
-      g_free (draft->tables[id].data);
-      draft->tables[id] = (MspRows){ 0 };
+      errno = sealing.failure;
+      return FALSE;
     }
   return msp_seal_finish (place, header, draft->strings);
 }

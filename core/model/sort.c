@@ -1,7 +1,11 @@
 #include "core/model/sort.h"
 
-typedef struct {
-  guint64 start; /* from the table's earliest, so that the high digits need no pass */
+#include "core/base/threads.h"
+
+#include <string.h>
+
+typedef struct __attribute__ ((packed, aligned (4))) {
+  gint64 start_ns;
   gint32 row;
 } SortKey;
 
@@ -12,8 +16,9 @@ typedef struct {
 } Starts;
 
 enum {
-  DIGIT_BITS = 11,
-  N_BUCKETS = 1 << DIGIT_BITS,
+  MAX_DIGIT_BITS = 10,
+  MAX_INSERTED_KEYS = 24,
+  SHARED_BUCKETS = 16,
 };
 
 gboolean
@@ -76,66 +81,110 @@ is_sorted (Starts *starts, gint32 count)
   return TRUE;
 }
 
-/* Returns the union of the keys' bits. */
-static guint64
-fill_keys (const Starts *starts, SortKey *keys, gint32 count)
+/* Keys that are being sorted, and as much room beside them. */
+typedef struct {
+  Starts *starts;
+  SortKey *keys;
+  SortKey *room;
+  const gint32 *bucket_ends;
+} Sorting;
+
+static void
+fill_keys (gsize first, gsize end, gpointer sorting)
+{
+  const Sorting *self = sorting;
+
+  for (gint32 row = (gint32)first; row < (gint32)end; row++)
+    self->keys[row] = (SortKey){ start_at (self->starts, row), row };
+}
+
+static void
+sort_by_insertion (Starts *starts, SortKey *keys, gint32 count)
+{
+  for (gint32 i = 1; i < count; i++)
+    {
+      SortKey key = keys[i];
+      gint32 place = i;
+
+      for (; place > 0 && keys[place - 1].start_ns >= key.start_ns; place--)
+        {
+          if (keys[place - 1].start_ns == key.start_ns
+              && compare_longer_first (&keys[place - 1], &key, starts) <= 0)
+            break;
+          keys[place] = keys[place - 1];
+        }
+      keys[place] = key;
+    }
+}
+
+static void sort_keys (Starts *starts, SortKey *keys, SortKey *room, gint32 count);
+
+/* The buckets lie in the room, and go back to the keys' place in order. */
+static void
+sort_buckets (gsize first, gsize end, gpointer sorting)
+{
+  const Sorting *self = sorting;
+  gint32 begin = first > 0 ? self->bucket_ends[first - 1] : 0;
+
+  memcpy (self->keys + begin, self->room + begin,
+          (gsize)(self->bucket_ends[end - 1] - begin) * sizeof (SortKey));
+  for (gsize i = first; i < end; begin = self->bucket_ends[i++])
+    if (self->bucket_ends[i] - begin > 1)
+      sort_keys (self->starts, self->keys + begin, self->room + begin, self->bucket_ends[i] - begin);
+}
+
+/* A radix sort: with comparisons, ordering a trace's events takes a tenth of reading them. The
+ * highest digit comes first, since its buckets fit in the cache and threads can share them. */
+static void
+sort_keys (Starts *starts, SortKey *keys, SortKey *room, gint32 count)
 {
   gint64 earliest_ns = G_MAXINT64;
-  guint64 bits = 0;
+  gint64 latest_ns = G_MININT64;
 
-  for (gint32 row = 0; row < count; row++)
-    earliest_ns = MIN (earliest_ns, start_at (starts, row));
-  for (gint32 row = 0; row < count; row++)
+  if (count <= MAX_INSERTED_KEYS)
     {
-      keys[row] = (SortKey){ (guint64)start_at (starts, row) - (guint64)earliest_ns, row };
-      bits |= keys[row].start;
+      sort_by_insertion (starts, keys, count);
+      return;
     }
-  return bits;
-}
-
-/* A radix sort: with comparisons, ordering a trace's events takes a tenth of reading them. */
-static void
-sort_by_digit (const SortKey *from, SortKey *to, gint32 count, guint shift)
-{
-  gint32 positions[N_BUCKETS + 1] = { 0 };
-
   for (gint32 i = 0; i < count; i++)
-    positions[(from[i].start >> shift) % N_BUCKETS + 1]++;
-  for (gsize bucket = 1; bucket < N_BUCKETS; bucket++)
+    {
+      earliest_ns = MIN (earliest_ns, keys[i].start_ns);
+      latest_ns = MAX (latest_ns, keys[i].start_ns);
+    }
+  if (earliest_ns == latest_ns)
+    {
+      if (starts->has_span)
+        g_qsort_with_data (keys, count, sizeof *keys, compare_longer_first, starts);
+      return;
+    }
+
+  guint64 origin = (guint64)earliest_ns;
+  guint range_bits = 64 - (guint)__builtin_clzll ((guint64)latest_ns - origin);
+  guint digit_bits = MIN (MIN (g_bit_storage ((gulong)count) - 1, MAX_DIGIT_BITS), range_bits);
+  guint shift = range_bits - digit_bits;
+  gsize bucket_count = (gsize)1 << digit_bits;
+  gint32 positions[(1 << MAX_DIGIT_BITS) + 1];
+
+  memset (positions, 0, (bucket_count + 1) * sizeof *positions);
+  for (gint32 i = 0; i < count; i++)
+    positions[(((guint64)keys[i].start_ns - origin) >> shift) + 1]++;
+  for (gsize bucket = 1; bucket < bucket_count; bucket++)
     positions[bucket] += positions[bucket - 1];
   for (gint32 i = 0; i < count; i++)
-    to[positions[(from[i].start >> shift) % N_BUCKETS]++] = from[i];
-}
-
-static void
-break_ties (Starts *starts, SortKey *keys, gint32 count)
-{
-  for (gint32 first = 0, end = 0; first < count; first = end)
-    {
-      while (end < count && keys[end].start == keys[first].start)
-        end++;
-      if (end - first > 1)
-        g_qsort_with_data (keys + first, end - first, sizeof *keys, compare_longer_first, starts);
-    }
+    room[positions[((guint64)keys[i].start_ns - origin) >> shift]++] = keys[i];
+  msp_share_range (bucket_count, count > MSP_SHARED_ROWS ? SHARED_BUCKETS : bucket_count,
+                   sort_buckets, &(Sorting){ starts, keys, room, positions });
 }
 
 static gint32 *
 find_sorted_places (Starts *starts, gint32 count)
 {
-  g_autofree SortKey *both_halves = g_new0 (SortKey, (gsize)count * 2);
-  SortKey *keys = both_halves;
-  guint64 bits = fill_keys (starts, keys, count);
-  gint32 *new_rows = g_new0 (gint32, count);
+  g_autofree SortKey *keys = g_new (SortKey, (gsize)count);
+  SortKey *room = g_new (SortKey, (gsize)count);
+  gint32 *new_rows = (gint32 *)room; /* fresh pages would cost as much as a pass */
 
-  for (guint shift = 0; shift < 64 && bits >> shift != 0; shift += DIGIT_BITS)
-    {
-      SortKey *other_half = keys == both_halves ? both_halves + count : both_halves;
-
-      sort_by_digit (keys, other_half, count, shift);
-      keys = other_half;
-    }
-  break_ties (starts, keys, count);
-
+  msp_share_range ((gsize)count, MSP_SHARED_ROWS, fill_keys, &(Sorting){ starts, keys });
+  sort_keys (starts, keys, room, count);
   for (gint32 i = 0; i < count; i++)
     new_rows[keys[i].row] = i;
   return new_rows;

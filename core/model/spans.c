@@ -1,6 +1,9 @@
 /* Turns times that cannot be true into nulls, which also keeps all later sums from overflowing. */
 #include "core/model/resolve.h"
 
+#include "core/base/threads.h"
+#include "core/model/block-layout.h"
+
 gboolean
 msp_time_is_duration (const char *column)
 {
@@ -8,26 +11,63 @@ msp_time_is_duration (const char *column)
          && !g_str_equal (column, "release_ns");
 }
 
-static gint64
-clear_impossible_values (MspRows *rows, const MspTableSchema *schema, const MspColumnSchema *column)
+typedef struct {
+  gsize row_offset;
+  gint64 lowest_ns;
+  gint64 highest_ns;
+} TimeColumn;
+
+typedef struct {
+  char *rows;
+  gsize row_size;
+  TimeColumn columns[MSP_BLOCK_MAX_COLUMNS];
+  guint n_columns;
+  gint64 cleared;
+} Check;
+
+static TimeColumn
+describe_column (const MspColumnSchema *column)
 {
   gint64 highest_ns =
       msp_time_is_duration (column->name) ? MSP_LONGEST_DUR_NS : MSP_LATEST_START_NS;
+
   /* Only an event's own length can never be negative: recorded differences sometimes are. */
-  gint64 lowest_ns = g_str_has_suffix (column->name, "dur_ns") ? 0 : -highest_ns;
+  return (TimeColumn){ column->row_offset,
+                       g_str_has_suffix (column->name, "dur_ns") ? 0 : -highest_ns, highest_ns };
+}
+
+static void
+clear_some (gsize first, gsize end, gpointer check)
+{
+  Check *self = check;
   gint64 cleared = 0;
 
-  for (gsize row = 0; row < (gsize)rows->count; row++)
-    {
-      gint64 *value = (void *)((char *)rows->data + row * schema->row_size + column->row_offset);
+  for (gsize row = first; row < end; row++)
+    for (guint i = 0; i < self->n_columns; i++)
+      {
+        const TimeColumn *column = &self->columns[i];
+        gint64 *value = (void *)(self->rows + row * self->row_size + column->row_offset);
 
-      if (*value != MSP_NULL_I64 && (*value < lowest_ns || *value > highest_ns))
-        {
-          *value = MSP_NULL_I64;
-          cleared++;
-        }
-    }
-  return cleared;
+        if (*value != MSP_NULL_I64 && (*value < column->lowest_ns || *value > column->highest_ns))
+          {
+            *value = MSP_NULL_I64;
+            cleared++;
+          }
+      }
+  __atomic_fetch_add (&self->cleared, cleared, __ATOMIC_RELAXED);
+}
+
+static gint64
+clear_impossible_values (const MspRows *rows, const MspTableSchema *schema)
+{
+  Check check = { rows->data, schema->row_size };
+
+  for (guint i = 0; i < schema->n_columns; i++)
+    if (g_str_equal (schema->columns[i].detail, "ns"))
+      check.columns[check.n_columns++] = describe_column (&schema->columns[i]);
+  if (check.n_columns > 0)
+    msp_share_range ((gsize)rows->count, MSP_SHARED_ROWS, clear_some, &check);
+  return check.cleared;
 }
 
 void
@@ -36,11 +76,8 @@ msp_resolve_spans (MspDraft *self, const MspResolveContext *context)
   for (int table = 0; table < MSP_N_TABLES; table++)
     {
       const MspTableSchema *schema = msp_table_schema (table);
-      gint64 cleared = 0;
+      gint64 cleared = clear_impossible_values (&self->tables[table], schema);
 
-      for (guint i = 0; i < schema->n_columns; i++)
-        if (g_str_equal (schema->columns[i].detail, "ns"))
-          cleared += clear_impossible_values (&self->tables[table], schema, &schema->columns[i]);
       if (cleared > 0)
         msp_diagnostics_add (
             context->diagnostics, MSP_DIAGNOSTIC_DAMAGE, "model.impossible-time", context->source,

@@ -1,6 +1,7 @@
 /* Finds the steps, and each event's step. */
 #include "core/model/resolve.h"
 
+#include "core/base/threads.h"
 #include "core/model/row-map.h"
 
 typedef struct {
@@ -135,8 +136,8 @@ list_windows (const MspDraft *self, gboolean on_device)
   return windows;
 }
 
-static gint32
-find_step_at (const GArray *windows, gint64 time_ns)
+static guint
+count_started (const GArray *windows, gint64 time_ns)
 {
   guint low = 0;
   guint high = windows->len;
@@ -150,9 +151,26 @@ find_step_at (const GArray *windows, gint64 time_ns)
       else
         high = middle;
     }
-  if (low == 0 || time_ns > g_array_index (windows, Window, low - 1).end_ns)
-    return MSP_NO_ROW;
-  return g_array_index (windows, Window, low - 1).step_row;
+  return low;
+}
+
+/* @started_count carries the answer for one row over to the next, where it mostly holds too. */
+static inline gint32
+find_step_near (const GArray *windows, gint64 time_ns, guint *started_count)
+{
+  const Window *all = (const void *)windows->data;
+  guint count = *started_count;
+
+  if ((count > 0 && all[count - 1].start_ns > time_ns)
+      || (count < windows->len && all[count].start_ns <= time_ns))
+    count = *started_count = count_started (windows, time_ns);
+  return count > 0 && time_ns <= all[count - 1].end_ns ? all[count - 1].step_row : MSP_NO_ROW;
+}
+
+static gint32
+find_step_at (const GArray *windows, gint64 time_ns)
+{
+  return find_step_near (windows, time_ns, &(guint){ 0 });
 }
 
 static void
@@ -234,25 +252,52 @@ place_other_kernels (MspDraft *self)
     }
 }
 
+typedef struct {
+  const MspDraft *draft;
+  const MspRowMap *by_id;
+  const GArray *windows;
+  MspStridedColumn starts;
+  MspStridedColumn steps;
+  MspStridedColumn step_rows;
+} Placing;
+
+static void
+place_some (gsize first, gsize end, gpointer placing)
+{
+  const Placing *self = placing;
+  const MspStepRow *steps = self->draft->steps.rows;
+  gboolean is_unmarked = steps[0].step == MSP_NULL_I32;
+  guint started_count = 0;
+
+  for (gsize i = first; i < end; i++)
+    {
+      gint32 *step = &MSP_STRIDED (self->steps, gint32, i);
+      gint32 row = *step != MSP_NULL_I32
+                       ? msp_row_map_get (self->by_id, *step)
+                       : find_step_near (self->windows, MSP_STRIDED (self->starts, gint64, i),
+                                         &started_count);
+
+      row = is_unmarked ? 0 : row;
+      MSP_STRIDED (self->step_rows, gint32, i) = row;
+      if (row != MSP_NO_ROW)
+        *step = steps[row].step;
+    }
+}
+
 static void
 place_by_start (MspDraft *self, MspTableId table, MspRowMap *by_id, const GArray *windows)
 {
-  MspStridedColumn starts = msp_draft_column (self, table, "start_ns");
-  MspStridedColumn steps = msp_draft_column (self, table, "step");
-  MspStridedColumn step_rows = msp_draft_column (self, table, "step_row");
-  gboolean is_unmarked = self->steps.rows[0].step == MSP_NULL_I32;
+  Placing placing = {
+    .draft = self,
+    .by_id = by_id,
+    .windows = windows,
+    .starts = msp_draft_column (self, table, "start_ns"),
+    .steps = msp_draft_column (self, table, "step"),
+    .step_rows = msp_draft_column (self, table, "step_row"),
+  };
 
-  for (gint32 i = 0; step_rows.first != NULL && i < self->tables[table].count; i++)
-    {
-      gint32 *step = &MSP_STRIDED (steps, gint32, i);
-      gint32 row = *step != MSP_NULL_I32 ? msp_row_map_get (by_id, *step)
-                                         : find_step_at (windows, MSP_STRIDED (starts, gint64, i));
-
-      row = is_unmarked ? 0 : row;
-      MSP_STRIDED (step_rows, gint32, i) = row;
-      if (row != MSP_NO_ROW)
-        *step = self->steps.rows[row].step;
-    }
+  if (placing.step_rows.first != NULL)
+    msp_share_range ((gsize)self->tables[table].count, MSP_SHARED_ROWS, place_some, &placing);
 }
 
 static void

@@ -194,15 +194,38 @@ parse_long_real (MspSlice text)
   return isfinite (value) ? value : NAN;
 }
 
+/* Up to 15 digits and these powers are exact doubles, so one division rounds correctly. */
+static const double powers[] = { 1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15 };
+
+/* The usual case, a few digits with at most one point, in one pass. */
+static inline gboolean
+parse_plain_real (MspSlice text, double *value)
+{
+  gint64 digits = 0;
+  gsize n_fraction = 0;
+  gsize i = 0;
+
+  if (text.length >= G_N_ELEMENTS (powers))
+    return FALSE;
+  for (; i < text.length && is_digit (text.data[i]); i++)
+    digits = digits * 10 + (text.data[i] - '0');
+  if (i > 0 && i < text.length && text.data[i] == '.')
+    for (i++; i < text.length && is_digit (text.data[i]); i++, n_fraction++)
+      digits = digits * 10 + (text.data[i] - '0');
+  *value = (double)digits / powers[n_fraction];
+  return i > 0 && i == text.length;
+}
+
 double
 msp_parse_real (MspSlice text)
 {
-  /* Up to 15 digits and these powers are exact doubles, so one division rounds correctly. */
-  static const double powers[] = { 1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15 };
   Decimal decimal;
   gint64 digits = 0;
+  double value;
 
+  if (G_LIKELY (parse_plain_real (text, &value)))
+    return value;
   if (!split_decimal (text, &decimal))
     return NAN;
   if (decimal.exponent != 0 || digit_count (&decimal) >= (gint64)G_N_ELEMENTS (powers))

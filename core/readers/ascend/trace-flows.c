@@ -1,4 +1,5 @@
 /* Flows: pairs of events that tie the slice at one thread and time to the slice at another. */
+#include "core/base/threads.h"
 #include "core/model/sort.h"
 #include "core/readers/ascend/trace.h"
 
@@ -139,14 +140,19 @@ link_flow (MspDraft *draft, MspFlowKind kind, const FlowPoint *start, const Flow
     link_kernel (draft, kind, start, kernel);
 }
 
-void
-msp_trace_link_flows (const MspTrace *self, MspDraft *draft)
-{
-  msp_draft_sort (draft, MSP_TABLE_HOST_EVENTS);
-  msp_draft_sort (draft, MSP_TABLE_KERNELS);
-  msp_draft_sort (draft, MSP_TABLE_MARKERS);
+typedef struct {
+  const MspTrace *trace;
+  MspDraft *draft;
+} Linking;
 
-  for (MspFlowKind kind = 0; kind < MSP_N_FLOW_KINDS; kind++)
+/* Each kind of flow sets columns of its own, so the kinds can be linked side by side. */
+static void
+link_kinds (gsize first, gsize end, gpointer linking)
+{
+  const MspTrace *self = ((const Linking *)linking)->trace;
+  MspDraft *draft = ((const Linking *)linking)->draft;
+
+  for (MspFlowKind kind = (MspFlowKind)first; kind < end; kind++)
     {
       const FlowPoint *starts = (const void *)self->flow_starts[kind]->data;
       g_autoptr (MspRowMap) starts_by_id = msp_row_map_new ();
@@ -155,11 +161,21 @@ msp_trace_link_flows (const MspTrace *self, MspDraft *draft)
         msp_row_map_set (starts_by_id, starts[i].id, (gint32)i);
       for (guint i = 0; i < self->flow_ends[kind]->len; i++)
         {
-          const FlowPoint *end = &g_array_index (self->flow_ends[kind], FlowPoint, i);
-          gint32 start = msp_row_map_get (starts_by_id, end->id);
+          const FlowPoint *finish = &g_array_index (self->flow_ends[kind], FlowPoint, i);
+          gint32 start = msp_row_map_get (starts_by_id, finish->id);
 
           if (start != MSP_NO_ROW)
-            link_flow (draft, kind, &starts[start], end);
+            link_flow (draft, kind, &starts[start], finish);
         }
     }
+}
+
+void
+msp_trace_link_flows (const MspTrace *self, MspDraft *draft)
+{
+  msp_draft_sort (draft, MSP_TABLE_HOST_EVENTS);
+  msp_draft_sort (draft, MSP_TABLE_KERNELS);
+  msp_draft_sort (draft, MSP_TABLE_MARKERS);
+  msp_share_range (MSP_N_FLOW_KINDS, msp_draft_task_grain (draft), link_kinds,
+                   &(Linking){ self, draft });
 }
