@@ -31,6 +31,7 @@ requirements='
   build   module:zlib              zlib1g-dev          zlib-devel
   build   module:sqlite3           libsqlite3-dev      sqlite-devel
   build   header:xlsxwriter.h      libxlsxwriter-dev   libxlsxwriter-devel
+  faster  module:libisal           libisal-dev         isa-l-devel
   test    program:bsdtar           libarchive-tools    bsdtar
   test    program:sqlite3          sqlite3             sqlite
   test    program:unzip            unzip               unzip
@@ -151,7 +152,8 @@ install_missing() {
   if [ -z "$missing" ]; then
     return
   elif has_program "$manager"; then
-    install_packages "$manager" "$missing" >&2
+    # What only makes the program faster comes along, but is no reason to ask for root.
+    install_packages "$manager" "$missing $(missing_packages "$manager" faster)" >&2
   else
     say "found neither apt-get nor dnf; install your system's equivalents of: $missing"
   fi

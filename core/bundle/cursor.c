@@ -1,11 +1,14 @@
 #include "core/bundle/cursor.h"
 
+#include "core/bundle/inflater.h"
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
 #include <locale.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 enum {
   BLOCK_BYTES = 64 << 10,
@@ -35,6 +38,8 @@ struct MspCursor {
   gint64 piece_offset; /* past the entry's position if a sparse file has a hole here */
   gint64 entry_offset;
   GError *failure; /* of the current file, held back until its last piece is handed out */
+  MspInflater *inflater; /* while it reads the current file in libarchive's place */
+  MspInflatedPiece inflated;
 
   char block[BLOCK_BYTES];
 };
@@ -206,6 +211,7 @@ void
 msp_cursor_free (MspCursor *self)
 {
   archive_read_free (self->archive);
+  msp_inflater_free (self->inflater);
   g_clear_error (&self->state.harm);
   g_clear_error (&self->failure);
   g_free (self);
@@ -264,6 +270,7 @@ gboolean
 msp_cursor_next (MspCursor *self)
 {
   g_clear_error (&self->failure);
+  g_clear_pointer (&self->inflater, msp_inflater_free);
   self->is_in_data = FALSE;
   self->piece_length = 0;
   self->piece_offset = self->entry_offset = 0;
@@ -305,7 +312,7 @@ msp_cursor_dup_name (const MspCursor *self)
 
 /* Leaves the piece empty at the end, good or bad. */
 static void
-read_piece (MspCursor *self)
+read_archive_piece (MspCursor *self)
 {
   la_int64_t offset = self->entry_offset;
   int status = ARCHIVE_OK;
@@ -333,6 +340,60 @@ read_piece (MspCursor *self)
   self->failure = explain (self);
   if (self->packing != MSP_PACKING_ZIP || !self->is_starved || self->piece == NULL)
     self->piece_length = 0;
+}
+
+/* Brings libarchive to where the inflater gave up, and checks that they agree so far. */
+static void
+catch_up (MspCursor *self)
+{
+  gsize left_bytes = (gsize)self->entry_offset;
+  uLong crc = 0;
+
+  do
+    {
+      read_archive_piece (self);
+      if (self->piece_length == 0)
+        break;
+
+      gsize length = MIN (left_bytes, self->piece_length);
+      crc = crc32_z (crc, (const Bytef *)self->piece, length);
+      self->piece += length;
+      self->piece_length -= length;
+      left_bytes -= length;
+    }
+  while (self->piece_length == 0 && self->failure == NULL);
+
+  if (self->failure == NULL && (left_bytes > 0 || crc != self->inflated.crc))
+    {
+      self->failure = g_error_new_literal (MSP_HARM, MSP_HARM_CORRUPT, "bad deflate data");
+      self->piece_length = 0;
+    }
+}
+
+static void
+read_piece (MspCursor *self)
+{
+  if (!self->is_in_data && self->packing == MSP_PACKING_ZIP && self->flow == NULL)
+    {
+      self->inflater = msp_inflater_new (self->item->descriptor, (gint64)msp_cursor_offset (self),
+                                         archive_entry_size (self->entry));
+      self->inflated = (MspInflatedPiece){ 0 };
+      self->is_in_data = self->inflater != NULL;
+    }
+  if (self->inflater == NULL)
+    read_archive_piece (self);
+  else if (msp_inflater_next (self->inflater, &self->inflated))
+    {
+      self->piece = self->inflated.data;
+      self->piece_length = self->inflated.length;
+      if (self->item->is_on_disk)
+        msp_walk_advance (self->walk, self->item, self->inflated.packed_bytes);
+    }
+  else
+    {
+      g_clear_pointer (&self->inflater, msp_inflater_free);
+      catch_up (self);
+    }
 }
 
 /* Not archive_read_data (), which drops what it has gathered when it meets damage. */

@@ -1,5 +1,8 @@
+# Optional: without it, zips are inflated by libarchive alone.
+isal_dep = dependency('libisal', required: false, include_type: 'system')
 bundle_deps = [
   base_dep,
+  isal_dep,
   libarchive_dep,
   dependency('liblzma', include_type: 'system'),
   dependency('zlib', include_type: 'system'),
@@ -14,6 +17,7 @@ bundle_lib = static_library(
     'ending.c',
     'flow.c',
     'folder.c',
+    'inflater.c',
     'item.c',
     'pull-stream.c',
     'sniff.c',
@@ -22,6 +26,7 @@ bundle_lib = static_library(
     'unpack.c',
     'walk.c',
   ),
+  c_args: isal_dep.found() ? ['-DMSP_HAVE_ISAL'] : [],
   dependencies: bundle_deps,
 )
 bundle_dep = declare_dependency(link_with: bundle_lib, dependencies: bundle_deps)

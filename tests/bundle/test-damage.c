@@ -197,6 +197,59 @@ test_no_flipped_bit_loses_data_silently (void)
     }
 }
 
+enum {
+  LARGE_ROWS = 20000, /* more than one of the inflater's pieces */
+  CRC_IN_HEADER = 14,
+  CRC_IN_INDEX = 16,
+  FLAGS_IN_HEADER = 6,
+};
+
+/* As zip(1) writes it: the checksum and sizes in the first header too, and no flag for a trailer. */
+static GBytes *
+move_checksum_to_header (GBytes *zip, gsize header, gsize trailer, guint8 error_bits)
+{
+  gsize size = 0;
+  const guint8 *original = g_bytes_get_data (zip, &size);
+  g_autofree guint8 *bytes = g_memdup2 (original, size);
+
+  bytes[header + FLAGS_IN_HEADER] &= (guint8)~8;
+  memcpy (bytes + header + CRC_IN_HEADER, bytes + trailer + 4, 12);
+  bytes[header + CRC_IN_HEADER] ^= error_bits;
+
+  g_autoptr (GBytes) changed = g_bytes_new (bytes, size);
+  return join_bytes (changed, text_bytes (""));
+}
+
+static void
+test_a_large_deflated_file_is_checked (void)
+{
+  GBytes *zip = pack_job ("zip", NULL, 2, LARGE_ROWS);
+  gsize header = offset_of (zip, "PK\x03\x04", 1);
+  gsize trailer = offset_of (zip, "PK\x07\x08", 1);
+  /* The index still has the right checksum, so libarchive takes over and finds the file sound. */
+  GBytes *bad_trailer = flip_byte (zip, trailer + 4);
+  GBytes *sound[] = { zip, bad_trailer, move_checksum_to_header (zip, header, trailer, 0),
+                      pack_job ("zip", "zip64", 2, LARGE_ROWS) };
+  GBytes *corrupt[] = { flip_byte (bad_trailer, offset_of (zip, "PK\x01\x02", 1) + CRC_IN_INDEX), flip_byte (zip, trailer - 2000),
+                        flip_byte (zip, header + 200),
+                        move_checksum_to_header (zip, header, trailer, 1) };
+
+  for (guint i = 0; i < G_N_ELEMENTS (sound); i++)
+    {
+      g_autoptr (MspLoaded) loaded = msp_test_load (save (NULL, "a", sound[i]));
+
+      assert_job (loaded, 2, LARGE_ROWS);
+    }
+  for (guint i = 0; i < G_N_ELEMENTS (corrupt); i++)
+    {
+      g_autoptr (MspLoaded) loaded =
+          load_damaged (corrupt[i], "bundle.file-corrupt", "/a/rank1/kernel_details.csv");
+
+      g_assert_cmpuint (msp_model_total_count (loaded->model), ==, 1);
+      assert_whole_ranks (loaded, 1, LARGE_ROWS);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -211,6 +264,7 @@ main (int argc, char **argv)
   g_test_add_func ("/damage/a-corrupt-file-is-left-out", test_a_corrupt_file_is_left_out);
   g_test_add_func ("/damage/files-after-a-corrupt-header-are-kept",
                    test_files_after_a_corrupt_header_are_kept);
+  g_test_add_func ("/damage/a-large-deflated-file-is-checked", test_a_large_deflated_file_is_checked);
   g_test_add_func ("/damage/the-gzip-trailer-is-checked", test_the_gzip_trailer_is_checked);
   g_test_add_func ("/damage/a-failed-load-names-the-damage", test_a_failed_load_names_the_damage);
   g_test_add_func ("/damage/no-flipped-bit-loses-data-silently",
