@@ -37,7 +37,7 @@ struct MspCursor {
   gsize piece_length;
   gint64 piece_offset; /* past the entry's position if a sparse file has a hole here */
   gint64 entry_offset;
-  GError *failure; /* of the current file, held back until its last piece is handed out */
+  GError *failure;       /* of the current file, held back until its last piece is handed out */
   MspInflater *inflater; /* while it reads the current file in libarchive's place */
   MspInflatedPiece inflated;
 

@@ -127,7 +127,8 @@ translate_some (gsize first, gsize end, gpointer rewrite)
   for (gsize row = first; row < end; row++)
     for (guint i = 0; i < self->n_columns; i++)
       {
-        void *value = row_at (self->rows, self->row_size, (gint32)row) + self->columns[i].row_offset;
+        void *value =
+            row_at (self->rows, self->row_size, (gint32)row) + self->columns[i].row_offset;
 
         if (self->columns[i].is_text)
           *(MspTextId *)value = self->new_ids[*(MspTextId *)value];
@@ -152,7 +153,8 @@ translate_rows (const MspDraft *self, MspRows *rows, const MspTableSchema *schem
       gint32 shift = is_link ? self->tables[msp_table_find (column->detail)].count : 0;
 
       if (shift != 0 || column->type == MSP_TYPE_TEXT)
-        rewrite.columns[rewrite.n_columns++] = (RewrittenColumn){ column->row_offset, !is_link, shift };
+        rewrite.columns[rewrite.n_columns++] =
+            (RewrittenColumn){ column->row_offset, !is_link, shift };
     }
   if (rewrite.n_columns > 0)
     msp_share_range ((gsize)rows->count, MSP_SHARED_ROWS, translate_some, &rewrite);

@@ -85,7 +85,8 @@ find_allocating_op (const MspDraft *self, const MspAllocationRow *allocation, La
   guint8 kind = is_queued ? MSP_HOST_DEQUEUE : MSP_HOST_OP;
 
   for (; last->end < self->host_events.count && events[last->end].start_ns != MSP_NULL_I64
-         && events[last->end].start_ns <= allocation->start_ns; last->end++)
+         && events[last->end].start_ns <= allocation->start_ns;
+       last->end++)
     if (events[last->end].kind == MSP_HOST_OP)
       last->op = last->end;
     else if (events[last->end].kind == MSP_HOST_DEQUEUE)

@@ -75,7 +75,8 @@ msp_rows_permute (MspRows *self, gsize row_size, const gint32 *new_rows)
   for (gsize i = 0; i < spaced_count; i++)
     memcpy (row_in (&permutation, aside, i), row_in (&permutation, self->data, i * SPACING_ROWS),
             row_size);
-  msp_share_range (spaced_count, MSP_SHARED_ROWS / SPACING_ROWS, follow_spaced_chains, &permutation);
+  msp_share_range (spaced_count, MSP_SHARED_ROWS / SPACING_ROWS, follow_spaced_chains,
+                   &permutation);
 
   /* The cycles that pass through no spaced row. */
   for (gsize first = 0; first < count; first++)

@@ -130,7 +130,8 @@ sort_buckets (gsize first, gsize end, gpointer sorting)
           (gsize)(self->bucket_ends[end - 1] - begin) * sizeof (SortKey));
   for (gsize i = first; i < end; begin = self->bucket_ends[i++])
     if (self->bucket_ends[i] - begin > 1)
-      sort_keys (self->starts, self->keys + begin, self->room + begin, self->bucket_ends[i] - begin);
+      sort_keys (self->starts, self->keys + begin, self->room + begin,
+                 self->bucket_ends[i] - begin);
 }
 
 /* A radix sort: with comparisons, ordering a trace's events takes a tenth of reading them. The

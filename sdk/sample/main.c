@@ -67,6 +67,7 @@ parse_arguments (Request *self, int argc, char **argv, GError **error)
     OPTION ("hidden-size", INT, &options->hidden_size, "N", "Width of the model (2048)"),
     OPTION ("sequence-length", INT, &options->sequence_length, "N", "Tokens in a sequence (4096)"),
     OPTION ("vocabulary", INT, &options->vocabulary, "N", "Width of the output layer (1024)"),
+    OPTION ("variants", INT, &options->variants, "N", "Names for each operator and kernel (1)"),
     OPTION ("jitter", DOUBLE, &self->jitter_percent, "PERCENT", "Spread of durations (1)"),
     OPTION ("clock-offset", DOUBLE, &self->clock_offset_ms, "MS", "Largest error of a clock (0)"),
     OPTION ("start-time", INT64, &options->start_time_s, "SECONDS", "Since 1970 (1767225600)"),

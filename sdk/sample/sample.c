@@ -28,6 +28,7 @@ msp_sample_defaults (void)
     .hidden_size = 2048,
     .sequence_length = 4096,
     .vocabulary = 1024,
+    .variants = 1,
     .jitter = 0.01,
     .start_time_s = 1767225600, /* 2026-01-01 */
     .level = 1,
@@ -64,6 +65,7 @@ check_options (const MspSampleOptions *options, GError **error)
     { "the hidden size", options->hidden_size, 128, 65536 },
     { "the sequence length", options->sequence_length, 1, 1 << 20 },
     { "the vocabulary", options->vocabulary, 1, 1 << 20 },
+    { "variants", options->variants, 1, 1 << 20 },
     { "jitter in percent", options->jitter * 100, 0, 30 },
     { "the clock offset in ms", (double)options->clock_offset_ns / 1e6, 0, 86400e3 },
     { "the start time", (double)options->start_time_s, 1e9, 4e9 },

@@ -51,6 +51,7 @@ typedef struct {
   int hidden_size;
   int sequence_length;
   int vocabulary;
+  int variants; /* how many names each operator and kernel goes by */
 
   double jitter;           /* standard deviation of each duration, as a share of it */
   int64_t clock_offset_ns; /* each host but the first is off by up to this, either way */

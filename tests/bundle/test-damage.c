@@ -204,7 +204,8 @@ enum {
   FLAGS_IN_HEADER = 6,
 };
 
-/* As zip(1) writes it: the checksum and sizes in the first header too, and no flag for a trailer. */
+/* As zip(1) writes it: the checksum and sizes in the first header too, and no flag for a trailer.
+ */
 static GBytes *
 move_checksum_to_header (GBytes *zip, gsize header, gsize trailer, guint8 error_bits)
 {
@@ -230,8 +231,8 @@ test_a_large_deflated_file_is_checked (void)
   GBytes *bad_trailer = flip_byte (zip, trailer + 4);
   GBytes *sound[] = { zip, bad_trailer, move_checksum_to_header (zip, header, trailer, 0),
                       pack_job ("zip", "zip64", 2, LARGE_ROWS) };
-  GBytes *corrupt[] = { flip_byte (bad_trailer, offset_of (zip, "PK\x01\x02", 1) + CRC_IN_INDEX), flip_byte (zip, trailer - 2000),
-                        flip_byte (zip, header + 200),
+  GBytes *corrupt[] = { flip_byte (bad_trailer, offset_of (zip, "PK\x01\x02", 1) + CRC_IN_INDEX),
+                        flip_byte (zip, trailer - 2000), flip_byte (zip, header + 200),
                         move_checksum_to_header (zip, header, trailer, 1) };
 
   for (guint i = 0; i < G_N_ELEMENTS (sound); i++)
@@ -264,7 +265,8 @@ main (int argc, char **argv)
   g_test_add_func ("/damage/a-corrupt-file-is-left-out", test_a_corrupt_file_is_left_out);
   g_test_add_func ("/damage/files-after-a-corrupt-header-are-kept",
                    test_files_after_a_corrupt_header_are_kept);
-  g_test_add_func ("/damage/a-large-deflated-file-is-checked", test_a_large_deflated_file_is_checked);
+  g_test_add_func ("/damage/a-large-deflated-file-is-checked",
+                   test_a_large_deflated_file_is_checked);
   g_test_add_func ("/damage/the-gzip-trailer-is-checked", test_the_gzip_trailer_is_checked);
   g_test_add_func ("/damage/a-failed-load-names-the-damage", test_a_failed_load_names_the_damage);
   g_test_add_func ("/damage/no-flipped-bit-loses-data-silently",

@@ -1,4 +1,5 @@
 /* What the core derives, on drafts built by hand. Times are in nanoseconds. */
+#include "core/base/threads.h"
 #include "core/model/comm-names.h"
 #include "core/model/groups.h"
 #include "core/model/resolve.h"
@@ -277,6 +278,59 @@ test_names_of_groups_and_collectives (void)
     }
 }
 
+/* Bursts with many ties, a few far outliers, and rows without a start. */
+static gint64
+draw_start_ns (GRand *rand)
+{
+  static const gint64 odd_ns[] = { MSP_NULL_I64, 0, -5, G_MAXINT64 - 1, G_MININT64 + 1 };
+  gint32 choice = g_rand_int_range (rand, 0, 500);
+
+  if (choice < (gint32)G_N_ELEMENTS (odd_ns))
+    return odd_ns[choice];
+  return (gint64)g_rand_int_range (rand, 1, 20) * 1000000007
+         + g_rand_int_range (rand, 0, 1 << g_rand_int_range (rand, 1, 24));
+}
+
+static gboolean
+is_in_order (const MspHostEventRow *a, const MspHostEventRow *b)
+{
+  if (a->start_ns != b->start_ns)
+    return b->start_ns == MSP_NULL_I64
+           || (a->start_ns != MSP_NULL_I64 && a->start_ns < b->start_ns);
+  if (a->start_ns != MSP_NULL_I64 && a->dur_ns != b->dur_ns)
+    return a->dur_ns > b->dur_ns;
+  return a->thread < b->thread;
+}
+
+/* Each row's thread is its first place, and its cause the row before it there. */
+static void
+test_a_shared_sort_is_stable_and_keeps_links (void)
+{
+  static const gint32 counts[] = { 2, 25, 33, 1000, 3 * MSP_SHARED_ROWS + 1 };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (7);
+
+  msp_cores_lend (3);
+  for (gsize i = 0; i < G_N_ELEMENTS (counts); i++)
+    {
+      g_autoptr (MspDraft) draft = msp_draft_new ();
+
+      for (gint32 row = 0; row < counts[i]; row++)
+        {
+          add_event (draft, MSP_HOST_OP, row, draw_start_ns (rand), g_rand_int_range (rand, 0, 3));
+          draft->host_events.rows[row].cause = MAX (row - 1, 0);
+        }
+      msp_draft_sort (draft, MSP_TABLE_HOST_EVENTS);
+
+      const MspHostEventRow *rows = draft->host_events.rows;
+      for (gint32 row = 0; row < counts[i]; row++)
+        {
+          g_assert_true (row == 0 || is_in_order (&rows[row - 1], &rows[row]));
+          g_assert_cmpint (rows[rows[row].cause].thread, ==, MAX (rows[row].thread - 1, 0));
+        }
+    }
+  msp_cores_reclaim (3);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -294,6 +348,8 @@ main (int argc, char **argv)
   g_test_add_func ("/resolve/breakdown-and-ledger-equal-a-count-of-instants",
                    test_breakdown_and_ledger_equal_a_count_of_instants);
   g_test_add_func ("/resolve/sorting-moves-links-along", test_sorting_moves_links_along);
+  g_test_add_func ("/resolve/a-shared-sort-is-stable-and-keeps-links",
+                   test_a_shared_sort_is_stable_and_keeps_links);
   g_test_add_func ("/resolve/names-of-groups-and-collectives",
                    test_names_of_groups_and_collectives);
   return g_test_run ();

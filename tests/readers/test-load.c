@@ -1,5 +1,8 @@
 /* From inputs to profiles: containers, captures, filters and refusals. */
 #include "core/base/error.h"
+#include "core/base/threads.h"
+#include "core/model/block-layout.h"
+#include "core/model/draft.h"
 #include "sdk/sample/sample.h"
 #include "tests/readers/load-support.h"
 
@@ -43,6 +46,39 @@ test_container_order_and_jobs_change_nothing (void)
 
       g_autoptr (MspLoaded) packed = msp_test_try_load (archive, &options);
       assert_same_model (folder, packed);
+    }
+}
+
+/* Large enough for every stage to share its work. */
+static void
+test_spare_cores_change_nothing (void)
+{
+  MspSampleOptions job = msp_sample_defaults ();
+  MspLoadOptions options = msp_load_options_default ();
+
+  job.ranks = 1;
+  job.steps = 20;
+  job.layers = 12;
+  job.variants = 1000;
+  job.jitter = 0.2;
+
+  g_autoptr (MspSample) sample = msp_sample_new (&job, NULL);
+  for (MspSampleFormat format = MSP_SAMPLE_TEXT; format <= MSP_SAMPLE_KINETO;
+       format += MSP_SAMPLE_KINETO)
+    {
+      const char *dir = msp_test_scratch_dir ();
+
+      g_assert_true (msp_sample_write (sample, format, dir, NULL));
+      options.jobs = 1;
+      g_autoptr (MspLoaded) alone = msp_test_try_load (dir, &options);
+      options.jobs = 4;
+      g_autoptr (MspLoaded) shared = msp_test_try_load (dir, &options);
+
+      g_assert_no_error (alone->error);
+      g_assert_cmpint (msp_loaded_rows (alone, 0, MSP_TABLE_HOST_EVENTS), >, MSP_SHARED_ROWS);
+      g_assert_cmpuint (msp_model_block (alone->model, 0)->string_count, >, 5000);
+      assert_same_model (alone, shared);
+      g_assert_cmpint (msp_cores_count_spare (), ==, 0);
     }
 }
 
@@ -178,6 +214,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/load/container-order-and-jobs-change-nothing",
                    test_container_order_and_jobs_change_nothing);
+  g_test_add_func ("/load/spare-cores-change-nothing", test_spare_cores_change_nothing);
   g_test_add_func ("/load/blocks-past-the-budget-go-to-disk",
                    test_blocks_past_the_budget_go_to_disk);
   g_test_add_func ("/load/captures-stay-apart", test_captures_stay_apart);

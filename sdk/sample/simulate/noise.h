@@ -37,5 +37,6 @@ noise_factor (uint64_t key, double jitter)
 enum {
   NOISE_RANK,
   NOISE_CLOCK,
-  NOISE_ROAMING
+  NOISE_ROAMING,
+  NOISE_VARIANT
 };

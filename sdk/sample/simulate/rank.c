@@ -110,12 +110,28 @@ record_operator (Rank *self, const Instruction *instruction, const Kernel *kerne
     record_leak (self, kernel);
 }
 
+/* Every rank runs the same variant at one place of one step. */
+static const char *
+name_variant (const Rank *self, const Instruction *instruction, const char *name)
+{
+  const MspSampleOptions *options = &self->job->options;
+  uint64_t key = noise_key (noise_key (options->seed, NOISE_VARIANT), (uint64_t)self->step);
+
+  if (options->variants == 1 || self->host.recording == NULL)
+    return name;
+  return recording_printf (
+      self->host.recording, "%s_v%d", name,
+      (int)(noise_key (key, (uint64_t)instruction->place) % (uint64_t)options->variants));
+}
+
 static void
 run_operator (Rank *self, const Instruction *instruction)
 {
   const Kernel *kernel = &self->kernels->kernels[instruction->operand];
-  Task task = { TASK_KERNEL, .name = kernel->name, .kernel = kernel, .mhz = self->span.mhz };
-  int event = host_enter (&self->host, HOST_OPERATOR, kernel->op->name, instruction->number);
+  Task task = { TASK_KERNEL, .name = name_variant (self, instruction, kernel->name),
+                .kernel = kernel, .mhz = self->span.mhz };
+  int event = host_enter (&self->host, HOST_OPERATOR,
+                          name_variant (self, instruction, kernel->op->name), instruction->number);
 
   if (event != NO_EVENT)
     record_operator (self, instruction, kernel, event);
