@@ -139,6 +139,24 @@ add_growth_rivals (MspRace *race, const MspRequest *request, G_GNUC_UNUSED GErro
   return TRUE;
 }
 
+static gboolean
+add_saved_rivals (MspRace *race, const MspRequest *request, GError **error)
+{
+  g_autofree char *model = g_build_filename (race->scratch_dir, "saved.msprof", NULL);
+  const char *inputs[][2] = { { "bundle", request->inputs[0] }, { "saved model", model } };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (inputs); i++)
+    {
+      MspRival *host = msp_race_add (race, inputs[i][0], MSP_ARGV (request->host));
+
+      msp_rival_append (host, request->host_arguments != NULL ? request->host_arguments
+                                                              : MSP_ARGV ("inspect"));
+      msp_rival_append (host, MSP_ARGV (inputs[i][1]));
+    }
+  return msp_run_unmeasured (MSP_ARGV (request->host, "import", request->inputs[0], "-o", model),
+                             error);
+}
+
 const MspCase msp_cases[] = {
   { "report", "the main job against unpacking the archive", 1, add_report_rivals },
   { "load", "inspect against the sqlite3 shell selecting every row", 1, add_load_rivals },
@@ -146,6 +164,7 @@ const MspCase msp_cases[] = {
     add_throughput_rivals },
   { "jobs", "the main job with --jobs 1 against all cores", 1, add_jobs_rivals },
   { "growth", "the main job on one input against another", 2, add_growth_rivals },
+  { "saved", "a command on a bundle against the same on its saved model", 1, add_saved_rivals },
   { NULL },
 };
 

@@ -1,8 +1,15 @@
 #include "tests/fuzz/targets.h"
 
+#include "core/readers/saved/facts.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>
+
+static void
+fuzz_saved (MspSlice input)
+{
+  msp_saved_validate_bytes (input.data, input.length, NULL);
+}
 
 /* Those that share a function differ in their inputs. */
 /* clang-format off */
@@ -14,6 +21,7 @@ const FuzzTarget fuzz_targets[] = {
   { "xlsx", fuzz_folder },
   { "database", fuzz_folder },
   { "rules", fuzz_rule_pack },
+  { "saved", fuzz_saved },
   { NULL, NULL },
 };
 /* clang-format on */
