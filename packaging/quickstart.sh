@@ -10,7 +10,7 @@ Usage: $0 COMMAND [ARGS...]
                    with no argument, on a generated sample that has a planted fault
   test [ARGS...]   meson test ARGS...
   build            only build
-  deps [GROUP...]  only install packages: for build (the default), test, lint, cross or browser
+  deps [GROUP...]  only install packages: for build (the default), test, sdk, lint, cross or browser
 
 MSPROF_BUILD_DIR names the build folder; the default is build/ in the source tree.
 USAGE
@@ -36,6 +36,11 @@ requirements='
   test    program:sqlite3          sqlite3             sqlite
   test    program:unzip            unzip               unzip
   test    program:abidiff          abigail-tools       libabigail
+  sdk     program:clang            clang               clang
+  sdk     program:cmake            cmake               cmake
+  sdk     program:g++              g++                 gcc-c++
+  sdk     program:make             make                make
+  sdk     program:rustc            rustc               rust
   lint    program:clang-format     clang-format        clang-tools-extra
   lint    program:clang-tidy       clang-tidy          clang-tools-extra
   lint    program:shellcheck       shellcheck          ShellCheck
@@ -205,7 +210,7 @@ case $command in
   deps)
     [ $# -gt 0 ] || set -- build
     for group; do
-      case $group in build | test | lint | cross | browser) ;; *) die "unknown group '$group'; see --help" ;; esac
+      case $group in build | test | sdk | lint | cross | browser) ;; *) die "unknown group '$group'; see --help" ;; esac
     done
     install_missing "$@"
     [ -z "$(missing_packages "$manager" "$@")" ] || die "not everything could be installed"

@@ -1,5 +1,6 @@
 /* The main command: profiles in, one report out. */
 #include "core/cli/pipeline.h"
+#include "core/cli/plugin/plugin.h"
 #include "core/report/formats.h"
 
 MspExitStatus
@@ -11,6 +12,8 @@ msp_command_analyze (char **arguments, GError **error)
   g_auto (MspOptions) options = { 0 };
 
   if (!msp_options_parse (&options, &syntax, arguments, error))
+    return MSP_EXIT_FAILURE;
+  if (options.has_shown_help && options.plugins != NULL && !msp_plugin_print_help (&options, error))
     return MSP_EXIT_FAILURE;
   return options.is_answered ? MSP_EXIT_OK : msp_pipeline_run (&options, &defaults, error);
 }

@@ -20,6 +20,7 @@ static const Command commands[] = {
   { "export", msp_command_export },
   { "import", msp_command_import },
   { "inspect", msp_command_inspect },
+  { "plugin", msp_command_plugin },
   { "sql", msp_command_sql },
   { "watch", msp_command_watch },
 };

@@ -253,6 +253,7 @@ msp_options_parse (MspOptions *self, const MspCommandSyntax *syntax, char **argu
 
   msp_error_set_language (self->language != NULL ? self->language : language_of_locale ());
   self->is_answered = questions.wants_help || questions.wants_version;
+  self->has_shown_help = questions.wants_help;
   if (questions.wants_help)
     return print_help (self, syntax->name, context, error);
   if (questions.wants_version)

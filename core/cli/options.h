@@ -41,6 +41,7 @@ typedef struct {
   char *formats;
 
   gboolean is_answered; /* --help or --version was printed, and nothing is left to do */
+  gboolean has_shown_help;
 } MspOptions;
 
 void msp_options_clear (MspOptions *self);

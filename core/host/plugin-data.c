@@ -5,11 +5,10 @@
 
 #include <string.h>
 
-static char *
-folder_of (const MspAnalyzerInfo *analyzer)
+char *
+msp_plugin_data_folder (const char *plugin_path)
 {
-  return g_strdup_printf ("%.*s.d", (int)(strlen (analyzer->path) - strlen (".so")),
-                          analyzer->path);
+  return g_strdup_printf ("%.*s.d", (int)(strlen (plugin_path) - strlen (".so")), plugin_path);
 }
 
 GPtrArray *
@@ -21,7 +20,7 @@ msp_plugin_data_folders (const MspRegistry *registry)
   for (guint i = 0; i < analyzers->len; i++)
     {
       const MspAnalyzerInfo *analyzer = analyzers->pdata[i];
-      g_autofree char *folder = folder_of (analyzer);
+      g_autofree char *folder = msp_plugin_data_folder (analyzer->path);
 
       if (analyzer->load_failure.id == NULL && g_file_test (folder, G_FILE_TEST_IS_DIR)
           && !g_ptr_array_find_with_equal_func (folders, folder, g_str_equal, NULL))
@@ -75,7 +74,7 @@ decline_owners (MspRegistry *registry, const char *folder, const GError *cause)
   for (guint i = 0; i < analyzers->len; i++)
     {
       MspAnalyzerInfo *analyzer = analyzers->pdata[i];
-      g_autofree char *own = folder_of (analyzer);
+      g_autofree char *own = msp_plugin_data_folder (analyzer->path);
 
       if (!g_str_equal (own, folder))
         continue;

@@ -10,5 +10,8 @@
  * nothing that is there. The analyzers of a plugin with a faulty file get a load failure. */
 void msp_plugin_data_merge (MspRegistry *registry, JsonObject *config, MspCatalogue *catalogue);
 
+/* Where it would lie; @plugin_path ends in `.so`. */
+char *msp_plugin_data_folder (const char *plugin_path);
+
 /* The folders of the plugins that can be used. */
 GPtrArray *msp_plugin_data_folders (const MspRegistry *registry);

@@ -15,6 +15,11 @@ enum {
 /* The key of an analyzer's section that lists further tables for it to read. */
 #define MSP_EXTRA_TABLES_KEY "extra_tables"
 
+/* `plugin check` sets this key of the section `host`. A call that asks for an undeclared table then
+ * gets this note, with the table as its message. */
+#define MSP_IS_CHECKING_KEY "is_checking"
+#define MSP_UNDECLARED_TABLE_NOTE "@undeclared"
+
 typedef enum {
   /* To a worker. */
   MSP_MESSAGE_SETUP = 1,

@@ -2,12 +2,14 @@
 #include "core/host/analyzer-info.h"
 #include "core/host/host.h"
 #include "core/host/pool.h"
+#include "core/host/search-path.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
 
 struct MspRegistry {
   GPtrArray *analyzers;
+  GPtrArray *replaced;
+  GPtrArray *entries;
 };
 
 typedef struct {
@@ -31,38 +33,28 @@ plugin_file_free (gpointer data)
   g_free (file);
 }
 
-/* Folders may overlap or hold links, and one file is still one plugin. */
-static gboolean
-is_new_file (const char *path, GHashTable *seen)
+/* A refused one has its load failure from the start, and is never opened. */
+static GPtrArray *
+list_files (const GPtrArray *entries)
 {
-  GStatBuf status;
+  GPtrArray *files = g_ptr_array_new_with_free_func (plugin_file_free);
 
-  return g_stat (path, &status) == 0 && S_ISREG (status.st_mode)
-         && g_hash_table_add (seen,
-                              g_strdup_printf ("%" G_GUINT64_FORMAT ":%" G_GUINT64_FORMAT,
-                                               (guint64)status.st_dev, (guint64)status.st_ino));
-}
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const MspSearchEntry *entry = entries->pdata[i];
 
-static void
-add_folder (GPtrArray *files, const char *folder, GHashTable *seen)
-{
-  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
-  g_autofree char *absolute = g_canonicalize_filename (folder, NULL);
-  GSList *paths = NULL;
+      if (entry->kind != MSP_ENTRY_PLUGIN && entry->kind != MSP_ENTRY_REFUSED)
+        continue;
 
-  for (const char *name; dir != NULL && (name = g_dir_read_name (dir)) != NULL;)
-    if (name[0] != '.' && g_str_has_suffix (name, ".so"))
-      paths = g_slist_prepend (paths, g_build_filename (absolute, name, NULL));
-  paths = g_slist_sort (paths, (GCompareFunc)strcmp);
-  for (const GSList *path = paths; path != NULL; path = path->next)
-    if (is_new_file (path->data, seen))
-      {
-        PluginFile *file = g_new (PluginFile, 1);
+      PluginFile *file = g_new (PluginFile, 1);
 
-        *file = (PluginFile){ msp_analyzer_info_new_stand_in (path->data), analyzer_list_new () };
-        g_ptr_array_add (files, file);
-      }
-  g_slist_free_full (paths, g_free);
+      *file = (PluginFile){ msp_analyzer_info_new_stand_in (entry->path), analyzer_list_new () };
+      if (entry->kind == MSP_ENTRY_REFUSED)
+        msp_reason_set (&file->stand_in->load_failure, entry->reason.id, entry->reason.fields,
+                        entry->reason.n_fields);
+      g_ptr_array_add (files, file);
+    }
+  return files;
 }
 
 static void
@@ -110,9 +102,12 @@ describe_files (GPtrArray *files, JsonObject *config)
           PluginFile *file = files->pdata[next];
           MspProcessSpec spec = { .plugin_path = file->stand_in->path };
 
-          msp_worker_set_budget (msp_pool_start (pool, &spec, file),
-                                 msp_budget_for_loading (config));
+          if (file->stand_in->load_failure.id == NULL)
+            msp_worker_set_budget (msp_pool_start (pool, &spec, file),
+                                   msp_budget_for_loading (config));
         }
+      if (msp_pool_size (pool) == 0)
+        break;
 
       MspEvent event = msp_pool_await (pool);
 
@@ -140,22 +135,27 @@ msp_registry_lookup (const MspRegistry *self, const char *name)
 }
 
 static gboolean
-take_analyzers (MspRegistry *self, PluginFile *file, GError **error)
+take_analyzers (MspRegistry *self, PluginFile *file, const char *preferred_file, GError **error)
 {
   while (file->analyzers->len > 0)
     {
       const MspAnalyzerInfo *analyzer = file->analyzers->pdata[0];
       const MspAnalyzerInfo *earlier = msp_registry_lookup (self, analyzer->name);
 
-      if (earlier != NULL)
+      if (earlier == NULL)
+        g_ptr_array_add (self->analyzers, g_ptr_array_steal_index (file->analyzers, 0));
+      else if (g_strcmp0 (earlier->path, preferred_file) == 0
+               && !g_str_equal (analyzer->path, preferred_file))
+        g_ptr_array_add (self->replaced, g_ptr_array_steal_index (file->analyzers, 0));
+      else
         {
-          g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE,
-                       "the analyzer '%s' is registered twice: by %s and by %s", analyzer->name,
-                       earlier->path, analyzer->path);
+          msp_error_say (error, MSP_ERROR_USAGE, "search.duplicate",
+                         MSP_FIELDS ({ "name", msp_text (analyzer->name) },
+                                     { "first", msp_text (earlier->path) },
+                                     { "second", msp_text (analyzer->path) }));
           msp_error_add_code (error, "plugin.duplicate");
           return FALSE;
         }
-      g_ptr_array_add (self->analyzers, g_ptr_array_steal_index (file->analyzers, 0));
     }
   return TRUE;
 }
@@ -182,18 +182,27 @@ compare_names (gconstpointer left, gconstpointer right)
 MspRegistry *
 msp_registry_discover (const char *const *folders, JsonObject *config, GError **error)
 {
-  g_autoptr (MspRegistry) self = g_new0 (MspRegistry, 1);
-  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (plugin_file_free);
-  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  return msp_registry_discover_with (NULL, folders, config, error);
+}
 
-  self->analyzers = analyzer_list_new ();
+MspRegistry *
+msp_registry_discover_with (const char *preferred_file, const char *const *folders,
+                            JsonObject *config, GError **error)
+{
   if (!msp_budget_check_config (config, error))
     return NULL;
-  for (; *folders != NULL; folders++)
-    add_folder (files, *folders, seen);
+
+  g_autoptr (MspRegistry) self = g_new0 (MspRegistry, 1);
+
+  self->analyzers = analyzer_list_new ();
+  self->replaced = analyzer_list_new ();
+  self->entries = msp_search_folders (preferred_file, folders);
+
+  g_autoptr (GPtrArray) files = list_files (self->entries);
+
   describe_files (files, config);
   for (guint i = 0; i < files->len; i++)
-    if (!take_analyzers (self, files->pdata[i], error))
+    if (!take_analyzers (self, files->pdata[i], preferred_file, error))
       return NULL;
   for (guint i = 0; i < files->len; i++)
     if (((PluginFile *)files->pdata[i])->stand_in->load_failure.id != NULL)
@@ -206,6 +215,8 @@ void
 msp_registry_free (MspRegistry *self)
 {
   g_ptr_array_unref (self->analyzers);
+  g_ptr_array_unref (self->replaced);
+  g_ptr_array_unref (self->entries);
   g_free (self);
 }
 
@@ -213,6 +224,18 @@ const GPtrArray *
 msp_registry_analyzers (const MspRegistry *self)
 {
   return self->analyzers;
+}
+
+const GPtrArray *
+msp_registry_replaced (const MspRegistry *self)
+{
+  return self->replaced;
+}
+
+const GPtrArray *
+msp_registry_entries (const MspRegistry *self)
+{
+  return self->entries;
 }
 
 const MspAnalyzerInfo *

@@ -31,6 +31,7 @@ model_lib = static_library(
     'steps.c',
     'store.c',
     'tables.c',
+    'thaw.c',
     'waits.c',
   ),
   dependencies: model_deps,

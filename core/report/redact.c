@@ -1,5 +1,6 @@
 #include "core/report/redact.h"
 
+#include "core/model/thaw.h"
 #include "core/readers/layout.h"
 
 #include <string.h>
@@ -14,8 +15,9 @@ typedef struct {
 } Pass;
 
 static const char *
-redact_once (const Pass *pass, const char *text)
+redact_once (gconstpointer data, const char *text)
 {
+  const Pass *pass = data;
   char *result = g_hash_table_lookup (pass->results, text);
 
   if (result == NULL)
@@ -117,42 +119,12 @@ learn (const Pass *pass, const MspModel *model)
   msp_redactor_renumber (pass->redactor);
 }
 
-static void
-copy_table (MspDraft *draft, const MspBlock *block, MspTableId table, const MspTextId *new_ids)
-{
-  const MspTableSchema *schema = msp_table_schema (table);
-  guint64 n_rows = msp_block_row_count (block, table);
-
-  for (guint64 row = 0; row < n_rows; row++)
-    msp_draft_add_row (draft, table);
-  for (guint i = 0; i < schema->n_columns; i++)
-    {
-      MspColumn from = msp_block_column (block, table, i);
-      MspStridedColumn to = msp_draft_column (draft, table, schema->columns[i].name);
-      gsize size = msp_type_size (from.type);
-
-      for (guint64 row = 0; from.has_values && row < n_rows; row++)
-        if (from.type == MSP_TYPE_TEXT)
-          MSP_STRIDED (to, MspTextId, row) = new_ids[((const MspTextId *)from.values)[row]];
-        else
-          memcpy (&MSP_STRIDED (to, char, row), (const char *)from.values + row * size, size);
-    }
-}
-
 static MspDraft *
 copy_block (const Pass *pass, const MspBlock *block)
 {
-  MspDraft *draft = msp_draft_new ();
-  MspStrings strings = msp_block_strings (block);
-  g_autofree MspTextId *new_ids = g_new0 (MspTextId, strings.count);
-
   study_metadata (pass, block);
   study_files (pass, block);
-  for (MspTextId id = MSP_NULL_TEXT + 1; id < strings.count; id++)
-    new_ids[id] = msp_draft_intern (draft, redact_once (pass, msp_string (&strings, id)));
-  for (MspTableId table = 0; table < MSP_N_TABLES; table++)
-    copy_table (draft, block, table, new_ids);
-  return draft;
+  return msp_draft_from_block (block, redact_once, pass);
 }
 
 MspModel *

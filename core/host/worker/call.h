@@ -71,6 +71,9 @@ void msp_reading_end (MspCall *call);
 const MspBlock *msp_reading_open_block (MspCall *call, const MspProfile *profile,
                                         const char *function);
 
+/* Tells `plugin check`, if that is what runs, that the plugin wanted @table. */
+void msp_reading_note_undeclared (MspCall *call, MspTableId table);
+
 /* Takes over @result, and lets the plugin read it until the call ends. */
 const MspTable *msp_reading_lend (MspCall *call, const char *key, MspResultTable *result);
 

@@ -184,16 +184,18 @@ prepare_only_statement (MspSql *sql, const char *text, GError **error)
 }
 
 static gboolean
-check_tables (const MspCall *call, const MspQuery *query, GError **error)
+check_tables (MspCall *call, const MspQuery *query, GError **error)
 {
   MspTableSet undeclared = msp_query_tables (query) & ~call->session->tables;
 
-  if (undeclared != 0)
-    g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE,
-                 "the table %s is not declared; add it to %s." MSP_EXTRA_TABLES_KEY,
-                 msp_table_schema (g_bit_nth_lsf (undeclared, -1))->name,
-                 call->session->analyzer.name);
-  return undeclared == 0;
+  if (undeclared == 0)
+    return TRUE;
+  msp_reading_note_undeclared (call, g_bit_nth_lsf (undeclared, -1));
+  g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE,
+               "the table %s is not declared; add it to %s." MSP_EXTRA_TABLES_KEY,
+               msp_table_schema (g_bit_nth_lsf (undeclared, -1))->name,
+               call->session->analyzer.name);
+  return FALSE;
 }
 
 static MspResultTable *

@@ -46,6 +46,18 @@ msp_reading_open_block (MspCall *call, const MspProfile *profile, const char *fu
   return msp_model_block (call->session->model, profile->index);
 }
 
+void
+msp_reading_note_undeclared (MspCall *call, MspTableId table)
+{
+  g_autoptr (GVariant) section =
+      g_variant_lookup_value (call->session->config, "host", G_VARIANT_TYPE_VARDICT);
+  MspNote note = { sizeof note, .code = MSP_UNDECLARED_TABLE_NOTE,
+                   .message = msp_table_schema (table)->name };
+
+  if (section != NULL && g_variant_lookup (section, MSP_IS_CHECKING_KEY, "b", NULL))
+    call->run.host->add_note (&call->run, &note);
+}
+
 static const MspTable *
 model_table (MspRun *run, const MspProfile *profile, const char *name)
 {
@@ -57,6 +69,8 @@ model_table (MspRun *run, const MspProfile *profile, const char *name)
 
   int id = msp_table_find_public (name);
 
+  if (id >= 0 && !(call->session->tables & MSP_TABLE_BIT (id)))
+    msp_reading_note_undeclared (call, id);
   if (id < 0 || !(call->session->tables & MSP_TABLE_BIT (id)))
     return NULL;
 
