@@ -24,6 +24,44 @@ msp_catalogue_add (MspCatalogue *self, const char *id, const char *pattern)
   g_hash_table_insert (self->patterns, g_strdup (id), g_strdup (pattern));
 }
 
+static void
+pack_text (gpointer id, gpointer pattern, gpointer packed)
+{
+  g_autofree char *valid = g_utf8_make_valid (pattern, -1);
+
+  g_string_append_len (packed, id, (gssize)strlen (id) + 1);
+  g_string_append_len (packed, valid, (gssize)strlen (valid) + 1);
+}
+
+GVariant *
+msp_catalogue_pack (const MspCatalogue *self)
+{
+  g_autoptr (GString) packed = g_string_new (NULL);
+
+  g_hash_table_foreach (self->patterns, pack_text, packed);
+  return g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, packed->str, packed->len, 1);
+}
+
+MspCatalogue *
+msp_catalogue_new_packed (const char *language, GVariant *packed)
+{
+  MspCatalogue *self = g_new0 (MspCatalogue, 1);
+  gsize size_bytes = 0;
+  const char *bytes = g_variant_get_fixed_array (packed, &size_bytes, 1);
+
+  self->language = g_strdup (language);
+  self->patterns = g_hash_table_new (g_str_hash, g_str_equal);
+  for (gsize offset = 0; offset < size_bytes;)
+    {
+      const char *id = bytes + offset;
+      const char *pattern = id + strlen (id) + 1;
+
+      g_hash_table_insert (self->patterns, (char *)id, (char *)pattern);
+      offset = (gsize)(pattern - bytes) + strlen (pattern) + 1;
+    }
+  return self;
+}
+
 void
 msp_catalogue_foreach (const MspCatalogue *self, GHFunc function, gpointer user_data)
 {

@@ -17,6 +17,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspCatalogue, msp_catalogue_free)
 MspCatalogue *msp_catalogue_new (const char *language);
 void msp_catalogue_add (MspCatalogue *self, const char *id, const char *pattern);
 
+/* All texts as one floating `ay`, which another process can use at once: as a dictionary they cost
+ * each worker a millisecond. A catalogue made from that borrows it, and takes no additions. */
+GVariant *msp_catalogue_pack (const MspCatalogue *self);
+MspCatalogue *msp_catalogue_new_packed (const char *language, GVariant *packed);
+
 /* Calls @function with each id and its template, in no particular order. */
 void msp_catalogue_foreach (const MspCatalogue *self, GHFunc function, gpointer user_data);
 

@@ -54,7 +54,7 @@ typedef struct {
 #define MSP_WIRE_FIELDS "a(s" MSP_WIRE_CELL ")"
 
 /* Model, number of profiles seen, tables that may be read, configuration, language, catalogue. */
-#define MSP_WIRE_SETUP "(vuta{sv}sa{ss})"
+#define MSP_WIRE_SETUP "(vuta{sv}say)"
 /* Profile or MSP_FROM_REDUCE, memory limit in bytes, time limit in seconds. */
 #define MSP_WIRE_CALL "(utd)"
 /* Analyzer (empty for the caller), profile or MSP_FROM_REDUCE, table. */

@@ -64,12 +64,6 @@ config_to_variant (JsonNode *node)
                                    : g_variant_new ("()");
 }
 
-static void
-add_text (gpointer id, gpointer text, gpointer builder)
-{
-  g_variant_builder_add (builder, "{@s@s}", msp_wire_text (id), msp_wire_text (text));
-}
-
 /* Serialised once, a value costs each worker's setup one copy. */
 static GVariant *
 serialised (GVariant *floating)
@@ -82,11 +76,8 @@ static void
 describe_for_workers (Scheduler *self)
 {
   g_autoptr (JsonNode) root = json_node_init_object (json_node_alloc (), self->options->config);
-  GVariantBuilder texts;
 
-  g_variant_builder_init (&texts, G_VARIANT_TYPE ("a{ss}"));
-  msp_catalogue_foreach (self->options->catalogue, add_text, &texts);
-  self->texts = serialised (g_variant_builder_end (&texts));
+  self->texts = serialised (msp_catalogue_pack (self->options->catalogue));
   self->config = serialised (config_to_variant (root));
   self->model_description = serialised (msp_model_describe (self->model));
 }

@@ -121,20 +121,6 @@ config (MspRun *run, const char *section)
   return value;
 }
 
-static MspCatalogue *
-catalogue_new (const MspSession *session)
-{
-  MspCatalogue *catalogue = msp_catalogue_new (session->language);
-  const char *id;
-  const char *pattern;
-  GVariantIter texts;
-
-  g_variant_iter_init (&texts, session->texts);
-  while (g_variant_iter_next (&texts, "{&s&s}", &id, &pattern))
-    msp_catalogue_add (catalogue, id, pattern);
-  return catalogue;
-}
-
 static const char *
 text (MspRun *run, const char *id, const MspField *fields, uint32_t n_fields)
 {
@@ -143,7 +129,7 @@ text (MspRun *run, const char *id, const MspField *fields, uint32_t n_fields)
 
   msp_check_fields (fields, n_fields, "text");
   if (session->catalogue == NULL)
-    session->catalogue = catalogue_new (session);
+    session->catalogue = msp_catalogue_new_packed (session->language, session->texts);
 
   char *filled =
       id != NULL ? msp_catalogue_format (session->catalogue, id, fields, n_fields) : NULL;
