@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/readers/folders.h"
+#include "core/readers/registry.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -60,12 +61,19 @@ find_tail (const char *path, const char *pattern)
 }
 
 static gboolean
-wants_file (const char *path, gpointer data)
+is_asked_for (const MspExtraFiles *self, const char *path)
 {
-  for (const char *const *pattern = ((MspExtraFiles *)data)->patterns; *pattern != NULL; pattern++)
+  for (const char *const *pattern = self->patterns; *pattern != NULL; pattern++)
     if (find_tail (path, *pattern) != NULL)
       return TRUE;
   return FALSE;
+}
+
+/* Only its first bytes tell an archive, so those of other files are looked at too. */
+static gboolean
+wants_file (const char *path, gpointer data)
+{
+  return is_asked_for (data, path) || msp_registry_wants (path, 0);
 }
 
 /* NULL, with a warning, unless it is whole. */
@@ -99,8 +107,7 @@ keep_file (const MspEntry *entry, gpointer data, GError **error)
 {
   MspExtraFiles *self = data;
 
-  /* The walk also visits what it could not tell from an archive by its name. */
-  if (!wants_file (entry->unpacked_path, self))
+  if (!is_asked_for (self, entry->unpacked_path))
     return TRUE;
 
   g_autoptr (GString) contents = read_contents (self, entry);

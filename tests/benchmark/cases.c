@@ -157,6 +157,16 @@ add_saved_rivals (MspRace *race, const MspRequest *request, GError **error)
                              error);
 }
 
+static gboolean
+add_plugin_rivals (MspRace *race, const MspRequest *request, G_GNUC_UNUSED GError **error)
+{
+  MspRival *with = add_host (race, "with idle.so", request, request->inputs[0], MSP_ARGV (NULL));
+
+  msp_rival_append (with, MSP_ARGV ("--plugin-path", MSP_IDLE_PLUGIN_DIR));
+  add_host (race, "without", request, request->inputs[0], MSP_ARGV (NULL));
+  return TRUE;
+}
+
 const MspCase msp_cases[] = {
   { "report", "the main job against unpacking the archive", 1, add_report_rivals },
   { "load", "inspect against the sqlite3 shell selecting every row", 1, add_load_rivals },
@@ -165,6 +175,8 @@ const MspCase msp_cases[] = {
   { "jobs", "the main job with --jobs 1 against all cores", 1, add_jobs_rivals },
   { "growth", "the main job on one input against another", 2, add_growth_rivals },
   { "saved", "a command on a bundle against the same on its saved model", 1, add_saved_rivals },
+  { "plugin", "the main job with a plugin that does nothing against without", 1,
+    add_plugin_rivals },
   { NULL },
 };
 

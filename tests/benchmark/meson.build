@@ -1,6 +1,9 @@
+subdir('idle')
+
 benchmark_lib = static_library(
   'msp-benchmark',
   files('cases.c', 'inputs.c', 'measure.c', 'race.c', 'tree-memory.c'),
+  c_args: '-DMSP_IDLE_PLUGIN_DIR="@0@"'.format(idle_plugin_dir),
   include_directories: core_includes,
   dependencies: [glib_dep, libarchive_dep, sqlite_dep],
 )
@@ -10,6 +13,7 @@ msprof_benchmark = executable(
   c_args: '-DMSP_HOST_PATH="@0@"'.format(msprof_host.full_path()),
   include_directories: core_includes,
   link_with: benchmark_lib,
+  link_depends: idle_plugin,
   dependencies: glib_dep,
 )
 

@@ -21,14 +21,16 @@ foreach name : ['dependencies', 'discovery', 'faults', 'messages', 'running', 's
   )
 endforeach
 
-test(
-  'host-command',
-  executable(
-    'test-command',
-    'test-command.c',
-    link_with: host_rig_lib,
-    dependencies: [support_dep, host_dep, sample_dep],
-  ),
-  depends: [msprof_host, msprof_worker, host_fixtures, advisor_plugin],
-  kwargs: test_options,
-)
+foreach name : ['command', 'vendor']
+  test(
+    'host-' + name,
+    executable(
+      'test-' + name,
+      'test-@0@.c'.format(name),
+      link_with: host_rig_lib,
+      dependencies: [support_dep, host_dep, sample_dep],
+    ),
+    depends: [msprof_host, msprof_worker, host_fixtures, advisor_plugin],
+    kwargs: test_options,
+  )
+endforeach

@@ -107,6 +107,8 @@ on_progress (guint64 done_calls, guint64 total_calls, gpointer user_data)
   g_assert_cmpuint (done_calls, >=, self->done_calls);
   self->done_calls = done_calls;
   self->total_calls = total_calls;
+  if (done_calls < total_calls)
+    self->last_unfinished_share = (double)done_calls / (double)total_calls;
 }
 
 const MspOutcome *
@@ -116,8 +118,13 @@ rig_run (Rig *self, const char *names)
   g_autoptr (GError) error = NULL;
   g_autoptr (MspSelection) selection =
       msp_selection_new (self->registry, (const char *const *)list, self->config, &error);
-  MspRunOptions options = { self->jobs,        self->config, self->catalogue,
-                            g_test_verbose (), on_progress,  self };
+  MspRunOptions options = { self->jobs,
+                            self->config,
+                            self->catalogue,
+                            g_test_verbose (),
+                            on_progress,
+                            self,
+                            .is_in_process = self->is_in_process };
 
   g_assert_no_error (error);
   g_clear_pointer (&self->outcomes, g_ptr_array_unref);

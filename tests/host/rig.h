@@ -13,9 +13,11 @@ typedef struct {
   MspRegistry *registry;
   MspModel *model;
   guint jobs;
+  gboolean is_in_process;
   GPtrArray *outcomes; /* of the last run */
   guint64 done_calls;
   guint64 total_calls;
+  double last_unfinished_share;
   char *reason;
 } Rig;
 

@@ -71,6 +71,8 @@ test_unusable_files_are_declined (void)
     { "missing-function", "from_a_missing_library" },
     { "bad-default", "option 'top': its default is not of its type" },
     { "bad-name", "analyzer 'a,b': a name holds only" },
+    { "bad-flags", "its flags 0x100000 are unknown" },
+    { "bad-pattern", "file pattern '../*.log': it must be a relative path" },
     { "unknown-table", "'from_the_future', which this host does not have" },
   };
 

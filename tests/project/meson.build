@@ -3,7 +3,11 @@ test(
   executable(
     'test-includes',
     'test-includes.c',
-    c_args: '-DMSP_SOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+    c_args: [
+      '-DMSP_SOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+      '-DMSP_BUILD_ROOT="@0@"'.format(meson.project_build_root()),
+      '-DMSP_NINJA="@0@"'.format(find_program('ninja', 'ninja-build').full_path()),
+    ],
     dependencies: support_dep,
   ),
   kwargs: test_options,

@@ -1,4 +1,4 @@
-/* Holds the source tree to its layering. */
+/* Holds the source tree and the build to their layering. */
 #include "tests/support/support.h"
 
 #include <string.h>
@@ -126,11 +126,72 @@ test_breaches_are_found (void)
     }
 }
 
+static char *
+ask_ninja (const char *tool, char **arguments)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  char *output = NULL;
+  int status = -1;
+
+  g_strv_builder_add (builder, MSP_NINJA);
+  g_strv_builder_add (builder, "-t");
+  g_strv_builder_add (builder, tool);
+  for (; *arguments != NULL; arguments++)
+    g_strv_builder_add (builder, *arguments);
+
+  g_auto (GStrv) command = g_strv_builder_end (builder);
+
+  g_assert_true (
+      g_spawn_sync (MSP_BUILD_ROOT, command, NULL, 0, NULL, NULL, &output, NULL, &status, NULL));
+  g_assert_cmpint (status, ==, 0);
+  return output;
+}
+
+static char **
+list_matches (const char *pattern, const char *text)
+{
+  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+  GPtrArray *found = g_ptr_array_new ();
+
+  for (g_regex_match (regex, text, 0, &match); g_match_info_matches (match);
+       g_match_info_next (match, NULL))
+    g_ptr_array_add (found, g_match_info_fetch (match, 0));
+  g_ptr_array_add (found, NULL);
+  return (char **)g_ptr_array_free (found, FALSE);
+}
+
+/* What of core/ or GLib is named in any command that goes into @targets. Everything of core/ is
+ * compiled into the build folder's core/, and every other source into a folder of its target. */
+static char **
+list_host_ingredients (char **targets)
+{
+  g_autofree char *commands = ask_ninja ("commands", targets);
+
+  return list_matches ("[ ,=](-L)?core/\\S*|\\S*_core_\\S*\\.o|libglib-2\\.0\\S*|-lglib-2\\.0",
+                       commands);
+}
+
+static void
+test_plugins_link_nothing_of_the_host (void)
+{
+  g_autofree char *targets = ask_ninja ("targets", (char *[]){ "all", NULL });
+  g_auto (GStrv) plugins = list_matches ("^plugins/\\S*\\.so(?=:)", targets);
+  g_auto (GStrv) of_plugins = list_host_ingredients (plugins);
+  g_auto (GStrv) of_host = list_host_ingredients ((char *[]){ "msprof-host", NULL });
+
+  g_assert_true (g_strv_contains ((const char *const *)plugins, "plugins/advisor/advisor.so"));
+  g_assert_cmpstr (of_plugins[0], ==, NULL);
+  g_assert_true (g_strv_contains ((const char *const *)of_host, " core/base/libmsp-base.a"));
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/includes/tree-obeys-the-layers", test_tree_obeys_the_layers);
   g_test_add_func ("/includes/breaches-are-found", test_breaches_are_found);
+  g_test_add_func ("/includes/plugins-link-nothing-of-the-host",
+                   test_plugins_link_nothing_of_the_host);
   return g_test_run ();
 }

@@ -159,6 +159,55 @@ test_student_limits_are_those_of_the_tables (void)
   g_assert_cmpfloat_with_epsilon (msp_student_limit (0.05, 100000), 1.960, 1e-3);
 }
 
+static const MspTable *
+any_table (MspRun *run, G_GNUC_UNUSED const MspProfile *profile, G_GNUC_UNUSED const char *name)
+{
+  return (const MspTable *)run;
+}
+
+static uint64_t
+two_rows (G_GNUC_UNUSED const MspTable *table)
+{
+  return 2;
+}
+
+static const MspStrings *
+no_strings (G_GNUC_UNUSED const MspTable *table)
+{
+  return NULL;
+}
+
+static int
+no_column (G_GNUC_UNUSED const MspTable *table, G_GNUC_UNUSED const char *name,
+           G_GNUC_UNUSED MspColumn *column)
+{
+  return 0;
+}
+
+static void
+test_columns_of_a_later_host_are_null (void)
+{
+  MspRun *run = fake_run_new ();
+  const MspHost *usual = run->host;
+  MspHost older = { .resize = usual->resize,
+                    .model_table = any_table,
+                    .row_count = two_rows,
+                    .strings = no_strings,
+                    .column = no_column };
+
+  run->host = &older;
+
+  MspLinkView links = msp_view_links (run, NULL);
+
+  run->host = usual;
+  g_assert_cmpint (links.step[1], ==, MSP_NULL_I32);
+  g_assert_cmpint (links.comm_group[1], ==, MSP_NO_ROW);
+  g_assert_cmpint (links.scope[1], ==, 0);
+  g_assert_cmpint (links.name[1], ==, MSP_NULL_TEXT);
+  g_assert_cmpint (links.size_bytes[1], ==, MSP_NULL_I64);
+  g_assert_true (isnan (links.bandwidth_gbps[1]));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -174,5 +223,7 @@ main (int argc, char **argv)
                    test_settings_are_found_by_path_and_kind);
   g_test_add_func ("/stats/student-limits-are-those-of-the-tables",
                    test_student_limits_are_those_of_the_tables);
+  g_test_add_func ("/views/columns-of-a-later-host-are-null",
+                   test_columns_of_a_later_host_are_null);
   return g_test_run ();
 }
