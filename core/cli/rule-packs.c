@@ -92,7 +92,8 @@ load_folder (MspPackTarget *target, const char *folder, gboolean may_be_empty, G
   return TRUE;
 }
 
-/* The user cannot mend a vendor's pack, so a faulty one stops nothing. */
+/* The user cannot mend a vendor's pack, so a faulty one stops nothing. These come first, so that
+ * any other pack can replace their rules. */
 static void
 load_those_of_plugins (MspPackTarget *target, const MspRegistry *registry,
                        MspDiagnostics *diagnostics)
@@ -139,13 +140,12 @@ msp_rule_packs_load (MspInvocation *invocation, const MspRegistry *registry, GEr
   MspPackTarget target = { sql, section, shipped, invocation->catalogue };
 
   json_object_set_object_member (section, "packs", json_object_new ());
-  if (shipped == NULL || !load_all (&target, invocation->options->rule_paths, error))
-    {
-      msp_error_add_code (error, "rules.faulty");
-      return FALSE;
-    }
-  load_those_of_plugins (&target, registry, invocation->diagnostics);
-  return TRUE;
+  if (shipped != NULL)
+    load_those_of_plugins (&target, registry, invocation->diagnostics);
+  if (shipped != NULL && load_all (&target, invocation->options->rule_paths, error))
+    return TRUE;
+  msp_error_add_code (error, "rules.faulty");
+  return FALSE;
 }
 
 static void

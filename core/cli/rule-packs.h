@@ -3,9 +3,10 @@
 
 #include "core/cli/invocation.h"
 
-/* Reads `rules/` of each configuration folder and then each --rules, and checks every rule. The
- * rules and their parameters go into the advisor's section of the configuration, and their texts
- * into the catalogue. Fails with MSP_ERROR_USAGE, naming the file and the rule. */
+/* Reads `rules/` beside each plugin and in each configuration folder, and then each --rules, and
+ * checks every rule. The rules and their parameters go into the advisor's section of the
+ * configuration, and their texts into the catalogue. Fails with MSP_ERROR_USAGE, naming the file
+ * and the rule. */
 gboolean msp_rule_packs_load (MspInvocation *invocation, const MspRegistry *registry,
                               GError **error);
 

@@ -157,14 +157,21 @@ test_data_beside_a_plugin_only_adds (void)
        "\"None\","
        " \"query\": \"SELECT count(*) AS n FROM kernels\"}]}");
 
+  g_autofree char *pack =
+      msp_test_write_file (job, "../pack.json",
+                           "{\"format\": 1, \"rules\": [{\"id\": \"acme-rule\", \"title\": "
+                           "\"Mine\", \"remedy\": \"None\","
+                           " \"query\": \"SELECT 1 AS n\"}]}");
   g_autoptr (MspTestRun) plain = RUN (folder, "greeter,advisor", job);
-  g_autoptr (MspTestRun) configured = RUN (folder, "greeter", "--config", own, job);
+  g_autoptr (MspTestRun) configured =
+      RUN (folder, "greeter,advisor", "--config", own, "--rules", pack, job);
   g_autoptr (MspTestRun) set =
       RUN (folder, "greeter", "--set", "greeter.limit=9", "--language", "zh", job);
 
   assert_titles (plain, "greeter.hello", "Limit 7 in 10\n");
   assert_titles (plain, "advisor.acme-rule", "Seen\n");
   assert_titles (configured, "greeter.hello", "Limit 8 in 10\n");
+  assert_titles (configured, "advisor.acme-rule", "Mine\n");
   assert_titles (set, "greeter.hello", "上限 9\n");
 }
 
