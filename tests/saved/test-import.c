@@ -178,6 +178,16 @@ test_packed_and_piped (void)
 }
 
 static void
+test_namesake_costs_nothing_else (void)
+{
+  g_autofree char *stray = msp_test_write_file (msp_test_scratch_dir (), "a.msprof", "a log");
+  g_autoptr (MspTestRun) run = RUN ("sql", stray, (SAMPLE_DIR "/job.msprof"), "-e", LIST_PROFILES);
+
+  g_assert_cmpstr (run->out, ==, "capture,rank,steps\n0,0,2\n0,1,2\n");
+  assert_has (run->err, "[saved.unrecognised]");
+}
+
+static void
 test_redaction (void)
 {
   g_autofree char *job = scratch_path ("secret project/job");
@@ -251,6 +261,7 @@ main (int argc, char **argv)
   g_test_add_func ("/import/runs-imported-from-one-path-stay-apart",
                    test_runs_imported_from_one_path_stay_apart);
   g_test_add_func ("/import/packed-and-piped", test_packed_and_piped);
+  g_test_add_func ("/import/namesake-costs-nothing-else", test_namesake_costs_nothing_else);
   g_test_add_func ("/import/redaction", test_redaction);
   g_test_add_func ("/import/extra-files-of-plugins", test_extra_files_of_plugins);
   g_test_add_func ("/import/failure-leaves-the-old-file", test_failure_leaves_the_old_file);

@@ -1,10 +1,12 @@
 /* Takes one profile out of a saved model. Each batch of rows is read into private memory, checked
  * there while it is in the cache, and passed on from there, so what is used is what was checked. */
+#include "core/base/threads.h"
 #include "core/model/resolve.h"
 #include "core/model/saved/directory.h"
 #include "core/model/saved/rules.h"
 #include "core/model/seal.h"
 
+#include <errno.h>
 #include <string.h>
 
 #define BATCH_ROWS 8192
@@ -25,7 +27,8 @@ typedef struct {
   const MspSavedEntry *entry;
   Source sources[MSP_N_TABLES][MSP_BLOCK_MAX_COLUMNS];
   MspBlock header;
-  MspRules rules;
+  guint32 text_count;
+  guint jobs;
   MspDraft *draft;            /* always has the texts */
   gboolean fills_draft;       /* the rows go there too */
   const MspBlockPlace *place; /* or here; or, with neither, nowhere */
@@ -34,7 +37,6 @@ typedef struct {
 static void
 copy_free (Copy *self)
 {
-  msp_rules_clear (&self->rules);
   msp_draft_free (self->draft);
   g_free (self);
 }
@@ -104,9 +106,9 @@ read_texts (Copy *self, GError **error)
     return FALSE;
 
   gboolean is_sound = texts[0] == '\0' && texts[entry->text_bytes - 1] == '\0';
-  self->rules.text_count = 1;
+  self->text_count = 1;
   for (gsize at = 1; is_sound && at < entry->text_bytes; at += strlen (texts + at) + 1)
-    is_sound = msp_draft_intern (self->draft, texts + at) == self->rules.text_count++;
+    is_sound = msp_draft_intern (self->draft, texts + at) == self->text_count++;
   return (is_sound && msp_string_pool_repair_count (self->draft->strings) == 0)
          || msp_saved_refuse (self->saved, "texts", "malformed", error);
 }
@@ -119,7 +121,6 @@ copy_new (const MspSaved *saved, guint index, MspTableSet tables, GError **error
   self->saved = saved;
   self->entry = &g_array_index (saved->entries, MspSavedEntry, index);
   self->draft = msp_draft_new ();
-  self->rules.header = &self->header;
   find_sources (self, add_linked_tables (tables | BASIC_TABLES));
   if (self->header.tables[MSP_TABLE_STEPS].row_count == 0)
     {
@@ -143,7 +144,7 @@ translate_labels (const MspSavedColumn *column, guint8 *values, gsize count)
 }
 
 static gboolean
-read_batch (Copy *self, const MspBatch *batch, guint64 *checksums, GError **error)
+read_batch (const Copy *self, const MspBatch *batch, guint64 *checksums, GError **error)
 {
   const MspTableSchema *schema = msp_table_schema (batch->table);
 
@@ -172,11 +173,11 @@ read_batch (Copy *self, const MspBatch *batch, guint64 *checksums, GError **erro
 }
 
 static gboolean
-check_batch (Copy *self, const MspBatch *batch, GError **error)
+check_batch (const Copy *self, MspRules *rules, const MspBatch *batch, GError **error)
 {
   const MspTableSchema *schema = msp_table_schema (batch->table);
   guint column = 0;
-  const char *fault = msp_rules_check (&self->rules, batch, &column);
+  const char *fault = msp_rules_check (rules, batch, &column);
 
   if (fault == NULL)
     return TRUE;
@@ -225,7 +226,7 @@ write_to_block (const Copy *self, const MspBatch *batch)
 
 /* A failure to write leaves @error unset, as MspBlockWriteFunc asks. */
 static gboolean
-copy_table (Copy *self, MspTableId table, GError **error)
+copy_table (const Copy *self, MspRules *rules, MspTableId table, GError **error)
 {
   guint n_columns = msp_table_schema (table)->n_columns;
   gsize row_count = self->header.tables[table].row_count;
@@ -240,7 +241,7 @@ copy_table (Copy *self, MspTableId table, GError **error)
   for (; batch.first_row < row_count; batch.first_row += batch_rows)
     {
       batch.row_count = MIN (batch_rows, row_count - batch.first_row);
-      if (!read_batch (self, &batch, checksums, error) || !check_batch (self, &batch, error)
+      if (!read_batch (self, &batch, checksums, error) || !check_batch (self, rules, &batch, error)
           || (self->place != NULL && !write_to_block (self, &batch)))
         return FALSE;
       if (self->fills_draft)
@@ -249,14 +250,56 @@ copy_table (Copy *self, MspTableId table, GError **error)
   return TRUE;
 }
 
+/* The tables are copied in two lanes of about equal size, which two threads can share. */
+typedef struct {
+  const Copy *copy;
+  gboolean wants_errors; /* wording one takes far longer than a fuzzer's round */
+  gint next;
+  struct {
+    gboolean is_done;
+    int write_errno;
+    GError *error;
+  } results[2];
+} Lanes;
+
 static gboolean
-copy_tables (Copy *self, GError **error)
+copy_lane (const Copy *self, gboolean has_events, GError **error)
 {
-  gboolean is_done = copy_table (self, MSP_TABLE_HOST_EVENTS, error);
+  g_auto (MspRules) rules = { &self->header, self->text_count };
+  gboolean is_done = !has_events || copy_table (self, &rules, MSP_TABLE_HOST_EVENTS, error);
 
   for (MspTableId table = 0; table < MSP_N_TABLES && is_done; table++)
-    is_done = table == MSP_TABLE_HOST_EVENTS || copy_table (self, table, error);
+    if (table != MSP_TABLE_HOST_EVENTS && msp_rules_need_events (table) == has_events)
+      is_done = copy_table (self, &rules, table, error);
   return is_done;
+}
+
+static gpointer
+copy_some (gpointer lanes)
+{
+  Lanes *self = lanes;
+
+  for (gsize i; (i = (gsize)g_atomic_int_add (&self->next, 1)) < G_N_ELEMENTS (self->results);)
+    {
+      self->results[i].is_done = copy_lane (self->copy, i == 0, self->wants_errors ? &self->results[i].error : NULL);
+      self->results[i].write_errno = errno;
+    }
+  return NULL;
+}
+
+static gboolean
+copy_tables (const Copy *self, GError **error)
+{
+  Lanes lanes = { self, error != NULL };
+
+  msp_run_on_threads (copy_some, &lanes, MIN (self->jobs, G_N_ELEMENTS (lanes.results)));
+
+  gsize told = lanes.results[0].is_done ? 1 : 0;
+  g_clear_error (&lanes.results[1 - told].error);
+  if (lanes.results[told].error != NULL)
+    g_propagate_error (error, lanes.results[told].error);
+  errno = lanes.results[told].write_errno;
+  return lanes.results[told].is_done;
 }
 
 static gboolean
@@ -276,6 +319,7 @@ msp_saved_copy (const MspSaved *saved, guint index, const MspSavedChoice *choice
 
   if (self == NULL)
     return NULL;
+  self->jobs = choice->jobs;
   if (choice->steps == NULL)
     {
       msp_seal_lay_out (&self->header, self->draft->strings);

@@ -1,4 +1,3 @@
-/* The loops have no early exit, so that the compiler can vectorise them. */
 #include "core/model/saved/rules.h"
 
 #include "core/model/resolve.h"
@@ -55,6 +54,15 @@ msp_rules_require (MspTableId table, const char *column)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (required_columns); i++)
     if (required_columns[i].table == table && g_str_equal (required_columns[i].column, column))
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+msp_rules_need_events (MspTableId table)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (tree_links); i++)
+    if (tree_links[i].table == table)
       return TRUE;
   return FALSE;
 }

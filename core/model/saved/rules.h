@@ -11,7 +11,7 @@ typedef struct {
   void *values[MSP_BLOCK_MAX_COLUMNS]; /* NULL for a column of nulls */
 } MspBatch;
 
-/* Zero it and set the first two. Batches must come in order, those of `host_events` first. */
+/* Zero it and set the first two. Batches must come in order, a table at a time. */
 typedef struct {
   const MspBlock *header; /* for its row counts */
   guint32 text_count;
@@ -24,6 +24,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MspRules, msp_rules_clear)
 
 /* Whether the rows of its table mean nothing without a value in this column. */
 gboolean msp_rules_require (MspTableId table, const char *column);
+
+/* Whether checking @table takes what was learnt from the batches of `host_events`. */
+gboolean msp_rules_need_events (MspTableId table);
 
 /* NULL if all holds; else the fault, as msp_saved_refuse () takes it, with @column set. */
 const char *msp_rules_check (MspRules *self, const MspBatch *batch, guint *column);

@@ -44,6 +44,7 @@ char *msp_saved_unknown_columns (const MspSaved *self);
 typedef struct {
   MspTableSet tables;    /* these and what they depend on; the others are empty */
   const MspIdSet *steps; /* NULL for all */
+  guint jobs;
 } MspSavedChoice;
 
 /* Validates profile @index while copying it into @model, so nothing that later happens to the file

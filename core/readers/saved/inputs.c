@@ -12,6 +12,7 @@ typedef struct {
   MspSaved *saved;
   MspSighting *sightings; /* of each profile */
   GError **errors;        /* the same */
+  guint jobs_each;
   gint next;
   gint has_failed;
 } SavedFile;
@@ -62,7 +63,7 @@ static gboolean
 load_profile (SavedFile *self, guint index, GError **error)
 {
   const MspLoadOptions *options = self->inputs->options;
-  MspSavedChoice choice = { options->tables, options->steps };
+  MspSavedChoice choice = { options->tables, options->steps, self->jobs_each };
   MspSighting *sighting = &self->sightings[index];
   MspProfile profile;
 
@@ -105,11 +106,12 @@ load_file (MspSavedInputs *self, MspSaved *saved, const char *path, GError **err
 {
   guint count = msp_saved_count (saved);
   guint busy_count = (guint)g_atomic_int_add (&self->busy_count, 1) + 1;
+  guint jobs = self->options->jobs / busy_count;
   SavedFile *file = g_new (SavedFile, 1);
 
   *file = (SavedFile){ self, g_utf8_make_valid (path, -1), saved, g_new0 (MspSighting, count),
-                       g_new0 (GError *, count) };
-  msp_run_on_threads (load_some, file, MIN (self->options->jobs / busy_count, count));
+                       g_new0 (GError *, count), jobs / count };
+  msp_run_on_threads (load_some, file, MIN (jobs, count));
   g_atomic_int_add (&self->busy_count, -1);
   /* There may be a file for each of thousands of ranks. */
   msp_saved_close (saved);
@@ -128,12 +130,24 @@ load_file (MspSavedInputs *self, MspSaved *saved, const char *path, GError **err
 }
 
 static gboolean
+is_saved (MspSlice head)
+{
+  return msp_saved_has_magic (head.data, head.length);
+}
+
+static gboolean
 read_saved (MspReading *reading, GError **error)
 {
   const MspEntry *entry = reading->entry;
   g_autoptr (MspSpool) spool = NULL;
   GError *cause = NULL;
 
+  /* Its name alone must not cost the rest of a bundle. */
+  if (!is_saved (reading->head))
+    {
+      msp_reading_note_damage (reading, "saved.unrecognised", NULL, 0);
+      return TRUE;
+    }
   if (entry->local_path == NULL)
     spool = msp_spool_new (reading->stream, &cause);
   if (cause != NULL)
@@ -146,12 +160,6 @@ read_saved (MspReading *reading, GError **error)
       msp_saved_open (spool != NULL ? spool->path : entry->local_path, entry->path, error);
   reading->is_saved_model = TRUE;
   return saved != NULL && load_file (reading->saved_inputs, saved, entry->path, error);
-}
-
-static gboolean
-is_saved (MspSlice head)
-{
-  return msp_saved_has_magic (head.data, head.length);
 }
 
 const MspReader msp_saved_reader = { .file_names = "*.msprof",
