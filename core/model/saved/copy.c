@@ -281,7 +281,8 @@ copy_some (gpointer lanes)
 
   for (gsize i; (i = (gsize)g_atomic_int_add (&self->next, 1)) < G_N_ELEMENTS (self->results);)
     {
-      self->results[i].is_done = copy_lane (self->copy, i == 0, self->wants_errors ? &self->results[i].error : NULL);
+      self->results[i].is_done =
+          copy_lane (self->copy, i == 0, self->wants_errors ? &self->results[i].error : NULL);
       self->results[i].write_errno = errno;
     }
   return NULL;

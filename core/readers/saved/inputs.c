@@ -109,8 +109,12 @@ load_file (MspSavedInputs *self, MspSaved *saved, const char *path, GError **err
   guint jobs = self->options->jobs / busy_count;
   SavedFile *file = g_new (SavedFile, 1);
 
-  *file = (SavedFile){ self, g_utf8_make_valid (path, -1), saved, g_new0 (MspSighting, count),
-                       g_new0 (GError *, count), jobs / count };
+  *file = (SavedFile){ self,
+                       g_utf8_make_valid (path, -1),
+                       saved,
+                       g_new0 (MspSighting, count),
+                       g_new0 (GError *, count),
+                       jobs / count };
   msp_run_on_threads (load_some, file, MIN (jobs, count));
   g_atomic_int_add (&self->busy_count, -1);
   /* There may be a file for each of thousands of ranks. */
