@@ -191,14 +191,15 @@ MspExtraFiles *
 msp_extra_files_gather (const char *const *inputs, const MspLoadOptions *options,
                         MspDiagnostics *diagnostics)
 {
+  static const char *const none[] = { NULL };
   MspExtraFiles *self = g_new0 (MspExtraFiles, 1);
 
-  self->patterns = options->file_patterns;
+  self->patterns = options->file_patterns != NULL ? options->file_patterns : none;
   self->limits = options->limits;
   self->files = g_ptr_array_new_with_free_func (file_free);
   self->remarks = msp_diagnostics_new ();
   g_mutex_init (&self->lock);
-  if (self->patterns == NULL || self->patterns[0] == NULL)
+  if (self->patterns[0] == NULL)
     return self;
 
   g_autoptr (GPtrArray) list = list_inputs_to_walk (inputs, diagnostics);
@@ -232,6 +233,10 @@ msp_extra_files_add_to (const MspExtraFiles *self, const char *source, MspDraft 
   g_autofree char *own =
       g_str_equal (source, ".") ? g_strdup ("") : g_strconcat (source, "/", NULL);
 
+  /* A row with an empty path shows, also in a saved model, that the pattern was looked for. */
+  for (const char *const *pattern = self->patterns; *pattern != NULL; pattern++)
+    *msp_draft_add_to_files (draft) =
+        (MspFileRow){ msp_draft_intern (draft, *pattern), msp_draft_intern (draft, "") };
   for (guint i = 0; i < self->files->len; i++)
     for (const char *const *pattern = self->patterns; *pattern != NULL; pattern++)
       {

@@ -1,6 +1,6 @@
 """What was promised with ABI 1 still holds, and each check notices a breach.
 
-Usage: test_abi.py MSPROF_HOST LIBMSPROF_SDK COMPILER...
+Usage: test_abi.py MSPROF_HOST LIBMSPROF_SDK WITNESS_SO COMPILER...
 """
 
 import json
@@ -14,7 +14,7 @@ from pathlib import Path
 
 import promises
 
-HOST, LIBRARY, *COMPILER = sys.argv[1:]
+HOST, LIBRARY, WITNESS, *COMPILER = sys.argv[1:]
 FROZEN = Path(__file__).resolve().parent / "1"
 CURRENT = FROZEN.parents[2] / "sdk" / "include"
 PROMISED = promises.read_headers(COMPILER, FROZEN / "include", 1)
@@ -181,11 +181,16 @@ class AbiTest(unittest.TestCase):
             path.write_text(path.read_text().replace(old, new, 1))
         return copy
 
-    def witness_differences(self, headers):
-        plugin, output = self.scratch / "witness.so", self.scratch / "out"
+    def rebuilt_witness(self, edits):
+        headers = self.edited(FROZEN / "include", edits)
+        plugin = headers / "witness.so"
         build = ["-shared", "-fPIC", f"-I{headers}", "-o", plugin, FROZEN / "witness.c"]
         subprocess.run([*COMPILER, *build], check=True)
-        plugin.chmod(0o755)
+        return plugin
+
+    def witness_differences(self, plugin):
+        output = self.scratch / "out"
+        Path(shutil.copy(plugin, self.scratch)).chmod(0o755)
         options = [
             "--plugins",
             "witness,source,skipper",
@@ -263,11 +268,11 @@ class AbiTest(unittest.TestCase):
         self.assertEqual(names - set(symbols), set())
 
     def test_frozen_plugin_gives_the_stored_results(self):
-        self.assertEqual(self.witness_differences(FROZEN / "include"), [])
+        self.assertEqual(self.witness_differences(WITNESS), [])
 
     def test_longer_structs_give_them_too(self):
         self.assertEqual(
-            self.witness_differences(self.edited(FROZEN / "include", LONGER_STRUCTS)),
+            self.witness_differences(self.rebuilt_witness(LONGER_STRUCTS)),
             [],
         )
 
@@ -278,7 +283,7 @@ class AbiTest(unittest.TestCase):
         ]
         self.assertIn(
             "evidence.rank",
-            "".join(self.witness_differences(self.edited(FROZEN / "include", swap))),
+            "".join(self.witness_differences(self.rebuilt_witness(swap))),
         )
 
 

@@ -126,6 +126,26 @@ test_a_pipe_is_left_to_the_profiles (void)
 }
 
 static void
+test_a_saved_model_has_files_or_says_why_not (void)
+{
+  const char *folder = rig_plugin_folder ("vendor");
+  g_autofree char *job = write_job ();
+  g_autofree char *with = g_strconcat (job, "-with.msprof", NULL);
+  g_autofree char *without = g_strconcat (job, "-without.msprof", NULL);
+
+  msp_test_run_free (msp_test_run ("import", "--plugin-path", folder, job, "-o", with, NULL));
+  msp_test_run_free (msp_test_run ("import", job, "-o", without, NULL));
+
+  g_autoptr (MspTestRun) whole = RUN (folder, "reader", with);
+  g_autoptr (MspTestRun) lacking = RUN (folder, "reader", without);
+
+  assert_titles (whole, "reader.files", OWN_FILES);
+  g_assert_null (msp_test_diagnostic (whole, "extra.not-saved"));
+  assert_titles (lacking, "reader.files", "0:\n1:\n");
+  assert_contains (lacking->err, "*.power, which were not looked for");
+}
+
+static void
 test_redacting_covers_files (void)
 {
   g_autofree char *job = write_job ();
@@ -136,6 +156,7 @@ test_redacting_covers_files (void)
 
   msp_test_assert_exit (run, 0);
   assert_contains (run->out, "=zero");
+  g_assert_null (msp_test_diagnostic (run, "extra.not-saved"));
   assert_contains (run->out, "=none");
   g_assert_null (strstr (run->out, "10.1.2.3"));
 }
@@ -243,6 +264,8 @@ main (int argc, char **argv)
   g_test_add_func ("/vendor/files-come-from-archives", test_files_come_from_archives);
   g_test_add_func ("/vendor/files-are-bounded", test_files_are_bounded);
   g_test_add_func ("/vendor/a-pipe-is-left-to-the-profiles", test_a_pipe_is_left_to_the_profiles);
+  g_test_add_func ("/vendor/a-saved-model-has-files-or-says-why-not",
+                   test_a_saved_model_has_files_or_says_why_not);
   g_test_add_func ("/vendor/redacting-covers-files", test_redacting_covers_files);
   g_test_add_func ("/vendor/data-beside-a-plugin-only-adds", test_data_beside_a_plugin_only_adds);
   g_test_add_func ("/vendor/faulty-data-costs-only-its-plugin",

@@ -56,13 +56,33 @@ list_files (const MspBlock *block, const char *const *patterns)
       const char *pattern = text_at (block, "pattern", row);
       const char *path = text_at (block, "path", row);
 
-      if (path == last_path || pattern == NULL || !g_strv_contains (patterns, pattern))
+      if (path == NULL || *path == '\0' || path == last_path || pattern == NULL
+          || !g_strv_contains (patterns, pattern))
         continue;
       g_ptr_array_add (
           files, file_new (path, text_at (block, "text", row), text_at (block, "base64", row)));
       last_path = path;
     }
   return files;
+}
+
+static gboolean
+was_looked_for (const MspBlock *block, const char *pattern)
+{
+  for (guint64 row = 0; row < msp_block_row_count (block, MSP_TABLE_FILES); row++)
+    if (g_strcmp0 (text_at (block, "pattern", row), pattern) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* Else the analyzer would take a model that was saved without it for a bundle without its files. */
+static void
+note_unsought_patterns (MspRun *run, const MspBlock *block, const char *const *patterns)
+{
+  for (; patterns != NULL && *patterns != NULL; patterns++)
+    if (!was_looked_for (block, *patterns))
+      run->host->add_note (run, &(MspNote){ sizeof (MspNote), MSP_NOTE_WARNING, "extra.not-saved",
+                                            MSP_FIELDS ({ "pattern", msp_text (*patterns) }) });
 }
 
 static const MspFile *
@@ -74,6 +94,7 @@ file_at (MspRun *run, const MspProfile *profile, uint32_t index)
 
   if (files == NULL)
     {
+      note_unsought_patterns (run, block, call->session->analyzer.file_patterns);
       files = list_files (block, call->session->analyzer.file_patterns);
       g_hash_table_insert (call->files, GUINT_TO_POINTER (profile->index), files);
     }
