@@ -203,21 +203,46 @@ msp_draft_sort (MspDraft *self, MspTableId table)
   msp_draft_reorder (self, table, new_rows);
 }
 
-gint32
-msp_draft_seek (const MspDraft *self, MspTableId table, gint64 time_ns)
+static gint32
+seek_between (const Starts *starts, gint32 low, gint32 high, gint64 time_ns)
 {
-  Starts starts = { self->tables[table].data, msp_table_schema (table)->row_size, FALSE };
-  gint32 low = 0;
-  gint32 high = self->tables[table].count;
-
   while (low < high)
     {
       gint32 middle = low + (high - low) / 2;
 
-      if (start_at (&starts, middle) < time_ns)
+      if (start_at (starts, middle) < time_ns)
         low = middle + 1;
       else
         high = middle;
     }
   return low;
+}
+
+gint32
+msp_draft_seek (const MspDraft *self, MspTableId table, gint64 time_ns)
+{
+  Starts starts = { self->tables[table].data, msp_table_schema (table)->row_size, FALSE };
+
+  return seek_between (&starts, 0, self->tables[table].count, time_ns);
+}
+
+gint32
+msp_draft_seek_near (const MspDraft *self, MspTableId table, gint64 time_ns, gint32 *hint)
+{
+  Starts starts = { self->tables[table].data, msp_table_schema (table)->row_size, FALSE };
+  gint64 count = self->tables[table].count;
+  gint64 low = *hint;
+  gint64 high = *hint;
+
+  for (gint64 stride = 1; low > 0 && start_at (&starts, (gint32)low - 1) >= time_ns; stride *= 4)
+    {
+      high = low - 1;
+      low = MAX (low - stride, 0);
+    }
+  for (gint64 stride = 1; high < count && start_at (&starts, (gint32)high) < time_ns; stride *= 4)
+    {
+      low = high + 1;
+      high = MIN (high + stride, count);
+    }
+  return *hint = seek_between (&starts, (gint32)low, (gint32)high, time_ns);
 }

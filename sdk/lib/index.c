@@ -77,7 +77,8 @@ grow_slots (MspRun *run, MspIndex *index)
 static const void *
 copy_key (MspRun *run, MspIndex *index, const void *key, size_t size_bytes)
 {
-  size_t taken_bytes = (MSP_MAX (size_bytes, 1) + KEY_ALIGNMENT - 1) / KEY_ALIGNMENT * KEY_ALIGNMENT;
+  size_t taken_bytes =
+      (MSP_MAX (size_bytes, 1) + KEY_ALIGNMENT - 1) / KEY_ALIGNMENT * KEY_ALIGNMENT;
 
   if (taken_bytes > index->room_bytes)
     {

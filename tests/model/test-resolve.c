@@ -326,6 +326,11 @@ test_a_shared_sort_is_stable_and_keeps_links (void)
         {
           g_assert_true (row == 0 || is_in_order (&rows[row - 1], &rows[row]));
           g_assert_cmpint (rows[rows[row].cause].thread, ==, MAX (rows[row].thread - 1, 0));
+
+          gint64 time_ns = draw_start_ns (rand);
+          gint32 hint = g_rand_int_range (rand, 0, counts[i] + 1);
+          g_assert_cmpint (msp_draft_seek_near (draft, MSP_TABLE_HOST_EVENTS, time_ns, &hint), ==,
+                           msp_draft_seek (draft, MSP_TABLE_HOST_EVENTS, time_ns));
         }
     }
   msp_cores_reclaim (3);

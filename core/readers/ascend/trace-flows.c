@@ -42,14 +42,20 @@ msp_trace_add_flow (MspTrace *self, const MspTraceEvent *event)
                         point);
 }
 
+/* Where the last flow's two ends were found. Flows come roughly in the order of their times. */
+typedef struct {
+  gint32 start;
+  gint32 end;
+} Hints;
+
 /* The innermost operator that starts exactly there. */
 static gint32
-find_op (const MspDraft *draft, const FlowPoint *point)
+find_op (const MspDraft *draft, const FlowPoint *point, gint32 *hint)
 {
   const MspHostEventRow *events = draft->host_events.rows;
   gint32 found = MSP_NO_ROW;
 
-  for (gint32 i = msp_draft_seek (draft, MSP_TABLE_HOST_EVENTS, point->time_ns);
+  for (gint32 i = msp_draft_seek_near (draft, MSP_TABLE_HOST_EVENTS, point->time_ns, hint);
        i < draft->host_events.count && events[i].start_ns == point->time_ns; i++)
     if (events[i].thread == point->thread && events[i].kind == MSP_HOST_OP)
       found = i;
@@ -72,11 +78,12 @@ find_runtime_call (const MspDraft *draft, const FlowPoint *point)
 }
 
 static void
-link_kernel (const MspDraft *draft, MspFlowKind kind, const FlowPoint *start, MspKernelRow *kernel)
+link_kernel (const MspDraft *draft, MspFlowKind kind, const FlowPoint *start, MspKernelRow *kernel,
+             gint32 *hint)
 {
   if (kind == MSP_FLOW_OP_TO_DEVICE)
     {
-      kernel->op = find_op (draft, start);
+      kernel->op = find_op (draft, start, hint);
       return;
     }
 
@@ -88,12 +95,12 @@ link_kernel (const MspDraft *draft, MspFlowKind kind, const FlowPoint *start, Ms
 
 /* A collective lies on its group's lane and has no stream; a task on the stream goes first. */
 static MspKernelRow *
-find_kernel (MspDraft *draft, const FlowPoint *point)
+find_kernel (MspDraft *draft, const FlowPoint *point, gint32 *hint)
 {
   MspKernelRow *kernels = draft->kernels.rows;
   MspKernelRow *collective = NULL;
 
-  for (gint32 i = msp_draft_seek (draft, MSP_TABLE_KERNELS, point->time_ns);
+  for (gint32 i = msp_draft_seek_near (draft, MSP_TABLE_KERNELS, point->time_ns, hint);
        i < draft->kernels.count && kernels[i].start_ns == point->time_ns; i++)
     if (kernels[i].stream == point->thread && kernels[i].kind != 0)
       return &kernels[i];
@@ -122,22 +129,23 @@ link_marker (MspDraft *draft, const FlowPoint *start, const MspKernelRow *task)
 }
 
 static void
-link_flow (MspDraft *draft, MspFlowKind kind, const FlowPoint *start, const FlowPoint *end)
+link_flow (MspDraft *draft, MspFlowKind kind, const FlowPoint *start, const FlowPoint *end,
+           Hints *hints)
 {
   if (kind == MSP_FLOW_FORWARD_TO_BACKWARD)
     {
-      gint32 backward = find_op (draft, end);
+      gint32 backward = find_op (draft, end, &hints->end);
 
       if (backward != MSP_NO_ROW)
-        draft->host_events.rows[backward].cause = find_op (draft, start);
+        draft->host_events.rows[backward].cause = find_op (draft, start, &hints->start);
       return;
     }
 
-  MspKernelRow *kernel = find_kernel (draft, end);
+  MspKernelRow *kernel = find_kernel (draft, end, &hints->end);
   if (kernel != NULL && kind == MSP_FLOW_MARKER_TO_DEVICE)
     link_marker (draft, start, kernel);
   else if (kernel != NULL)
-    link_kernel (draft, kind, start, kernel);
+    link_kernel (draft, kind, start, kernel, &hints->start);
 }
 
 typedef struct {
@@ -156,6 +164,7 @@ link_kinds (gsize first, gsize end, gpointer linking)
     {
       const FlowPoint *starts = (const void *)self->flow_starts[kind]->data;
       g_autoptr (MspRowMap) starts_by_id = msp_row_map_new ();
+      Hints hints = { 0 };
 
       for (guint i = 0; i < self->flow_starts[kind]->len; i++)
         msp_row_map_set (starts_by_id, starts[i].id, (gint32)i);
@@ -165,7 +174,7 @@ link_kinds (gsize first, gsize end, gpointer linking)
           gint32 start = msp_row_map_get (starts_by_id, finish->id);
 
           if (start != MSP_NO_ROW)
-            link_flow (draft, kind, &starts[start], finish);
+            link_flow (draft, kind, &starts[start], finish, &hints);
         }
     }
 }
