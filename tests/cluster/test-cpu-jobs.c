@@ -21,6 +21,9 @@ typedef struct {
   int python_us;
   const char *cause;
   const char *title;
+  int linger_us;        /* gloo closes its last record this long after the rank went on */
+  gboolean takes_turns; /* rank 0 is the late one in even steps */
+  int shared_load_us;   /* both ranks load this much longer */
 } Delay;
 
 static void
@@ -38,10 +41,10 @@ static int
 add_step (GString *trace, int step, int start_us, const Delay *own, const Delay *longest)
 {
   g_autofree char *name = g_strdup_printf ("ProfilerStep#%d", step);
-  int loaded_us = start_us + LOAD_US + own->load_us;
+  int loaded_us = start_us + LOAD_US + longest->shared_load_us + own->load_us;
   int bucket_us = loaded_us + own->python_us + PASS_US + own->pass_us;
   int last_bucket_us =
-      start_us + LOAD_US + PASS_US + longest->load_us + longest->pass_us + longest->python_us;
+      start_us + LOAD_US + longest->shared_load_us + PASS_US + longest->load_us + longest->pass_us + longest->python_us;
   int reduced_us = last_bucket_us + TAIL_US + TRANSFER_US;
 
   add_event (trace, name, 1, start_us, reduced_us + 1000);
@@ -51,7 +54,7 @@ add_step (GString *trace, int step, int start_us, const Delay *own, const Delay 
   add_event (trace, "aten::addmm", 1, loaded_us + own->python_us, bucket_us);
   add_event (trace, "gloo:all_reduce", 2, bucket_us, last_bucket_us + TRANSFER_US);
   add_event (trace, "aten::mm", 1, bucket_us, bucket_us + TAIL_US);
-  add_event (trace, "gloo:all_reduce", 3, bucket_us + TAIL_US, reduced_us);
+  add_event (trace, "gloo:all_reduce", 3, bucket_us + TAIL_US, reduced_us + longest->linger_us);
   add_event (trace, "aten::add_", 1, reduced_us, reduced_us + 1000);
   return reduced_us + 1000;
 }
@@ -72,7 +75,7 @@ analyze (const Delay *delay)
           "\"world_size\":2},\"traceEvents\":[{\"ph\":\"M\",\"name\":\"process_name\"}",
           rank);
       for (int step = 1, time_us = 1000000; step <= STEPS; step++)
-        time_us = add_step (trace, step, time_us, rank == 1 ? delay : &(Delay){ 0 }, delay);
+        time_us = add_step (trace, step, time_us, rank == (delay->takes_turns ? step % 2 : 1) ? delay : &(Delay){ 0 }, delay);
       g_string_append (trace, "]}");
       g_assert_true (g_file_set_contents (path, trace->str, -1, NULL));
     }
@@ -104,6 +107,26 @@ test_even_ranks_are_not_blamed (void)
   g_assert_null (msp_test_finding (run, "cluster.late-rank"));
 }
 
+static void
+test_jitter_is_not_blamed (void)
+{
+  g_autoptr (MspTestRun) run = analyze (&(Delay){ .pass_us = 6000, .takes_turns = TRUE });
+
+  g_assert_null (msp_test_finding (run, "cluster.late-rank"));
+}
+
+static void
+test_turns_do_not_limit_shared_gains (void)
+{
+  g_autoptr (MspTestRun) run = analyze (
+      &(Delay){ .pass_us = 3 * DELAY_US, .takes_turns = TRUE, .shared_load_us = 5 * DELAY_US });
+
+  g_assert_cmpstr (evidence_text (msp_test_finding (run, "cluster.late-rank"), "pattern"), ==,
+                   "changing");
+  g_assert_cmpfloat (recoverable_us (msp_test_finding (run, "advisor.slow-dataloader")), >,
+                     4 * DELAY_US);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -113,6 +136,8 @@ main (int argc, char **argv)
     { .python_us = DELAY_US, .cause = "host", .title = "outside operators and communication" },
   };
 
+  static const Delay lingering = { .pass_us = DELAY_US, .cause = "compute", .title = "computes", .linger_us = 800 };
+
   g_test_init (&argc, &argv, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (delays); i++)
     {
@@ -121,5 +146,8 @@ main (int argc, char **argv)
       g_test_add_data_func (name, &delays[i], test_slowed_rank_is_named);
     }
   g_test_add_func ("/cpu/even-ranks-are-not-blamed", test_even_ranks_are_not_blamed);
+  g_test_add_data_func ("/cpu/record-outlasts-the-wait", &lingering, test_slowed_rank_is_named);
+  g_test_add_func ("/cpu/jitter-is-not-blamed", test_jitter_is_not_blamed);
+  g_test_add_func ("/cpu/turns-do-not-limit-shared-gains", test_turns_do_not_limit_shared_gains);
   return g_test_run ();
 }

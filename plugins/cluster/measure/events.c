@@ -149,6 +149,28 @@ holds_rank_up (const Tracer *self, int32_t operation)
   return false;
 }
 
+/* gloo's thread wakes the rank first and closes its record later, by milliseconds if they share a
+ * core. So a rank that stood still for most of an operation was waiting for it, even if it computes
+ * again before the recorded end. Null if it did not. */
+static int64_t
+find_early_release_ns (const Measure *measure, int32_t operation)
+{
+  const MspIntervals *compute = &measure->compute;
+  int64_t since_ns = measure->operations.start_ns[operation];
+  int64_t end_ns = measure_end_ns (measure, operation);
+
+  if (!msp_equals (measure->profile->platform, "cpu"))
+    return MSP_NULL_I64;
+  for (size_t i = msp_intervals_seek (compute, since_ns);
+       i < compute->count && compute->items[i].start_ns < end_ns; i++)
+    {
+      if (compute->items[i].start_ns - since_ns > measure->operations.dur_ns[operation] / 2)
+        return compute->items[i].start_ns;
+      since_ns = compute->items[i].end_ns;
+    }
+  return MSP_NULL_I64;
+}
+
 /* Null for a hidden operation that the next of its group answers for. */
 static int64_t
 find_need_ns (const Tracer *self, int32_t operation)
@@ -158,7 +180,10 @@ find_need_ns (const Tracer *self, int32_t operation)
   int64_t end_ns = measure_end_ns (measure, operation);
   int32_t step_row = measure->operations.step_row[operation];
   int32_t next = self->next[operation];
+  int64_t release_ns = find_early_release_ns (measure, operation);
 
+  if (release_ns != MSP_NULL_I64)
+    return release_ns;
   if (holds_rank_up (self, operation))
     return end_ns;
   if (step_row == MSP_NO_ROW || measure->records[step_row].dur_ns == MSP_NULL_I64
@@ -184,6 +209,7 @@ list_events (Tracer *self)
 
       int64_t ready_ns = find_ready_ns (self, i);
       int64_t need_ns = find_need_ns (self, i);
+      int64_t end_ns = measure_end_ns (measure, i);
 
       MSP_PUSH (
           run, &self->events,
@@ -192,7 +218,7 @@ list_events (Tracer *self)
       if (need_ns != MSP_NULL_I64)
         MSP_PUSH (run, &self->events,
                   (Event){ need_ns,
-                           { EVENT_NEED, i, .slack_ns = need_ns - measure_end_ns (measure, i) } });
+                           { EVENT_NEED, i, .slack_ns = MSP_MAX (need_ns - end_ns, 0) } });
     }
   for (int32_t i = 0; i < measure->steps.count; i++)
     if (measure->records[i].dur_ns != MSP_NULL_I64)

@@ -230,6 +230,18 @@ list_steps (const Inquiry *inquiry, const Charge *charge, MspFinding *finding)
   finding->steps = steps;
 }
 
+/* Where all ranks take turns at being late, no other is left to be the next bottleneck, and what
+ * they all suffer from can win much more than their differences. */
+static bool
+spares_a_rank (const Inquiry *inquiry, const Charge *charge)
+{
+  int32_t count = 0;
+
+  for (size_t i = 0; i < charge->ranks.count; i++)
+    count += charge->ranks.items[i].node != NO_NODE;
+  return count < inquiry->layout->node_count;
+}
+
 static void
 report_charge (Trial *trial, const Charge *charge)
 {
@@ -250,7 +262,7 @@ report_charge (Trial *trial, const Charge *charge)
                     .ranks = ranks.items,
                     .n_ranks = (uint32_t)ranks.count,
                     .table = "waits",
-                    .flags = MSP_FINDING_BOUNDS_RANKS } };
+                    .flags = spares_a_rank (inquiry, charge) ? MSP_FINDING_BOUNDS_RANKS : 0 } };
 
   draft.is_doubtful = !msp_equals (pattern, "changing") && is_late_only_at_first (inquiry, worst);
   list_steps (inquiry, charge, &draft.finding);

@@ -12,6 +12,7 @@ read_settings (MspRun *run, Settings *settings)
     { "severity.min_share", &settings->min_share },
     { "late-rank.min_excess_share", &settings->min_excess_share },
     { "late-rank.min_excess_deviations", &settings->min_excess_deviations },
+    { "late-rank.cpu_noise_share", &settings->cpu_noise_share },
     { "stage-imbalance.min_gap_share", &settings->min_stage_gap_share },
     { "slow-link.max_share", &settings->link_max_share },
     { "slow-link.assumed_max_share", &settings->link_assumed_max_share },

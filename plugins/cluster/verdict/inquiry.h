@@ -11,6 +11,7 @@ typedef struct {
   double min_share;
   double min_excess_share;
   double min_excess_deviations;
+  double cpu_noise_share;
   double min_stage_gap_share;
   double link_max_share;
   double link_assumed_max_share;

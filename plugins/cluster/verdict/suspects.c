@@ -62,6 +62,16 @@ suspect_node (const Trial *trial, int32_t node)
   return suspect;
 }
 
+/* On CPUs, the system's scheduler alone makes one rank or another a little late in some steps. */
+static bool
+is_scheduling_noise (const Inquiry *inquiry, const Suspect *suspect)
+{
+  return msp_equals (inquiry->layout->nodes[suspect->node].profile->platform, "cpu")
+         && !suspect_is_steady (inquiry, suspect)
+         && suspect->excess_ns / suspect->late_steps
+                < inquiry->settings.cpu_noise_share * inquiry->step_ns;
+}
+
 Suspects
 suspects_find_present (const Trial *trial)
 {
@@ -72,7 +82,7 @@ suspects_find_present (const Trial *trial)
     {
       Suspect suspect = suspect_node (trial, node);
 
-      if (suspect.late_steps > 0)
+      if (suspect.late_steps > 0 && !is_scheduling_noise (trial->inquiry, &suspect))
         MSP_PUSH (run, &suspects, suspect);
     }
   msp_sort (run, suspects.items, suspects.count, sizeof (Suspect), compare_suspects);
