@@ -168,7 +168,7 @@ read_those_at_rest (MspArrivals *self, GError **error)
                && pending->piece.facts.rank == pending->piece.facts.last_rank
                && !msp_id_set_contains (self->options->load->ranks, pending->piece.facts.rank))
         {
-          ignore_piece (pending->piece.path, self->ignored);
+          msp_watch_state_pass_over (self->state, &pending->piece);
           g_hash_table_remove (self->pending, pending->piece.path);
         }
     }

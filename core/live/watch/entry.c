@@ -4,6 +4,9 @@
 #include "core/live/watch/ties.h"
 #include "core/readers/small-json.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <gio/gunixinputstream.h>
 #include <math.h>
 
 #define MAX_FINDINGS 50
@@ -138,14 +141,18 @@ msp_entry_new (const MspArrival *arrival, gint64 number, gint64 revision, const 
 static JsonObject *
 read_report_head (const char *path, GError **error)
 {
-  g_autoptr (GFile) file = g_file_new_for_path (path);
-  g_autoptr (GFileInputStream) stream = g_file_read (file, NULL, error);
+  /* A GFile would load GIO's modules, whose threads a process that forks must not have. */
+  int descriptor = open (path, O_RDONLY | O_CLOEXEC);
   MspLimits limits = MSP_DEFAULT_LIMITS;
 
-  if (stream == NULL)
-    return NULL;
+  if (descriptor < 0)
+    {
+      g_set_error (error, MSP_ERROR, MSP_ERROR_OUTPUT, "%s: %s", path, g_strerror (errno));
+      return NULL;
+    }
 
-  g_autoptr (MspJson) json = msp_json_new (G_INPUT_STREAM (stream), &limits);
+  g_autoptr (GInputStream) stream = g_unix_input_stream_new (descriptor, TRUE);
+  g_autoptr (MspJson) json = msp_json_new (stream, &limits);
   JsonObject *head = json_object_new ();
   const MspJsonNode *value = NULL;
   MspSlice key;

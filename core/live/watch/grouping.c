@@ -101,6 +101,7 @@ static gboolean
 is_another_writing (const MspArrivals *self, const GPtrArray *pieces)
 {
   g_autoptr (GHashTable) writers = g_hash_table_new (NULL, NULL);
+  gboolean are_traces = ((const MspPiece *)pieces->pdata[0])->look.stage == MSP_PIECE_TRACE;
   GHashTableIter iter;
   gpointer value = NULL;
 
@@ -111,7 +112,7 @@ is_another_writing (const MspArrivals *self, const GPtrArray *pieces)
     {
       const MspPending *other = value;
 
-      if (!msp_pending_is_whole (self, other) && !msp_pending_has_timed_out (self, other)
+      if ((other->piece.look.stage == MSP_PIECE_TRACE) == are_traces && !msp_pending_is_whole (self, other) && !msp_pending_has_timed_out (self, other)
           && !g_hash_table_contains (writers, GUINT_TO_POINTER (other->writer)))
         return TRUE;
     }

@@ -12,6 +12,8 @@
 #include <unistd.h>
 
 #define STATE_VERSION 1
+/* In place of a capture's number. */
+#define PASSED_OVER (-1)
 /* The analysis of a watcher that was killed holds the lock for a moment longer. */
 #define LOCK_TRIES 50
 #define LOCK_PAUSE_US 10000
@@ -32,8 +34,7 @@ static const char schema[] =
     " start_ns INTEGER, end_ns INTEGER) WITHOUT ROWID;"
     "CREATE INDEX pieces_by_capture ON pieces (capture);"
     "INSERT INTO watched VALUES ('');"
-    "PRAGMA user_version = " G_STRINGIFY (STATE_VERSION) ";"
-                                                         "COMMIT;";
+    "PRAGMA user_version = " G_STRINGIFY (STATE_VERSION) "; COMMIT;";
 
 struct MspWatchState {
   char *path;
@@ -184,10 +185,10 @@ msp_watch_state_open (const char *output_dir, const char *watched_dir, GError **
   note_result (self, sqlite3_open_v2 (self->path, &self->database,
                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, "unix-none"));
   run (self, "PRAGMA cache_size = -256", NULL, 0);
-  if (!check_version (self, error) || !claim_folder (self, watched_dir, error)
-      || !msp_watch_state_check (self, error))
+  if (!check_version (self, error) || !claim_folder (self, watched_dir, error))
     return NULL;
-  return g_steal_pointer (&self);
+  run (self, "DELETE FROM pieces WHERE capture = ?", VALUES (msp_int (PASSED_OVER)));
+  return msp_watch_state_check (self, error) ? g_steal_pointer (&self) : NULL;
 }
 
 void
@@ -342,6 +343,12 @@ msp_watch_state_put (MspWatchState *self, gint64 number, const GPtrArray *pieces
        " AND NOT EXISTS (SELECT 1 FROM pieces WHERE capture = number)",
        NULL, 0);
   run (self, "COMMIT", NULL, 0);
+}
+
+void
+msp_watch_state_pass_over (MspWatchState *self, const MspPiece *piece)
+{
+  put_piece (self, PASSED_OVER, piece);
 }
 
 void

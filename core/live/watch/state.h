@@ -43,5 +43,8 @@ void msp_watch_state_foreach_entry (MspWatchState *self, int limit, GFunc functi
 void msp_watch_state_put (MspWatchState *self, gint64 number, const GPtrArray *pieces,
                           JsonObject *entry);
 
+/* For a piece of a rank that was not chosen. The next watcher looks at it anew. */
+void msp_watch_state_pass_over (MspWatchState *self, const MspPiece *piece);
+
 /* For a piece that was touched or copied, but holds the same. */
 void msp_watch_state_restamp (MspWatchState *self, const MspPiece *piece);

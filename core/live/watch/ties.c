@@ -42,7 +42,11 @@ msp_tie_distance_ns (const MspPiece *a, const MspPiece *b, MspTie tie)
     is_tied = overlap_ns >= -MSP_SAME_RUN_GAP_NS
               || (x->rank != MSP_NULL_I32 && x->first_step == y->first_step && came_together (a, b)
                   && overlap_ns >= -WRONG_CLOCK_GAP_NS);
-  return is_tied ? ABS (x->start_ns - y->start_ns) : -1;
+  if (!is_tied)
+    return -1;
+  /* Where clocks are in doubt, the same steps are the better evidence. */
+  return MIN (ABS (x->start_ns - y->start_ns), WRONG_CLOCK_GAP_NS)
+         + (have_other_steps (x, y) ? WRONG_CLOCK_GAP_NS : 0);
 }
 
 gint64
