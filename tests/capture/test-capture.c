@@ -54,7 +54,8 @@ test_requests_are_spelt_for_each_framework (void)
     { "--framework torch",
       "start_step=20 active=5 warmup=0 stop_step= prof_dir='./' analyse=true record_shapes=true "
       "profile_memory=false with_stack=false is_rank=false profiler_level= " X
-      "profiler_level='Level1' " X "aic_metrics='PipeUtilization' " X "mstx=false " X "host_sys=[]" },
+      "profiler_level='Level1' " X "aic_metrics='PipeUtilization' " X "mstx=false " X
+      "host_sys=[]" },
     { "--framework torch --plugins memory",
       "profile_memory=true record_shapes=false activities=['CPU','NPU'] " X
       "profiler_level='Level0' " X "aic_metrics='AiCoreNone' " X "gc_detect_threshold=null" },
@@ -145,8 +146,8 @@ test_refusal_leaves_the_file_alone (void)
     {
       g_autofree char *words = g_strconcat (
           "--framework mindspore --config-dir DIR ",
-          strstr (cases[i][0], "--start-step") ? "" : "--start-step 20 --stop-step 24 ", cases[i][0],
-          NULL);
+          strstr (cases[i][0], "--start-step") ? "" : "--start-step 20 --stop-step 24 ",
+          cases[i][0], NULL);
       g_autoptr (MspTestRun) run = capture (dir, words);
       g_autofree char *after = NULL;
 
@@ -253,8 +254,9 @@ test_wait_analyses_the_new_capture (void)
 static void
 test_wait_gives_up (void)
 {
-  g_autoptr (MspTestRun) run = capture (
-      msp_test_scratch_dir (), STEPS "--framework mindspore --profile-dir DIR/p --wait --max-wait 0");
+  g_autoptr (MspTestRun) run =
+      capture (msp_test_scratch_dir (),
+               STEPS "--framework mindspore --profile-dir DIR/p --wait --max-wait 0");
 
   msp_test_assert_exit (run, 3);
   g_assert_nonnull (strstr (run->err, "no whole capture came"));

@@ -43,8 +43,8 @@ add_step (GString *trace, int step, int start_us, const Delay *own, const Delay 
   g_autofree char *name = g_strdup_printf ("ProfilerStep#%d", step);
   int loaded_us = start_us + LOAD_US + longest->shared_load_us + own->load_us;
   int bucket_us = loaded_us + own->python_us + PASS_US + own->pass_us;
-  int last_bucket_us =
-      start_us + LOAD_US + longest->shared_load_us + PASS_US + longest->load_us + longest->pass_us + longest->python_us;
+  int last_bucket_us = start_us + LOAD_US + longest->shared_load_us + PASS_US + longest->load_us
+                       + longest->pass_us + longest->python_us;
   int reduced_us = last_bucket_us + TAIL_US + TRANSFER_US;
 
   add_event (trace, name, 1, start_us, reduced_us + 1000);
@@ -75,7 +75,9 @@ analyze (const Delay *delay)
           "\"world_size\":2},\"traceEvents\":[{\"ph\":\"M\",\"name\":\"process_name\"}",
           rank);
       for (int step = 1, time_us = 1000000; step <= STEPS; step++)
-        time_us = add_step (trace, step, time_us, rank == (delay->takes_turns ? step % 2 : 1) ? delay : &(Delay){ 0 }, delay);
+        time_us =
+            add_step (trace, step, time_us,
+                      rank == (delay->takes_turns ? step % 2 : 1) ? delay : &(Delay){ 0 }, delay);
       g_string_append (trace, "]}");
       g_assert_true (g_file_set_contents (path, trace->str, -1, NULL));
     }
@@ -136,7 +138,9 @@ main (int argc, char **argv)
     { .python_us = DELAY_US, .cause = "host", .title = "outside operators and communication" },
   };
 
-  static const Delay lingering = { .pass_us = DELAY_US, .cause = "compute", .title = "computes", .linger_us = 800 };
+  static const Delay lingering = {
+    .pass_us = DELAY_US, .cause = "compute", .title = "computes", .linger_us = 800
+  };
 
   g_test_init (&argc, &argv, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (delays); i++)

@@ -38,8 +38,8 @@ char *
 write_trace (const char *dir, Rank rank)
 {
   g_autofree char *text = trace_text (rank);
-  g_autofree char *name = g_strdup_printf ("host_%d.17672256%011d.pt.trace.json", 100 + rank.rank,
-                                           rank.capture);
+  g_autofree char *name =
+      g_strdup_printf ("host_%d.17672256%011d.pt.trace.json", 100 + rank.rank, rank.capture);
 
   return msp_test_write_file (dir, name, text);
 }

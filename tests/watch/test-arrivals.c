@@ -4,6 +4,8 @@
 
 #include <glib/gstdio.h>
 #include <string.h>
+#include <unistd.h>
+#include <utime.h>
 
 #define SETTLE_S 10
 #define TIMEOUT_S 300
@@ -257,12 +259,24 @@ test_same_name_may_hold_a_new_capture (Scene *self, G_GNUC_UNUSED gconstpointer 
     {
       g_autofree char *text = trace_text ((Rank){ i / 2, 0, 1 });
       g_autofree char *path = msp_test_write_file (self->dir, "rank0.pt.trace.json", text);
-      g_autoptr (GFile) file = g_file_new_for_path (path);
 
-      g_assert_true (g_file_set_attribute_uint64 (file, G_FILE_ATTRIBUTE_TIME_MODIFIED,
-                                                  1000 + (guint64)i, 0, NULL, NULL));
+      g_assert_cmpint (utime (path, &(struct utimbuf){ 1000 + i, 1000 + i }), ==, 0);
       g_assert_cmpstr (after (self, TIMEOUT_S), ==, expected[i]);
     }
+}
+
+static void
+test_linked_capture_counts_once (Scene *self, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autofree char *run = g_build_filename (self->dir, "run", NULL);
+  g_autofree char *latest = g_build_filename (self->dir, "latest", NULL);
+  g_autofree char *other_host = g_build_filename (self->dir, "other-host", NULL);
+  const char *elsewhere = msp_test_scratch_dir ();
+
+  g_free (write_trace (run, (Rank){ 0, 0, 2 }));
+  g_free (write_trace (elsewhere, (Rank){ 0, 1, 2 }));
+  g_assert_true (symlink (run, latest) == 0 && symlink (elsewhere, other_host) == 0);
+  g_assert_cmpstr (after (self, TIMEOUT_S), ==, "#1 step 1 ranks 0,1");
 }
 
 void
@@ -286,6 +300,7 @@ add_arrival_tests (void)
     { "late-rank-joins-its-own-capture", test_late_rank_joins_its_own_capture },
     { "wrong-clock-is-borne-after-the-time-out", test_wrong_clock_is_borne_after_the_time_out },
     { "only-chosen-ranks-are-awaited", test_only_chosen_ranks_are_awaited },
+    { "linked-capture-counts-once", test_linked_capture_counts_once },
     { "same-name-may-hold-a-new-capture", test_same_name_may_hold_a_new_capture },
   };
 

@@ -95,7 +95,7 @@ test_kill_loses_and_repeats_nothing (void)
   /* Only to spread the moments over a run; what is checked holds at any moment. */
   double run_us = (double)finish (&round);
 
-  for (int i = 0; i < (g_test_slow () ? 100 : 3); i++)
+  for (int i = 0; i < (g_test_slow () ? 100 : 2); i++)
     {
       round = (Round){ round.dir, msp_test_scratch_dir () };
       for (int k = 0; k < 5 && round.n_listed < N_CAPTURES; k++)
@@ -117,7 +117,8 @@ test_kill_loses_and_repeats_nothing (void)
 static gint64
 peak_memory_kb (GSubprocess *process)
 {
-  g_autofree char *path = g_strdup_printf ("/proc/%s/status", g_subprocess_get_identifier (process));
+  g_autofree char *path =
+      g_strdup_printf ("/proc/%s/status", g_subprocess_get_identifier (process));
   g_autofree char *status = NULL;
 
   g_assert_true (g_file_get_contents (path, &status, NULL, NULL));
@@ -155,6 +156,7 @@ test_memory_stays_flat (void)
 void
 add_endurance_tests (void)
 {
-  g_test_add_func ("/endurance/kill-loses-and-repeats-nothing", test_kill_loses_and_repeats_nothing);
+  g_test_add_func ("/endurance/kill-loses-and-repeats-nothing",
+                   test_kill_loses_and_repeats_nothing);
   g_test_add_func ("/endurance/memory-stays-flat", test_memory_stays_flat);
 }

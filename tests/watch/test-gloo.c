@@ -20,8 +20,8 @@ start_rank (const Case *which, int rank, const char *meeting_path, const char *t
   g_autoptr (GError) error = NULL;
   GSubprocess *process = g_subprocess_new (
       G_SUBPROCESS_FLAGS_STDOUT_SILENCE, &error, g_getenv ("MSPROF_TORCH_PYTHON"),
-      SOURCE_DIR "/gloo_job.py", "--rank", rank == 0 ? "0" : "1", "--meet", meeting_path, "--traces",
-      traces_dir, "--captures", G_STRINGIFY (N_CAPTURES), "--slow",
+      SOURCE_DIR "/gloo_job.py", "--rank", rank == 0 ? "0" : "1", "--meet", meeting_path,
+      "--traces", traces_dir, "--captures", G_STRINGIFY (N_CAPTURES), "--slow",
       rank == which->slow_rank ? which->cause : "none", which->flag, NULL);
 
   g_assert_no_error (error);

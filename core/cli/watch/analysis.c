@@ -12,7 +12,7 @@
 
 typedef struct {
   MspExitStatus status;
-  gboolean is_output_failure;
+  MspError kind; /* of the failure */
   gboolean has_died;
   char message[4096];
 } Outcome;
@@ -36,7 +36,7 @@ run_pipeline (gpointer result, gconstpointer data)
   outcome->status = msp_pipeline_run (options, &defaults, &error);
   if (error == NULL)
     return;
-  outcome->is_output_failure = g_error_matches (error, MSP_ERROR, MSP_ERROR_OUTPUT);
+  outcome->kind = error->domain == MSP_ERROR ? (MspError)error->code : MSP_ERROR_INPUT;
   msp_error_ensure_code (&error);
   g_strlcpy (outcome->message, error->message, sizeof outcome->message);
 }
@@ -54,12 +54,16 @@ attempt (const MspWatchJob *job, const MspOptions *options, Outcome *outcome, GE
       g_autofree char *text =
           msp_watch_say (job->catalogue, "died", MSP_FIELDS ({ "cause", msp_text (ending) }));
 
-      *outcome = (Outcome){ MSP_EXIT_FAILURE, .has_died = TRUE };
+      *outcome = (Outcome){ MSP_EXIT_FAILURE, MSP_ERROR_INPUT, .has_died = TRUE };
       g_strlcpy (outcome->message, text, sizeof outcome->message);
     }
-  if (outcome->is_output_failure)
-    g_set_error_literal (error, MSP_ERROR, MSP_ERROR_OUTPUT, outcome->message);
-  return !outcome->is_output_failure;
+  if (outcome->status != MSP_EXIT_FAILURE || outcome->kind == MSP_ERROR_INPUT
+      || outcome->kind == MSP_ERROR_LIMIT)
+    return TRUE;
+
+  /* A full disk or a spoilt configuration is not the capture's fault, so it stays to be done. */
+  g_set_error_literal (error, MSP_ERROR, (int)outcome->kind, outcome->message);
+  return FALSE;
 }
 
 static void
@@ -68,6 +72,21 @@ set_message (JsonObject *entry, const char *name, const char *message)
   g_autofree char *valid = g_utf8_make_valid (message, -1);
 
   json_object_set_string_member (entry, name, valid);
+}
+
+/* A job that writes to the same names each time leaves nothing to compare with. */
+static gboolean
+are_unchanged (const GPtrArray *pieces, const char *dir)
+{
+  for (guint i = 0; i < pieces->len; i++)
+    {
+      const MspPiece *piece = pieces->pdata[i];
+      MspPieceLook look;
+
+      if (!msp_piece_look (dir, piece->path, &look) || look.stamp != piece->look.stamp)
+        return FALSE;
+    }
+  return TRUE;
 }
 
 /* The paths of the capture to compare with, which @entry then names; or NULL. */
@@ -81,22 +100,17 @@ choose_baseline (const MspWatchJob *job, const MspArrival *arrival, gint64 own_n
                       : msp_watch_state_previous (job->state, first->facts.start_ns, own_number);
   g_autoptr (GPtrArray) pieces = msp_watch_state_pieces (job->state, number);
 
-  if (job->options->baseline != NULL || number == own_number || pieces->len == 0)
+  if (job->options->baseline != NULL || number == own_number || number == 0)
     return NULL;
-  for (guint i = 0; i < pieces->len; i++)
+  if (pieces->len == 0 || !are_unchanged (pieces, job->source->dir))
     {
-      const MspPiece *piece = pieces->pdata[i];
-      MspPieceLook look;
+      gboolean exists = number <= msp_watch_state_last_number (job->state);
+      g_autofree char *text =
+          msp_watch_say (job->catalogue, exists ? "baseline-gone" : "baseline-to-come",
+                         MSP_FIELDS ({ "number", msp_int (number) }));
 
-      /* A job that writes to the same names each time leaves nothing to compare with. */
-      if (!msp_piece_look (job->source->dir, piece->path, &look) || look.stamp != piece->look.stamp)
-        {
-          g_autofree char *text = msp_watch_say (job->catalogue, "baseline-gone",
-                                                 MSP_FIELDS ({ "number", msp_int (number) }));
-
-          set_message (entry, "baseline_error", text);
-          return NULL;
-        }
+      set_message (entry, "baseline_error", text);
+      return NULL;
     }
   json_object_set_int_member (entry, "baseline_capture", number);
   return msp_pieces_paths (pieces, job->source->dir);

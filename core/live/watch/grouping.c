@@ -112,7 +112,8 @@ is_another_writing (const MspArrivals *self, const GPtrArray *pieces)
     {
       const MspPending *other = value;
 
-      if ((other->piece.look.stage == MSP_PIECE_TRACE) == are_traces && !msp_pending_is_whole (self, other) && !msp_pending_has_timed_out (self, other)
+      if ((other->piece.look.stage == MSP_PIECE_TRACE) == are_traces
+          && !msp_pending_is_whole (self, other) && !msp_pending_has_timed_out (self, other)
           && !g_hash_table_contains (writers, GUINT_TO_POINTER (other->writer)))
         return TRUE;
     }

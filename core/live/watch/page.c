@@ -111,14 +111,11 @@ put_latest (FILE *stream, const MspIndex *index, JsonObject *entry)
   fputs ("</div>\n", stream);
 }
 
-/* A late rank 1 and a late rank 5 are different troubles, so ranks tell findings apart too. */
 static char *
 identify (JsonObject *finding)
 {
-  g_autofree char *ranks = msp_entry_ranks (finding, "ranks");
-
-  return g_strjoin ("\n", ranks, msp_entry_text (finding, "id"),
-                    msp_entry_text (finding, "subject"), NULL);
+  return g_strjoin ("\n", "", msp_entry_text (finding, "id"), msp_entry_text (finding, "subject"),
+                    NULL);
 }
 
 static void

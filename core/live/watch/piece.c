@@ -5,6 +5,7 @@
 #include "core/readers/small-json.h"
 
 #include <dirent.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -14,7 +15,7 @@
 #define INFO_FILES "profiler_info.json|profiler_info_*.json"
 #define DATABASE_FILES "ascend_*_profiler*.db"
 #define OLD_TIMELINE_FILES "*timeline_display_*.json"
-/* Links are followed, so this also ends a loop of them. */
+/* Links that lead elsewhere are followed, so this also ends a loop of them. */
 #define MAX_DEPTH 6
 #define MAX_INFO_BYTES (16 << 20)
 #define TIME_DIGITS 13
@@ -26,9 +27,31 @@ msp_piece_free (MspPiece *self)
   g_free (self);
 }
 
-/* Hidden names are left out: copying tools write under such names and then rename. */
+/* Such a link, as `latest` often is, would show the same capture under a second name. */
+static gboolean
+links_into (const char *folder, const struct dirent *entry, const char *tree)
+{
+  if (tree == NULL || (entry->d_type != DT_LNK && entry->d_type != DT_UNKNOWN))
+    return FALSE;
+
+  g_autofree char *path = g_build_filename (folder, entry->d_name, NULL);
+  g_autofree char *target =
+      g_file_test (path, G_FILE_TEST_IS_SYMLINK) ? realpath (path, NULL) : NULL;
+  g_autofree char *root = target != NULL ? realpath (tree, NULL) : NULL;
+
+  if (root == NULL)
+    return FALSE;
+
+  g_autofree char *inner = g_build_filename (target, "/", NULL);
+  g_autofree char *outer = g_build_filename (root, "/", NULL);
+
+  return g_str_has_prefix (inner, outer) || g_str_has_prefix (outer, inner);
+}
+
+/* Leaves out links into @tree, which may be NULL, and hidden names, under which copying tools
+ * write before they rename. */
 static GPtrArray *
-list_names (const char *folder)
+list_names (const char *folder, const char *tree)
 {
   DIR *listing = opendir (folder);
 
@@ -38,7 +61,7 @@ list_names (const char *folder)
   GPtrArray *names = g_ptr_array_new_with_free_func (g_free);
 
   for (const struct dirent *entry; (entry = readdir (listing)) != NULL;)
-    if (entry->d_name[0] != '.')
+    if (entry->d_name[0] != '.' && !links_into (folder, entry, tree))
       g_ptr_array_add (names, g_strdup (entry->d_name));
   closedir (listing);
   return names;
@@ -66,7 +89,7 @@ static gboolean
 find_below (const char *dir, const char *path, guint depth, MspPieceFunc found, gpointer data)
 {
   g_autofree char *folder = g_build_filename (dir, path, NULL);
-  g_autoptr (GPtrArray) names = list_names (folder);
+  g_autoptr (GPtrArray) names = list_names (folder, dir);
 
   if (names == NULL)
     return FALSE;
@@ -121,7 +144,7 @@ add_files (MspPieceLook *look, const char *folder, const GPtrArray *names, guint
       add_file (look, names->pdata[i], &status);
       if (S_ISDIR (status.st_mode) && levels_below > 0)
         {
-          g_autoptr (GPtrArray) inner = list_names (path);
+          g_autoptr (GPtrArray) inner = list_names (path, NULL);
 
           add_files (look, path, inner, levels_below - 1);
         }
@@ -180,8 +203,8 @@ static void
 look_at_folder (const char *folder, MspPieceLook *look)
 {
   g_autofree char *output = g_build_filename (folder, OUTPUT_FOLDER, NULL);
-  g_autoptr (GPtrArray) names = list_names (folder);
-  g_autoptr (GPtrArray) outputs = list_names (output);
+  g_autoptr (GPtrArray) names = list_names (folder, NULL);
+  g_autoptr (GPtrArray) outputs = list_names (output, NULL);
   g_autoptr (JsonNode) info = read_info (folder, names);
 
   if (outputs == NULL)

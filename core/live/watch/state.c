@@ -8,15 +8,11 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #define STATE_VERSION 1
 /* In place of a capture's number. */
 #define PASSED_OVER (-1)
-/* The analysis of a watcher that was killed holds the lock for a moment longer. */
-#define LOCK_TRIES 50
-#define LOCK_PAUSE_US 10000
 
 #define PIECE_COLUMNS                                                                              \
   "path, capture, is_folder, stamp, size_bytes, modified_ns, is_usable, rank, last_rank, "         \
@@ -108,29 +104,29 @@ msp_watch_state_check (const MspWatchState *self, GError **error)
   return self->failure == NULL;
 }
 
+/* The first lock ends with the watcher. Its children inherit the second, so that what is left of a
+ * killed watcher is gone before the next one writes. */
 static gboolean
 take_lock (MspWatchState *self, const char *output_dir, GError **error)
 {
   g_autofree char *path = g_build_filename (output_dir, ".lock", NULL);
+  struct flock own = { .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = 0, .l_len = 1 };
+  struct flock inherited = { .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = 1, .l_len = 1 };
 
-  if (g_mkdir_with_parents (output_dir, 0777) != 0
-      || (self->lock = open (path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)) < 0)
+  if (g_mkdir_with_parents (output_dir, 0777) != 0)
     return msp_output_fail (output_dir, g_strerror (errno), error);
-  for (guint i = 0; i < LOCK_TRIES; i++)
-    {
-      if (flock (self->lock, LOCK_EX | LOCK_NB) == 0)
-        return TRUE;
-      if (errno != EWOULDBLOCK)
-        {
-          msp_error_say (
-              error, MSP_ERROR_OUTPUT, "watch.no-locks",
-              MSP_FIELDS ({ "path", msp_text (path) }, { "cause", msp_text (g_strerror (errno)) }));
-          return FALSE;
-        }
-      g_usleep (LOCK_PAUSE_US);
-    }
-  msp_error_say (error, MSP_ERROR_OUTPUT, "watch.locked",
-                 MSP_FIELDS ({ "path", msp_text (output_dir) }));
+  self->lock = open (path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (self->lock < 0)
+    return msp_output_fail (path, g_strerror (errno), error);
+  if (fcntl (self->lock, F_SETLK, &own) == 0 && fcntl (self->lock, F_OFD_SETLKW, &inherited) == 0)
+    return TRUE;
+  if (errno == EAGAIN || errno == EACCES)
+    msp_error_say (error, MSP_ERROR_OUTPUT, "watch.locked",
+                   MSP_FIELDS ({ "path", msp_text (output_dir) }));
+  else
+    msp_error_say (
+        error, MSP_ERROR_OUTPUT, "watch.no-locks",
+        MSP_FIELDS ({ "path", msp_text (path) }, { "cause", msp_text (g_strerror (errno)) }));
   return FALSE;
 }
 

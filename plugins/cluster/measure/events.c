@@ -217,8 +217,7 @@ list_events (Tracer *self)
                    { EVENT_READY, i, .slack_ns = measure->operations.start_ns[i] - ready_ns } });
       if (need_ns != MSP_NULL_I64)
         MSP_PUSH (run, &self->events,
-                  (Event){ need_ns,
-                           { EVENT_NEED, i, .slack_ns = MSP_MAX (need_ns - end_ns, 0) } });
+                  (Event){ need_ns, { EVENT_NEED, i, .slack_ns = MSP_MAX (need_ns - end_ns, 0) } });
     }
   for (int32_t i = 0; i < measure->steps.count; i++)
     if (measure->records[i].dur_ns != MSP_NULL_I64)
