@@ -149,7 +149,7 @@ time_in_span_ns (const MspStepView *steps, const MspKernelView *kernels, int32_t
 {
   int32_t step = kernels->step_row[kernel];
 
-  if (steps->device_start_ns[step] == MSP_NULL_I64)
+  if (steps->device_start_ns[step] == MSP_NULL_I64 || steps->device_dur_ns[step] == MSP_NULL_I64)
     return 0;
 
   MspInterval span = { steps->device_start_ns[step],

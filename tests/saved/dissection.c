@@ -27,7 +27,8 @@ list_pieces (Dissection *self, GVariant *columns, GVariant *entry, guint profile
     {
       Piece piece = { NULL,       NULL,       profile,    self->contents + *offset,
                       numbers[1], numbers[2], &numbers[3] };
-      const char *table, *column;
+      const char *table = NULL;
+      const char *column = NULL;
 
       g_variant_get_child (columns, numbers[0], "(&s&s&s&s)", &table, &column, &piece.type, NULL);
       piece.name = g_strconcat (table, ".", column, NULL);

@@ -167,6 +167,19 @@ test_runs_imported_from_one_path_stay_apart (void)
   g_free (models[1]);
 }
 
+/* The validator may demand only what reading guarantees. */
+static void
+test_odd_figures_are_saved_too (void)
+{
+  g_autofree char *table = msp_test_write_file (
+      msp_test_scratch_dir (), "step_trace_time.csv",
+      "Step,Computing,Communication(Not Overlapped),Overlapped,Communication,Free,Stage,Bubble\n"
+      "1,5,0,0,0,-7,-2,0\n");
+  g_autofree char *model = import (WORDS (table));
+
+  assert_answer (model, "SELECT stage_ns FROM recorded_steps", "stage_ns\n-2000\n");
+}
+
 static void
 test_packed_and_piped (void)
 {
@@ -260,6 +273,7 @@ main (int argc, char **argv)
   g_test_add_func ("/import/files-and-bundles-form-one-job", test_files_and_bundles_form_one_job);
   g_test_add_func ("/import/runs-imported-from-one-path-stay-apart",
                    test_runs_imported_from_one_path_stay_apart);
+  g_test_add_func ("/import/odd-figures-are-saved-too", test_odd_figures_are_saved_too);
   g_test_add_func ("/import/packed-and-piped", test_packed_and_piped);
   g_test_add_func ("/import/namesake-costs-nothing-else", test_namesake_costs_nothing_else);
   g_test_add_func ("/import/redaction", test_redaction);

@@ -155,7 +155,7 @@ read_batch (const Copy *self, const MspBatch *batch, guint64 *checksums, GError 
       gboolean is_last =
           batch->first_row + batch->row_count == self->header.tables[batch->table].row_count;
 
-      if (source->column == NULL)
+      if (batch->values[i] == NULL)
         continue;
       if (!msp_saved_read (self->saved, source->offset + batch->first_row * size, batch->values[i],
                            batch->row_count * size, error))

@@ -147,7 +147,10 @@ static gboolean
 read_columns (MspSaved *self, GVariant *list, GError **error)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
-  const char *table, *name, *type, *detail;
+  const char *table = NULL;
+  const char *name = NULL;
+  const char *type = NULL;
+  const char *detail = NULL;
   GVariantIter iter;
 
   if (g_variant_iter_init (&iter, list) > MAX_COLUMNS)

@@ -111,7 +111,9 @@ are_possible_times (const MspBatch *batch, guint position)
   if (batch->table == MSP_TABLE_STEPS && msp_time_is_duration (name))
     highest_ns = 2 * LATEST_NS;
 
-  gint64 lowest_ns = g_str_has_suffix (name, "dur_ns") ? 0 : -highest_ns;
+  /* The length of a step may be taken from the profiler's table, which can be negative. */
+  gint64 shortest_ns = batch->table == MSP_TABLE_STEPS ? -MSP_LONGEST_DUR_NS : 0;
+  gint64 lowest_ns = g_str_has_suffix (name, "dur_ns") ? shortest_ns : -highest_ns;
   guint64 width_ns = (guint64)highest_ns - (guint64)lowest_ns;
   for (gsize i = 0; i < batch->row_count; i++)
     is_wrong |= ((guint64)values[i] - (guint64)lowest_ns > width_ns) & (values[i] != MSP_NULL_I64);

@@ -49,11 +49,11 @@ typedef struct {
 
 /* Validates profile @index while copying it into @model, so nothing that later happens to the file
  * matters. Returns as msp_model_add () does; the profile is left out if no step remains. */
-MspProfile *msp_saved_copy (const MspSaved *self, guint index, const MspSavedChoice *choice,
+MspProfile *msp_saved_copy (const MspSaved *saved, guint index, const MspSavedChoice *choice,
                             MspModel *model, const MspProfile *profile, GError **error);
 
 /* Validates all tables of profile @index, and keeps nothing. */
-gboolean msp_saved_check (const MspSaved *self, guint index, GError **error);
+gboolean msp_saved_check (const MspSaved *saved, guint index, GError **error);
 
 /* Says that the file is damaged, and returns FALSE. @part is a column or another name from the
  * format's description, and @fault the end of a `saved.fault.*` message id. */

@@ -200,7 +200,10 @@ add_diagnostic (GVariant *item, const char *prefix, MspDiagnostics *diagnostics)
 {
   g_autoptr (GArray) fields = g_array_new (FALSE, FALSE, sizeof (MspField));
   g_autoptr (GVariantIter) iter = NULL;
-  const char *level_name, *code, *file, *name;
+  const char *level_name = NULL;
+  const char *code = NULL;
+  const char *file = NULL;
+  const char *name = NULL;
   GVariant *value = NULL;
   guint level = 0;
 

@@ -156,8 +156,10 @@ judge_pipes (Check *check, const MspValue *limits, const Pipes *pipes)
     {
       const MspValue *limit = limits->items[i];
       double ratio = ratio_of (pipes, limit->key);
+      bool is_pipe =
+          msp_equals (limit->key, ALL_VECTOR_PIPES) || pipe_by_name (limit->key) < PIPE_COUNT;
 
-      if (isnan (ratio) || !(limit->number > 0))
+      if (!is_pipe || !(limit->number > 0))
         check->bad_setting =
             msp_format (check->study->run, "%s.%s.%s", check->rule_id, limits->key, limit->key);
       else if (nearest.pipe == NULL || ratio / limit->number > nearest.ratio / nearest.limit)
