@@ -229,7 +229,7 @@ advance_mapping (MspJob *self)
   for (; !self->has_failed && self->next_profile < self->n_profiles; self->next_profile++)
     {
       if (msp_run_is_recording (self->options)
-          && msp_model_is_absent (self->model, self->next_profile))
+          && msp_model_absent_tables (self->model, self->next_profile) != 0)
         continue;
       self->calls[self->next_profile] = msp_skip_for_missing_data (
           self->analyzer, self->model, self->next_profile, self->options->catalogue);

@@ -31,7 +31,7 @@ typedef enum {
   MSP_MESSAGE_STARTED,
   MSP_MESSAGE_ANALYZERS,
   MSP_MESSAGE_FETCH,
-  MSP_MESSAGE_OPEN, /* an absent profile; MSP_MESSAGE_NO_TABLE says that its block has arrived */
+  MSP_MESSAGE_OPEN, /* absent tables of a profile; MSP_MESSAGE_NO_TABLE says that they are in */
   MSP_MESSAGE_PROGRESS,
   MSP_MESSAGE_DONE,
   /* A worker's last words. */

@@ -195,10 +195,14 @@ answer_fetch (const Assignment *assignment, GVariant *request)
 }
 
 static void
-answer_open (const Scheduler *self, const Assignment *assignment, guint32 profile)
+answer_open (const Scheduler *self, const Assignment *assignment, GVariant *request)
 {
+  guint32 profile = 0;
+  MspTableSet tables = 0;
+
+  g_variant_get (request, "(ut)", &profile, &tables);
   if (profile < msp_job_profile_count (assignment->job))
-    msp_model_block (self->model, profile);
+    msp_model_block_with (self->model, profile, tables);
   msp_worker_send (assignment->worker, MSP_MESSAGE_NO_TABLE, NULL);
 }
 
@@ -238,7 +242,7 @@ handle_event (Scheduler *self, MspEvent event)
   else if (event.kind == MSP_MESSAGE_FETCH && assignment->call == MSP_FROM_REDUCE)
     answer_fetch (assignment, event.body);
   else if (event.kind == MSP_MESSAGE_OPEN && assignment->call == MSP_FROM_REDUCE)
-    answer_open (self, assignment, g_variant_get_uint32 (event.body));
+    answer_open (self, assignment, event.body);
   else if (event.kind == MSP_MESSAGE_PROGRESS)
     assignment->done_share =
         fmin (fmax (g_variant_get_double (event.body), assignment->done_share), 1);

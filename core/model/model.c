@@ -5,14 +5,14 @@
 G_STATIC_ASSERT (MSP_MODEL_MAX_FILES == MSP_STORE_N_FILES);
 
 /* Role, capture, rank, device, format, platform, source, damage count, file, offset, and
- * whether it is absent. */
-#define PROFILE_FORMAT "(uiiisssuutb)"
-#define PROFILE_FORMAT_BORROWED "(uiii&s&s&suutb)"
+ * its absent tables. */
+#define PROFILE_FORMAT "(uiiisssuutt)"
+#define PROFILE_FORMAT_BORROWED "(uiii&s&s&suutt)"
 
 typedef struct {
   MspProfile profile;
   MspExtent extent;
-  gboolean is_absent;
+  MspTableSet absent_tables;
 } Entry;
 
 struct MspModel {
@@ -118,7 +118,7 @@ msp_model_add_absent (MspModel *self, const MspProfile *profile, guint64 size_by
 
   Entry *entry = (Entry *)add_entry (self, profile, extent);
 
-  entry->is_absent = TRUE;
+  entry->absent_tables = MSP_ALL_TABLES;
   return &entry->profile;
 }
 
@@ -195,16 +195,22 @@ msp_model_outline (const MspModel *self, guint index)
 }
 
 const MspBlock *
-msp_model_block (const MspModel *self, guint index)
+msp_model_block_with (const MspModel *self, guint index, MspTableSet tables)
 {
   Entry *entry = self->entries->pdata[index];
 
-  if (entry->is_absent)
+  if (entry->absent_tables & tables)
     {
-      self->fetch (index, self->fetch_data);
-      entry->is_absent = FALSE;
+      self->fetch (index, entry->absent_tables & tables, self->fetch_data);
+      entry->absent_tables &= ~tables;
     }
   return msp_model_outline (self, index);
+}
+
+const MspBlock *
+msp_model_block (const MspModel *self, guint index)
+{
+  return msp_model_block_with (self, index, MSP_ALL_TABLES);
 }
 
 void
@@ -214,10 +220,16 @@ msp_model_set_fetch_func (MspModel *self, MspFetchFunc fetch, gpointer user_data
   self->fetch_data = user_data;
 }
 
-gboolean
-msp_model_is_absent (const MspModel *self, guint index)
+MspTableSet
+msp_model_absent_tables (const MspModel *self, guint index)
 {
-  return ((const Entry *)self->entries->pdata[index])->is_absent;
+  return ((const Entry *)self->entries->pdata[index])->absent_tables;
+}
+
+void
+msp_model_note_filled (MspModel *self, guint index, MspTableSet tables)
+{
+  ((Entry *)self->entries->pdata[index])->absent_tables &= ~tables;
 }
 
 gboolean
@@ -241,7 +253,7 @@ msp_model_describe (const MspModel *self)
       g_variant_builder_add (&builder, PROFILE_FORMAT, profile->role, profile->capture,
                              profile->rank, profile->device, profile->format, profile->platform,
                              profile->source, profile->damage_count, entry->extent.file,
-                             entry->extent.offset, entry->is_absent);
+                             entry->extent.offset, entry->absent_tables);
     }
   return g_variant_builder_end (&builder);
 }
@@ -264,15 +276,15 @@ msp_model_attach (GVariant *description, const int files[MSP_MODEL_MAX_FILES], G
   MspModel *self = model_new (store);
   MspProfile profile = { 0 };
   MspExtent extent = { 0 };
-  gboolean is_absent = FALSE;
+  MspTableSet absent_tables = 0;
   GVariantIter iter;
 
   g_variant_iter_init (&iter, description);
   while (g_variant_iter_next (&iter, PROFILE_FORMAT_BORROWED, &profile.role, &profile.capture,
                               &profile.rank, &profile.device, &profile.format, &profile.platform,
                               &profile.source, &profile.damage_count, &extent.file, &extent.offset,
-                              &is_absent))
-    ((Entry *)add_entry (self, &profile, extent))->is_absent = is_absent;
+                              &absent_tables))
+    ((Entry *)add_entry (self, &profile, extent))->absent_tables = absent_tables;
   number_profiles (self);
   return self;
 }

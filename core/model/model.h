@@ -52,13 +52,17 @@ guint msp_model_total_count (const MspModel *self);
 const MspProfile *msp_model_profile (const MspModel *self, guint index);
 /* This fetches the block of an absent profile, which only the main thread may do. */
 const MspBlock *msp_model_block (const MspModel *self, guint index);
+/* The same, for its row counts, its texts and @tables alone. */
+const MspBlock *msp_model_block_with (const MspModel *self, guint index, MspTableSet tables);
 /* The block, for its row counts and the numbers in `steps` alone. Nothing is fetched. */
 const MspBlock *msp_model_outline (const MspModel *self, guint index);
 
-/* Has the whole block of an absent profile filled in, or ends the process. */
-typedef void (*MspFetchFunc) (guint index, gpointer user_data);
+/* Has the texts and @tables of an absent profile filled in, or ends the process. */
+typedef void (*MspFetchFunc) (guint index, MspTableSet tables, gpointer user_data);
 void msp_model_set_fetch_func (MspModel *self, MspFetchFunc fetch, gpointer user_data);
-gboolean msp_model_is_absent (const MspModel *self, guint index);
+/* All for an absent profile, less those that were fetched or noted as filled; else none. */
+MspTableSet msp_model_absent_tables (const MspModel *self, guint index);
+void msp_model_note_filled (MspModel *self, guint index, MspTableSet tables);
 gboolean msp_model_fill (MspModel *self, guint index, guint64 offset, GBytes *bytes,
                          GError **error);
 

@@ -253,7 +253,8 @@ count_rows_before (const guint32 *list, guint length, guint row)
 static const MspValueIndex *
 get_index (const MspSqlTable *table, guint profile, guint column)
 {
-  const MspBlock *block = msp_model_block (table->sql->model, profile);
+  const MspBlock *block =
+      msp_model_block_with (table->sql->model, profile, MSP_TABLE_BIT (table->id));
   MspColumn stored = msp_block_column (block, table->id, column - MSP_SQL_FIRST_OWN_COLUMN);
 
   if (!stored.has_values)

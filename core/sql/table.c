@@ -24,7 +24,8 @@ msp_sql_table_row_count (const MspSqlTable *self, guint profile)
 MspSqlValues
 msp_sql_table_values (const MspSqlTable *self, guint profile, guint column)
 {
-  const MspBlock *block = msp_model_block (self->sql->model, profile);
+  const MspBlock *block =
+      msp_model_block_with (self->sql->model, profile, MSP_TABLE_BIT (self->id));
   MspColumn stored = msp_block_column (block, self->id, column - MSP_SQL_FIRST_OWN_COLUMN);
 
   return (MspSqlValues){ stored.type, stored.values, self->labels[column],

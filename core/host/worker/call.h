@@ -69,7 +69,7 @@ void msp_reading_end (MspCall *call);
 
 /* Fails the analyzer unless this call may open @profile. */
 const MspBlock *msp_reading_open_block (MspCall *call, const MspProfile *profile,
-                                        const char *function);
+                                        MspTableSet tables, const char *function);
 
 /* Tells `plugin check`, if that is what runs, that the plugin wanted @table. */
 void msp_reading_note_undeclared (MspCall *call, MspTableId table);

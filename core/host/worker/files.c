@@ -89,7 +89,8 @@ static const MspFile *
 file_at (MspRun *run, const MspProfile *profile, uint32_t index)
 {
   MspCall *call = msp_call_of (run);
-  const MspBlock *block = msp_reading_open_block (call, profile, "file");
+  const MspBlock *block =
+      msp_reading_open_block (call, profile, MSP_TABLE_BIT (MSP_TABLE_FILES), "file");
   GPtrArray *files = g_hash_table_lookup (call->files, GUINT_TO_POINTER (profile->index));
 
   if (files == NULL)

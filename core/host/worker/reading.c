@@ -37,13 +37,14 @@ profile_at (MspRun *run, uint32_t index)
 }
 
 const MspBlock *
-msp_reading_open_block (MspCall *call, const MspProfile *profile, const char *function)
+msp_reading_open_block (MspCall *call, const MspProfile *profile, MspTableSet tables,
+                        const char *function)
 {
   if (profile == NULL || profile->index >= call->session->n_profiles)
     msp_misuse ("%s: it needs a profile of this run", function);
   if (call->profile_index != MSP_FROM_REDUCE && profile->index != call->profile_index)
     msp_misuse ("%s: map may open only the profile that it was given", function);
-  return msp_model_block (call->session->model, profile->index);
+  return msp_model_block_with (call->session->model, profile->index, tables);
 }
 
 void
@@ -62,7 +63,6 @@ static const MspTable *
 model_table (MspRun *run, const MspProfile *profile, const char *name)
 {
   MspCall *call = msp_call_of (run);
-  const MspBlock *block = msp_reading_open_block (call, profile, "model_table");
 
   if (name == NULL)
     msp_misuse ("model_table: it needs a name");
@@ -71,7 +71,11 @@ model_table (MspRun *run, const MspProfile *profile, const char *name)
 
   if (id >= 0 && !(call->session->tables & MSP_TABLE_BIT (id)))
     msp_reading_note_undeclared (call, id);
-  if (id < 0 || !(call->session->tables & MSP_TABLE_BIT (id)))
+
+  MspTableSet wanted = id >= 0 ? call->session->tables & MSP_TABLE_BIT (id) : 0;
+  const MspBlock *block = msp_reading_open_block (call, profile, wanted, "model_table");
+
+  if (wanted == 0)
     return NULL;
 
   g_autofree char *key = g_strdup_printf ("model %u %d", profile->index, id);

@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 static void
-fetch_block (guint index, G_GNUC_UNUSED gpointer unused)
+fetch_block (guint index, MspTableSet tables, G_GNUC_UNUSED gpointer unused)
 {
   MspMessageKind kind;
 
-  msp_link_send (MSP_MESSAGE_OPEN, g_variant_new_uint32 (index));
+  msp_link_send (MSP_MESSAGE_OPEN, g_variant_new ("(ut)", index, tables));
   g_variant_unref (msp_link_receive (&kind));
 }
 
