@@ -43,6 +43,10 @@ msprof_host = executable(
   install: true,
 )
 
+if mpi_dep.found()
+  msprof_host_mpi = executable('msprof-host-mpi', mpi_main, dependencies: [mpi_logic_dep, mpi_dep], install: true)
+endif
+
 meson.add_install_script('packaging/link-peer-name.sh', get_option('prefix') / get_option('bindir'))
 
 subdir('plugins')

@@ -10,7 +10,7 @@ Usage: $0 COMMAND [ARGS...]
                    with no argument, on a generated sample that has a planted fault
   test [ARGS...]   meson test ARGS...
   build            only build
-  deps [GROUP...]  only install packages: for build (the default), test, sdk, lint, cross or browser
+  deps [GROUP...]  only install packages: for build (the default), test, sdk, lint, cross, mpi or browser
 
 MSPROF_BUILD_DIR names the build folder; the default is build/ in the source tree.
 USAGE
@@ -46,6 +46,8 @@ requirements='
   lint    program:shellcheck       shellcheck          ShellCheck
   browser program:chromium         chromium            chromium
   browser program:npm              npm                 npm
+  mpi     module:ompi-c            libopenmpi-dev      openmpi-devel
+  mpi     program:mpirun           openmpi-bin         openmpi
   cross   program:aarch64-linux-gnu-gcc               gcc-aarch64-linux-gnu  gcc-aarch64-linux-gnu
   cross   file:/usr/aarch64-linux-gnu/include/stdio.h libc6-dev-arm64-cross  sysroot-aarch64-glibc
   cross   program:qemu-aarch64                        qemu-user              qemu-user
@@ -210,7 +212,7 @@ case $command in
   deps)
     [ $# -gt 0 ] || set -- build
     for group; do
-      case $group in build | test | sdk | lint | cross | browser) ;; *) die "unknown group '$group'; see --help" ;; esac
+      case $group in build | test | sdk | lint | cross | mpi | browser) ;; *) die "unknown group '$group'; see --help" ;; esac
     done
     install_missing "$@"
     [ -z "$(missing_packages "$manager" "$@")" ] || die "not everything could be installed"

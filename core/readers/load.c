@@ -20,6 +20,17 @@ msp_load_options_default (void)
   };
 }
 
+/* Another run counts its steps and captures in its own way, so only the ranks are narrowed. */
+MspLoadOptions
+msp_load_options_for_baseline (const MspLoadOptions *options)
+{
+  MspLoadOptions narrowed = *options;
+
+  narrowed.steps = NULL;
+  narrowed.capture = MSP_NEWEST_CAPTURE;
+  return narrowed;
+}
+
 static gboolean
 load_side (MspModel *model, const MspSide *side, MspDiagnostics *diagnostics, GError **error)
 {
@@ -129,17 +140,13 @@ msp_load (const char *const *inputs, const char *baseline, const MspLoadOptions 
           MspDiagnostics *diagnostics, GError **error)
 {
   g_autoptr (MspModel) model = msp_model_new (options->memory_budget_bytes);
-  MspLoadOptions baseline_options = *options;
+  MspLoadOptions baseline_options = msp_load_options_for_baseline (options);
   const char *baseline_inputs[] = { baseline, NULL };
   MspSide target = { inputs, options, MSP_ROLE_TARGET, .offers_previous = baseline == NULL };
   MspSide base = { baseline_inputs, &baseline_options, MSP_ROLE_BASELINE };
 
   if (options->baseline_parts != NULL)
     base.inputs = options->baseline_parts;
-
-  /* Another run counts its steps and captures in its own way, so only the ranks are narrowed. */
-  baseline_options.steps = NULL;
-  baseline_options.capture = MSP_NEWEST_CAPTURE;
 
   /* A mistyped input must not have to wait for the baseline. */
   gboolean is_loaded =

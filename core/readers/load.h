@@ -42,6 +42,7 @@ typedef struct {
 
 /* Everything, on all processors, with the default limits. */
 MspLoadOptions msp_load_options_default (void);
+MspLoadOptions msp_load_options_for_baseline (const MspLoadOptions *options);
 
 /* @inputs is NULL-terminated and @baseline may be NULL. Fails if one of them is missing or holds
  * nothing usable, with one line that names it; @diagnostics then still has the details. */

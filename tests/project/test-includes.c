@@ -6,7 +6,7 @@
 /* Each may include itself and those before it. */
 static const char *const layers[] = {
   "sdk/",      "core/base/", "core/bundle/", "core/parse/", "core/model/", "core/readers/",
-  "core/sql/", "core/host/", "core/report/", "core/live/",  "core/cli/",
+  "core/sql/", "core/host/", "core/report/", "core/live/",  "core/cli/",   "core/mpi/",
 };
 
 /* What a vendor compiles, who may not have GLib. */
