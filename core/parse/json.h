@@ -64,6 +64,11 @@ gboolean msp_json_next (MspJson *self, MspSlice *key);
  * A record of an array that cannot be repaired is counted and comes back as MSP_JSON_NULL. */
 const MspJsonNode *msp_json_take (MspJson *self);
 
+/* The one value of @line, in place of the stream's next; NULL if it holds anything else. The
+ * bytes that follow it, as many as this, are overwritten during the call and then put back. */
+#define MSP_JSON_LINE_PADDING 32
+const MspJsonNode *msp_json_take_line (MspJson *self, char *line, gsize length);
+
 /* Passes over the next value, whatever its size. */
 void msp_json_skip (MspJson *self);
 

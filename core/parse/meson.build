@@ -1,6 +1,7 @@
 # The tests compile these again for each instruction set that the machine can run.
 parse_simd_sources = files(
   'csv-row.c',
+  'json-line.c',
   'json-repair.c',
   'json-text.c',
   'json-value.c',

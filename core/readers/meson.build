@@ -52,6 +52,7 @@ readers_lib = static_library(
     'msmonitor/lines.c',
     'msmonitor/record.c',
     'msmonitor/sheet.c',
+    'msmonitor/step-marks.c',
     'reconcile.c',
     'repeats.c',
     'roles.c',

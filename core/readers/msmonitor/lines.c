@@ -3,10 +3,18 @@
 #include "core/readers/ascend/metadata.h"
 #include "core/readers/msmonitor/msmonitor.h"
 #include "core/readers/msmonitor/record.h"
+#include "core/readers/msmonitor/step-marks.h"
 #include "core/readers/small-json.h"
 
+static void
+complete (MspDraft *draft, G_GNUC_UNUSED const char *source,
+          G_GNUC_UNUSED MspDiagnostics *diagnostics)
+{
+  msp_steps_from_markers (draft);
+}
+
 /* A profiler's data of the same run is richer. */
-static const MspFormat monitor_format = { "msmonitor", "ascend", 5 };
+static const MspFormat monitor_format = { "msmonitor", "ascend", 5, complete };
 
 MspFragment *
 msp_monitor_fragment (MspReading *reading, gint32 device)
@@ -23,32 +31,34 @@ metadata_of (MspReading *reading)
   return msp_reading_fragment (reading, NULL, 0, MSP_NULL_I32);
 }
 
-/* The value is JSON within a string. */
-static void
-add_groups (MspReading *reading, MspSlice value)
+void
+msp_monitor_add_groups (MspFragment *fragment, MspSlice value, const MspLimits *limits)
 {
   g_autoptr (GInputStream) stream =
       g_memory_input_stream_new_from_data (value.data, (gssize)value.length, NULL);
-  g_autoptr (MspJson) json = msp_json_new (stream, reading->limits);
+  g_autoptr (MspJson) json = msp_json_new (stream, limits);
   const MspJsonNode *node = msp_json_take (json);
   g_autoptr (JsonNode) groups = node != NULL ? msp_small_json_from_node (json, node) : NULL;
 
   if (groups != NULL)
-    msp_ascend_add_metadata (metadata_of (reading), "parallel_group_info", groups);
+    msp_ascend_add_metadata (fragment, "parallel_group_info", groups);
 }
 
 /* FALSE for a record of an unknown kind. */
 static gboolean
-add_line (MspReading *reading, MspJson *json, const MspJsonNode *line)
+add_line (MspReading *reading, MspJson *json, const MspJsonNode *line, gint64 *dropped_count)
 {
   MspMonitorRecord record = msp_monitor_record_from_json (json, line);
 
-  if (msp_slice_is (record.kind, "parallel_group_info"))
-    add_groups (reading, msp_json_text (json, msp_json_member (line, "value")));
-  else if (msp_slice_is (record.kind, "rank_device_map"))
+  if (record.kind == MSP_RECORD_GROUPS)
+    msp_monitor_add_groups (metadata_of (reading),
+                            msp_json_text (json, msp_json_member (line, "value")), reading->limits);
+  else if (record.kind == MSP_RECORD_RANK_MAP)
     msp_fragment_set_rank (metadata_of (reading),
                            msp_parse_integer (msp_json_text (json, msp_json_member (line, "rank"))),
                            MSP_RANK_FROM_PROFILER);
+  else if (record.kind == MSP_RECORD_DROPPED)
+    *dropped_count += CLAMP (record.element_count, 0, G_MAXUINT32);
   else
     return msp_monitor_record_add (&record, msp_monitor_fragment (reading, record.device)->draft);
   return TRUE;
@@ -72,11 +82,15 @@ read_lines (MspReading *reading, GError **error)
   g_autoptr (MspJson) json = msp_json_new (reading->stream, reading->limits);
   const MspJsonNode *line = NULL;
   gint64 unknown_count = 0;
+  gint64 dropped_count = 0;
 
   take_rank_from_name (reading);
   while (msp_json_peek (json) != MSP_JSON_NONE && (line = msp_json_take (json)) != NULL)
-    unknown_count += !add_line (reading, json, line);
+    unknown_count += !add_line (reading, json, line, &dropped_count);
 
+  if (dropped_count > 0)
+    msp_reading_note_damage (reading, "monitor.dropped",
+                             MSP_FIELDS ({ "count", msp_int (dropped_count) }));
   if (unknown_count > 0)
     msp_reading_note_damage (reading, "monitor.unknown-records",
                              MSP_FIELDS ({ "count", msp_int (unknown_count) }));
@@ -91,7 +105,10 @@ sniff_lines (MspSlice head)
   g_autoptr (MspJson) json = msp_json_new (stream, &MSP_DEFAULT_LIMITS);
   const MspJsonNode *line = msp_json_peek (json) == MSP_JSON_OBJECT ? msp_json_take (json) : NULL;
 
-  return msp_json_member (line, "kind") != NULL && msp_json_member (line, "startNs") != NULL;
+  return msp_json_member (line, "kind") != NULL
+         && (msp_json_member (line, "startNs") != NULL
+             || msp_slice_is (msp_json_text (json, msp_json_member (line, "kind")),
+                              "rank_device_map"));
 }
 
 const MspReader msp_monitor_lines_reader = {

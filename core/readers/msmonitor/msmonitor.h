@@ -11,3 +11,6 @@ gboolean msp_monitor_read_sheet (MspReading *reading, const char *sheet_name, GE
 
 /* Where the records of @device go; a null device takes the host's. */
 MspFragment *msp_monitor_fragment (MspReading *reading, gint32 device);
+
+/* Takes the member `value` of a `parallel_group_info` line, which is JSON within a string. */
+void msp_monitor_add_groups (MspFragment *fragment, MspSlice value, const MspLimits *limits);

@@ -4,40 +4,101 @@
 #include "core/parse/number.h"
 #include "core/readers/ascend/values.h"
 
-static MspSlice
-text_at (MspJson *json, const MspJsonNode *line, const char *key)
+static const char *const kind_names[MSP_RECORD_UNKNOWN] = {
+  [MSP_RECORD_KERNEL] = "Kernel",
+  [MSP_RECORD_COMMUNICATION] = "Communication",
+  [MSP_RECORD_MARKER] = "Marker",
+  [MSP_RECORD_API] = "API",
+  [MSP_RECORD_ACL_API] = "AclAPI",
+  [MSP_RECORD_NODE_API] = "NodeAPI",
+  [MSP_RECORD_RUNTIME_API] = "RuntimeAPI",
+  [MSP_RECORD_RANK_MAP] = "rank_device_map",
+  [MSP_RECORD_GROUPS] = "parallel_group_info",
+  [MSP_RECORD_DROPPED] = "dropped",
+};
+
+const char *
+msp_record_kind_name (MspRecordKind kind)
 {
-  return msp_json_text (json, msp_json_member (line, key));
+  return kind_names[kind];
+}
+
+MspRecordKind
+msp_record_kind_find (MspSlice name)
+{
+  MspRecordKind kind = 0;
+
+  while (kind < MSP_RECORD_UNKNOWN && !msp_slice_is (name, kind_names[kind]))
+    kind++;
+  return kind;
+}
+
+/* The members that are not taken as they stand. */
+typedef struct {
+  MspSlice kind, source, start, end, marker_id, correlation_id;
+  MspSlice process, thread, device, stream, count;
+} Members;
+
+/* One pass over a line is several times faster than looking up each member. */
+static inline MspSlice *
+place_of (MspSlice key, MspMonitorRecord *self, Members *members)
+{
+#define PLACE(name, place)                                                                         \
+  if (msp_slice_is (key, name))                                                                    \
+  return &(place)
+  PLACE ("kind", members->kind);
+  PLACE ("name", self->name);
+  PLACE ("startNs", members->start);
+  PLACE ("endNs", members->end);
+  PLACE ("correlationId", members->correlation_id);
+  PLACE ("deviceId", members->device);
+  PLACE ("streamId", members->stream);
+  PLACE ("type", self->task_type);
+  PLACE ("processId", members->process);
+  PLACE ("threadId", members->thread);
+  PLACE ("id", members->marker_id);
+  PLACE ("sourceKind", members->source);
+  PLACE ("domain", self->domain);
+  PLACE ("commName", self->group);
+  PLACE ("dataType", self->data_type);
+  PLACE ("algType", self->algorithm);
+  PLACE ("count", members->count);
+#undef PLACE
+  return NULL;
 }
 
 static gint64
-integer_at (MspJson *json, const MspJsonNode *line, const char *key)
+integer_of (MspSlice text)
 {
-  return msp_parse_integer (text_at (json, line, key));
+  return text.length > 0 ? msp_parse_integer (text) : MSP_NULL_I64;
 }
 
 MspMonitorRecord
 msp_monitor_record_from_json (MspJson *json, const MspJsonNode *line)
 {
-  MspMonitorRecord self = {
-    .kind = text_at (json, line, "kind"),
-    .name = text_at (json, line, "name"),
-    .start_ns = integer_at (json, line, "startNs"),
-    .thread = integer_at (json, line, "threadId"),
-    .device = msp_ascend_small_id (integer_at (json, line, "deviceId")),
-    .stream = msp_ascend_small_id (integer_at (json, line, "streamId")),
-    .task_type = text_at (json, line, "type"),
-    .domain = text_at (json, line, "domain"),
-    .group = text_at (json, line, "commName"),
-    .data_type = text_at (json, line, "dataType"),
-    .algorithm = text_at (json, line, "algType"),
-    .element_count = integer_at (json, line, "count"),
-  };
+  MspMonitorRecord self = { 0 };
+  Members members = { 0 };
 
-  self.dur_ns = msp_ascend_elapsed_ns (self.start_ns, integer_at (json, line, "endNs"));
-  self.id = integer_at (json, line, msp_slice_is (self.kind, "Marker") ? "id" : "correlationId");
-  if (msp_slice_is (text_at (json, line, "sourceKind"), "Host"))
-    self.device = MSP_NULL_I32;
+  if (line->type == MSP_JSON_OBJECT)
+    MSP_JSON_FOREACH (member, line)
+      {
+        MspSlice *place = place_of (member->key, &self, &members);
+
+        if (place != NULL)
+          *place = msp_json_text (json, member);
+      }
+
+  self.kind = msp_record_kind_find (members.kind);
+  self.start_ns = integer_of (members.start);
+  self.dur_ns = msp_ascend_elapsed_ns (self.start_ns, integer_of (members.end));
+  self.id = integer_of (self.kind == MSP_RECORD_MARKER ? members.marker_id : members.correlation_id);
+  self.process = integer_of (members.process);
+  self.thread = integer_of (members.thread);
+  self.device = msp_slice_is (members.source, "Host")
+                    ? MSP_NULL_I32
+                    : msp_ascend_small_id (integer_of (members.device));
+  self.stream = msp_ascend_small_id (integer_of (members.stream));
+  self.element_count = integer_of (members.count);
   return self;
 }
 
@@ -98,44 +159,39 @@ add_marker (const MspMonitorRecord *self, MspDraft *draft)
 }
 
 /* Calls are named as the profiler's timeline names them. */
-static gboolean
+static void
 add_call (const MspMonitorRecord *self, MspDraft *draft)
 {
-  static const char *const prefixes[][2] = {
-    { "API", "Node@" },
-    { "NodeAPI", "Node@" },
-    { "AclAPI", "AscendCL@" },
-    { "RuntimeAPI", "Runtime@" },
-  };
+  MspSlice prefix = self->kind == MSP_RECORD_ACL_API       ? msp_slice ("AscendCL@")
+                    : self->kind == MSP_RECORD_RUNTIME_API ? msp_slice ("Runtime@")
+                                                           : msp_slice ("Node@");
+  char short_name[256];
+  gsize length = prefix.length + self->name.length;
+  g_autofree char *long_name = length > sizeof short_name ? g_malloc (length) : NULL;
+  char *name = long_name != NULL ? long_name : short_name;
+  MspHostEventRow *call = msp_draft_add_to_host_events (draft);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
-    if (msp_slice_is (self->kind, prefixes[i][0]))
-      {
-        g_autofree char *bare = msp_slice_dup (self->name);
-        g_autofree char *name = g_strconcat (prefixes[i][1], bare, NULL);
-        MspHostEventRow *call = msp_draft_add_to_host_events (draft);
-
-        call->kind = MSP_HOST_RUNTIME;
-        call->name = msp_draft_intern (draft, name);
-        call->start_ns = self->start_ns;
-        call->dur_ns = self->dur_ns;
-        call->thread = self->thread;
-        call->connection_id = connection_of (self);
-        return TRUE;
-      }
-  return FALSE;
+  memcpy (name, prefix.data, prefix.length);
+  if (self->name.length > 0)
+    memcpy (name + prefix.length, self->name.data, self->name.length);
+  call->kind = MSP_HOST_RUNTIME;
+  call->name = msp_string_pool_add (draft->strings, name, length);
+  call->start_ns = self->start_ns;
+  call->dur_ns = self->dur_ns;
+  call->thread = self->thread;
+  call->connection_id = connection_of (self);
 }
 
 gboolean
 msp_monitor_record_add (const MspMonitorRecord *self, MspDraft *draft)
 {
-  if (msp_slice_is (self->kind, "Kernel"))
+  if (self->kind == MSP_RECORD_KERNEL)
     add_kernel (self, draft, MSP_KERNEL_COMPUTE);
-  else if (msp_slice_is (self->kind, "Communication"))
+  else if (self->kind == MSP_RECORD_COMMUNICATION)
     add_collective (self, draft);
-  else if (msp_slice_is (self->kind, "Marker"))
+  else if (self->kind == MSP_RECORD_MARKER)
     add_marker (self, draft);
-  else
-    return add_call (self, draft);
-  return TRUE;
+  else if (self->kind < MSP_N_ACTIVITY_KINDS)
+    add_call (self, draft);
+  return self->kind < MSP_N_ACTIVITY_KINDS;
 }

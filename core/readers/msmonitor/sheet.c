@@ -72,7 +72,7 @@ record_of_row (MspCsv *csv, const int *columns, const char *kind)
   gboolean is_on_host = msp_slice_is (msp_csv_cell (csv, columns[SOURCE]), "Host");
 
   return (MspMonitorRecord){
-    .kind = msp_slice (kind),
+    .kind = msp_record_kind_find (msp_slice (kind)),
     .name = msp_csv_cell (csv, columns[NAME]),
     .start_ns = msp_csv_is_rounded (csv, columns[START]) ? MSP_NULL_I64
                                                          : msp_csv_scaled (csv, columns[START], 3),

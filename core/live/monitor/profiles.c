@@ -1,0 +1,147 @@
+#include "core/live/monitor/profiles.h"
+
+#include "core/model/resolve.h"
+#include "core/readers/msmonitor/msmonitor.h"
+#include "core/readers/reconcile.h"
+#include "core/report/fold.h"
+
+#include <math.h>
+
+MspProfile
+msp_sender_profile (const MspSender *sender, guint lane)
+{
+  return (MspProfile){
+    .role = MSP_ROLE_TARGET,
+    .rank = msp_sender_profile_rank (sender),
+    .device = g_array_index (sender->lanes, MspLane, lane).device,
+    .format = "msmonitor",
+    .platform = "ascend",
+    .source = sender->name,
+  };
+}
+
+static void
+resolve (MspFollowedJob *job, const MspSender *sender, MspDraft *draft)
+{
+  g_autoptr (MspDiagnostics) own = msp_diagnostics_new ();
+
+  if (sender->groups != NULL)
+    msp_monitor_add_groups (&(MspFragment){ draft }, msp_slice (sender->groups),
+                            &MSP_DEFAULT_LIMITS);
+  msp_reconcile_markers (draft);
+  msp_draft_resolve (draft,
+                     &(MspResolveContext){ msp_sender_profile_rank (sender), sender->name, own });
+
+  const GPtrArray *diagnostics = msp_diagnostics_list (own);
+
+  for (guint i = 0; i < diagnostics->len; i++)
+    {
+      const MspDiagnostic *item = diagnostics->pdata[i];
+
+      msp_followed_job_note (job, item->level, item->code, item->file, item->fields,
+                             item->n_fields);
+    }
+}
+
+/* Appends the time of each marked step to @times_ns. */
+static MspStepSums
+sum_steps (const MspDraft *draft, GArray *times_ns)
+{
+  MspStepSums sums = { 0 };
+
+  for (gint32 i = 0; i < draft->steps.count; i++)
+    {
+      const MspStepRow *step = &draft->steps.rows[i];
+      const gint64 parts_ns[MSP_N_PARTS] = { step->ledger_compute_ns, step->ledger_communication_ns,
+                                             step->ledger_copy_ns, step->ledger_idle_ns };
+      double step_ns = (double)step->dur_ns;
+
+      if (step->step == MSP_NULL_I32 || step->dur_ns == MSP_NULL_I64)
+        continue;
+      g_array_append_val (times_ns, step_ns);
+      sums.step_count++;
+      sums.step_ns += step_ns;
+      for (MspStepPart part = 0; part < MSP_N_PARTS; part++)
+        sums.part_ns[part] += parts_ns[part] != MSP_NULL_I64 ? (double)parts_ns[part] : NAN;
+    }
+  for (gint32 i = 0; i < draft->kernels.count; i++)
+    sums.kernel_count += draft->kernels.rows[i].step != MSP_NULL_I32;
+  return sums;
+}
+
+static void
+add_sums (MspStepSums *self, const MspStepSums *other)
+{
+  self->step_count += other->step_count;
+  self->kernel_count += other->kernel_count;
+  self->step_ns += other->step_ns;
+  for (MspStepPart part = 0; part < MSP_N_PARTS; part++)
+    self->part_ns[part] += other->part_ns[part];
+}
+
+static void
+count_steps (MspWindowProfiles *self, MspSender *sender, guint lane_index, const MspDraft *draft)
+{
+  MspLane *lane = &g_array_index (sender->lanes, MspLane, lane_index);
+  g_autoptr (GArray) times_ns = g_array_new (FALSE, FALSE, sizeof (double));
+  MspStepSums sums = sum_steps (draft, times_ns);
+
+  if (sums.step_count == 0)
+    return;
+  lane->latest = sums;
+  add_sums (&lane->whole, &sums);
+  add_sums (&self->sums, &sums);
+  self->window->step_count = MAX (self->window->step_count, times_ns->len);
+  if (lane_index == 0)
+    msp_pace_add_window (&sender->pace, (const double *)(gpointer)times_ns->data, times_ns->len);
+}
+
+static guint
+kinds_in (const MspDraft *draft)
+{
+  guint kinds = (draft->markers.count > 0) << MSP_RECORD_MARKER
+                | (draft->collectives.count > 0) << MSP_RECORD_COMMUNICATION
+                | (draft->kernels.count > draft->collectives.count) << MSP_RECORD_KERNEL;
+
+  for (gint32 i = 0; i < draft->host_events.count; i++)
+    if (draft->host_events.rows[i].kind == MSP_HOST_RUNTIME)
+      return kinds | 1u << MSP_RECORD_API;
+  return kinds;
+}
+
+gboolean
+msp_window_profiles_add (MspWindowProfiles *self, MspSender *sender, guint lane, MspDraft *draft,
+                         gboolean is_incomplete, GError **error)
+{
+  MspLiveWindow *window = self->window;
+  MspProfile target = msp_sender_profile (sender, lane);
+
+  if (window->model == NULL)
+    {
+      window->model = *self->next_model != NULL ? *self->next_model
+                                                : msp_model_new (self->memory_budget_bytes);
+      *self->next_model = msp_model_new (self->memory_budget_bytes);
+    }
+  resolve (self->job, sender, draft);
+  count_steps (self, sender, lane, draft);
+  window->kinds |= kinds_in (draft);
+  window->is_incomplete |= is_incomplete;
+  g_array_append_val (window->ranks, sender->rank);
+  target.damage_count = is_incomplete;
+
+  g_autoptr (MspDraft) copy = msp_draft_copy (draft);
+  MspProfile baseline = target;
+
+  baseline.role = MSP_ROLE_BASELINE;
+  return msp_model_add (window->model, &target, draft, error) != NULL
+         && msp_model_add (*self->next_model, &baseline, copy, error) != NULL;
+}
+
+gboolean
+msp_window_profiles_finish (MspWindowProfiles *self, GError **error)
+{
+  msp_ids_normalize (self->window->ranks);
+  if (self->sums.step_count > 0)
+    self->window->step_ns = self->sums.step_ns / (double)self->sums.step_count;
+  return self->window->model == NULL || msp_model_freeze (self->window->model, error);
+}
