@@ -24,6 +24,7 @@ MspExitStatus msp_command_export (char **arguments, GError **error);
 MspExitStatus msp_command_import (char **arguments, GError **error);
 MspExitStatus msp_command_inspect (char **arguments, GError **error);
 MspExitStatus msp_command_plugin (char **arguments, GError **error);
+MspExitStatus msp_command_monitor (char **arguments, GError **error);
 MspExitStatus msp_command_sql (char **arguments, GError **error);
 MspExitStatus msp_command_watch (char **arguments, GError **error);
 

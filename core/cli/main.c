@@ -21,6 +21,7 @@ static const Command commands[] = {
   { "import", msp_command_import },
   { "inspect", msp_command_inspect },
   { "plugin", msp_command_plugin },
+  { "monitor", msp_command_monitor },
   { "sql", msp_command_sql },
   { "watch", msp_command_watch },
 };

@@ -17,6 +17,8 @@ cli_lib = static_library(
     'inspect/survey.c',
     'inspect/text.c',
     'invocation.c',
+    'monitor-run.c',
+    'monitor.c',
     'options.c',
     'pack-rule.c',
     'passphrase.c',
@@ -48,6 +50,6 @@ cli_lib = static_library(
   ),
   c_args: version_args,
   link_with: template_lib,
-  dependencies: [report_dep, sql_dep, watch_dep, capture_dep, sample_dep],
+  dependencies: [report_dep, sql_dep, watch_dep, capture_dep, sample_dep, live_monitor_dep],
 )
 cli_main = files('main.c')

@@ -327,6 +327,7 @@ start (Run *self, GError **error)
   self->history = msp_run_history_new ();
   msp_inlet_init (&self->inlet, self->job, self->windows);
   msp_live_view_init (&self->view, self->plan->invocation->catalogue, self->job, self->history);
+  self->view.shows_notices = self->plan->invocation->options->is_verbose;
   catch_signals ();
   allow_many_files ();
   /* Line by line, the status would flicker. */

@@ -139,6 +139,8 @@ msp_live_view_change (MspLiveView *self, const MspLiveWindow *window, MspChangeK
   const MspFinding *finding = &tracked->told->finding;
   MspTerminal terminal = msp_terminal_detect (stdout);
 
+  if (finding->severity == MSP_SEVERITY_INFO && !self->shows_notices)
+    return;
   say (self, text, name, NULL, 0);
   say_finding (self, text, tracked->told);
   if (!self->has_status)
@@ -284,6 +286,9 @@ add_finding_rows (const MspLiveView *self, GPtrArray *rows)
   g_autoptr (GString) text = g_string_new (NULL);
   const MspRunHistory *history = self->history;
 
+  for (guint i = active->len; i-- > 0 && !self->shows_notices;)
+    if (((const MspTracked *)active->pdata[i])->told->finding.severity == MSP_SEVERITY_INFO)
+      g_ptr_array_remove_index (active, i);
   say (self, text, history->analysed_count == 0 ? "status.not-yet" : "status.findings",
        MSP_FIELDS ({ "count", msp_int (active->len) }));
   if (history->incomplete_count > 0)

@@ -12,6 +12,7 @@ typedef struct {
   gint64 sampled_us;
   gint64 sampled_count;
   double records_per_s;
+  gboolean shows_notices; /* findings of the severity `info`; the caller may set it */
 } MspLiveView;
 
 void msp_live_view_init (MspLiveView *self, const MspCatalogue *catalogue,
