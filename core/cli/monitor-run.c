@@ -64,7 +64,8 @@ catch_signals (void)
       if (signals[i] == SIGINT)
         action.sa_flags |= (int)SA_RESETHAND;
       /* What nohup ignores stays ignored. */
-      if (signals[i] != SIGHUP || (sigaction (SIGHUP, NULL, &usual) == 0 && usual.sa_handler == SIG_DFL))
+      if (signals[i] != SIGHUP
+          || (sigaction (SIGHUP, NULL, &usual) == 0 && usual.sa_handler == SIG_DFL))
         sigaction (signals[i], &action, NULL);
     }
   signal (SIGPIPE, SIG_IGN);
@@ -235,10 +236,9 @@ keep_outputs_current (Run *self)
       gint64 due_in_ns = due_ns - msp_sources_now_ns (self->sources);
       const MspFollowOptions *options = &self->job->options;
 
-      msp_live_view_draw_status (&self->view, msp_sources_client_count (self->sources),
-                                 due_in_ns <= 2 * options->window_ns + options->lateness_ns
-                                     ? due_in_ns
-                                     : MSP_NULL_I64);
+      msp_live_view_draw_status (
+          &self->view, msp_sources_client_count (self->sources),
+          due_in_ns <= 2 * options->window_ns + options->lateness_ns ? due_in_ns : MSP_NULL_I64);
       fflush (stdout);
       self->next_status_us = now_us + STATUS_INTERVAL_US;
     }

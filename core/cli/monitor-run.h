@@ -13,4 +13,5 @@ typedef struct {
 } MspMonitorRequest;
 
 /* Returns as an MspCommandFunc does. */
-MspExitStatus msp_monitor_run (const MspPlan *plan, const MspMonitorRequest *request, GError **error);
+MspExitStatus msp_monitor_run (const MspPlan *plan, const MspMonitorRequest *request,
+                               GError **error);

@@ -49,8 +49,9 @@ parse_seconds (const char *flag, const char *text, gint64 least_ms, gint64 *time
 
   if (time_ms < least_ms || time_ms > LONGEST_MS)
     {
-      g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE, "%s: '%s' is not a number of seconds from %g to %g",
-                   flag, text, (double)least_ms / 1e3, (double)LONGEST_MS / 1e3);
+      g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE,
+                   "%s: '%s' is not a number of seconds from %g to %g", flag, text,
+                   (double)least_ms / 1e3, (double)LONGEST_MS / 1e3);
       return FALSE;
     }
   *time_ns = time_ms * 1000000;
@@ -71,7 +72,8 @@ add_kind (const char *name, guint *kinds, GError **error)
         }
       g_string_append_printf (names, "%s%s", kind > 0 ? ", " : "", msp_record_kind_name (kind));
     }
-  g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE, "--kinds: '%s' is not one of %s", name, names->str);
+  g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE, "--kinds: '%s' is not one of %s", name,
+               names->str);
   return FALSE;
 }
 
@@ -101,7 +103,8 @@ check_output_file (const char *flag, const char *path, char **inputs, GError **e
   if (path == NULL)
     return TRUE;
   for (guint i = 0; inputs[i] != NULL && stat (path, &own) == 0; i++)
-    is_input |= stat (inputs[i], &input) == 0 && input.st_dev == own.st_dev && input.st_ino == own.st_ino;
+    is_input |=
+        stat (inputs[i], &input) == 0 && input.st_dev == own.st_dev && input.st_ino == own.st_ino;
   if (path[0] != '\0' && !is_input)
     return TRUE;
   g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE, "%s: %s", flag,

@@ -2,6 +2,7 @@
 
 #include "tests/benchmark/inputs.h"
 #include "tests/benchmark/measure.h"
+#include "tests/benchmark/stream.h"
 
 #include <sqlite3.h>
 
@@ -177,6 +178,8 @@ const MspCase msp_cases[] = {
   { "saved", "a command on a bundle against the same on its saved model", 1, add_saved_rivals },
   { "plugin", "the main job with a plugin that does nothing against without", 1,
     add_plugin_rivals },
+  { "monitor", "monitor on one core: records per second, memory, time to a finding", 0,
+    .run = msp_run_stream },
   { NULL },
 };
 

@@ -9,6 +9,7 @@ typedef struct {
   const char *const *inputs;         /* absolute, and as many as the case takes */
   const char *const *tables;         /* NULL for all */
   const char *peer_command;          /* or NULL */
+  gint64 record_count;
 } MspRequest;
 
 typedef struct {
@@ -16,6 +17,8 @@ typedef struct {
   const char *summary;
   guint input_count;
   gboolean (*add_rivals) (MspRace *race, const MspRequest *request, GError **error);
+  /* In place of that, for a case that is no race. */
+  gboolean (*run) (const MspRequest *request, GError **error);
 } MspCase;
 
 /* Ends with a row that has no name. The first is the default. */

@@ -14,6 +14,7 @@ typedef struct {
   char *peer_command;
   char *tables;
   int repeats;
+  gint64 record_count;
   char **inputs;
 } Options;
 
@@ -43,6 +44,8 @@ parse_options (Options *self, int argc, char **argv, GError **error)
       "COMMAND" },
     { "tables", 0, 0, G_OPTION_ARG_STRING, &self->tables, "For load: what sqlite3 selects (all)",
       "A,B" },
+    { "records", 0, 0, G_OPTION_ARG_INT64, &self->record_count,
+      "For monitor: how many to send (50000000)", "N" },
     { "host", 0, 0, G_OPTION_ARG_FILENAME, &self->host, "The msprof-host to run (this build's)",
       "PATH" },
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->inputs, NULL, "INPUT..." },
@@ -77,6 +80,9 @@ choose_case (const Options *options, GError **error)
                  input_count);
   else if (options->repeats < 1)
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "--repeats must be at least 1");
+  else if (options->record_count < 1500000 || options->record_count > 1000000000000)
+    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                 "--records must be at least 1500000, which fill the first windows");
   else
     return chosen;
   return NULL;
@@ -117,7 +123,12 @@ run_case (const MspCase *chosen, const Options *options, GError **error)
     .inputs = (const char *const *)options->inputs,
     .tables = (const char *const *)tables,
     .peer_command = options->peer_command,
+    .record_count = options->record_count,
   };
+
+  if (chosen->run != NULL)
+    return chosen->run (&request, error);
+
   g_autoptr (MspRace) race = msp_race_new (error);
 
   if (race == NULL || !msp_case_prepare (chosen, race, &request, error)
@@ -132,7 +143,7 @@ run_case (const MspCase *chosen, const Options *options, GError **error)
 int
 main (int argc, char **argv)
 {
-  g_auto (Options) options = { .repeats = 5 };
+  g_auto (Options) options = { .repeats = 5, .record_count = 50000000 };
   g_autoptr (GError) error = NULL;
 
   /* Only the character set: figures are printed alike everywhere. */

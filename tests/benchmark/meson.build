@@ -2,7 +2,8 @@ subdir('idle')
 
 benchmark_lib = static_library(
   'msp-benchmark',
-  files('cases.c', 'inputs.c', 'measure.c', 'race.c', 'tree-memory.c'),
+  files('cases.c', 'inputs.c', 'measure.c', 'race.c', 'stream.c', 'tree-memory.c'),
+  fake_job_source,
   c_args: '-DMSP_IDLE_PLUGIN_DIR="@0@"'.format(idle_plugin_dir),
   include_directories: core_includes,
   dependencies: [glib_dep, libarchive_dep, sqlite_dep],

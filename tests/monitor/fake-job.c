@@ -130,6 +130,6 @@ msp_fake_job_step (MspFakeJob *self, GString *const *texts)
 void
 msp_fake_job_add_rank_line (GString *text, guint rank)
 {
-  g_string_append_printf (text, "{\"device\":[%u],\"kind\":\"rank_device_map\",\"rank\":%u}\n", rank,
-                          rank);
+  g_string_append_printf (text, "{\"device\":[%u],\"kind\":\"rank_device_map\",\"rank\":%u}\n",
+                          rank, rank);
 }

@@ -14,7 +14,7 @@ typedef struct {
   double jitter; /* the most by which a step, and again each kernel, is longer or shorter */
   guint first_slow_step;
   guint end_slow_step;
-  double slow_share; /* how much longer the last rank's kernels take in those steps */
+  double slow_share;     /* how much longer the last rank's kernels take in those steps */
   const char *step_word; /* NULL for no marks */
   gboolean marks_instants;
   guint64 seed;

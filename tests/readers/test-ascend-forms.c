@@ -67,7 +67,7 @@ test_rotated_monitor_files_join_by_rank (void)
   assert_compute (loaded, 0, 1, 49);
   assert_compute (loaded, 1, 1, 7);
   g_assert_cmpuint (msp_loaded_damage_count (loaded), ==, 1);
-  g_assert_cmpint (VALUE (loaded, KERNELS, "launch", 1), ==, 0);
+  g_assert_cmpint (VALUE (loaded, KERNELS, "launch", 1), ==, 1);
   g_assert_cmpint (VALUE (loaded, COLLECTIVES, "element_count", 0), ==, 64);
   g_assert_cmpstr (TEXT (loaded, COMM_GROUPS, "role", 0), ==, "dp");
   g_assert_cmpint (ROWS (loaded, COMM_GROUPS), ==, 1);

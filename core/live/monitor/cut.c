@@ -72,7 +72,8 @@ survey_item (const MspPiled *item, gpointer data)
       /* Of nested calls with one id, the model takes the last for the launch. */
       gint32 known = msp_row_map_get (self->launches_by_id, record->id);
 
-      if (known != MSP_NO_ROW && g_array_index (self->launches_ns, gint64, known) > record->start_ns)
+      if (known != MSP_NO_ROW
+          && g_array_index (self->launches_ns, gint64, known) > record->start_ns)
         return;
       msp_row_map_set (self->launches_by_id, record->id, (gint32)self->launches_ns->len);
       g_array_append_val (self->launches_ns, record->start_ns);
@@ -138,8 +139,8 @@ is_whole (const MspCut *self, guint index, gint64 work_front_ns)
 
   if (work_front_ns == MSP_NULL_I64 || step->end_ns <= work_front_ns)
     return TRUE;
-  return (self->context->is_last || step->end_ns < self->context->start_ns)
-         && step->work_count > 0 && has_work_of (step, usual_count);
+  return (self->context->is_last || step->end_ns < self->context->start_ns) && step->work_count > 0
+         && has_work_of (step, usual_count);
 }
 
 static void
@@ -178,7 +179,8 @@ msp_cut_new (const MspCutContext *context, MspSender *sender, MspPile *pile)
                       && context->start_ns - sender->last_mark_ns < hold_ns (self);
   survey (self);
   self->is_stepping |= self->steps->len > 0;
-  self->is_fresh = sender->cut_ns == MSP_NULL_I64 || context->start_ns - sender->cut_ns > hold_ns (self);
+  self->is_fresh =
+      sender->cut_ns == MSP_NULL_I64 || context->start_ns - sender->cut_ns > hold_ns (self);
   self->from_ns = self->is_stepping && !self->is_fresh ? sender->cut_ns : context->start_ns;
   self->is_fresh |= sender->last_step_ns == 0;
   self->until_ns = context->end_ns;

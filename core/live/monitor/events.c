@@ -57,10 +57,10 @@ msp_event_window (FILE *stream, const MspFollowedJob *job, const MspLiveWindow *
 
   msp_page_put_fields (
       json,
-      MSP_FIELDS ({ "records", msp_int (window->record_count) },
-                  { "steps", msp_int (window->step_count) },
-                  { "step_us", window->step_count > 0 ? msp_real (window->step_ns / 1e3) : msp_null () },
-                  { "is_incomplete", msp_bool (window->is_incomplete) }));
+      MSP_FIELDS (
+          { "records", msp_int (window->record_count) }, { "steps", msp_int (window->step_count) },
+          { "step_us", window->step_count > 0 ? msp_real (window->step_ns / 1e3) : msp_null () },
+          { "is_incomplete", msp_bool (window->is_incomplete) }));
   put_ids (json, "ranks", window->ranks);
   put_ids (json, "silent_ranks", window->silent_ranks);
   msp_page_open (json, "plugins", '{');
@@ -84,12 +84,12 @@ msp_event_change (FILE *stream, const MspLiveWindow *window, MspChangeKind kind,
   const MspFinding *finding = &tracked->told->finding;
 
   msp_page_put_fields (
-      json, MSP_FIELDS ({ "id", msp_text (finding->id) }, { "plugin", msp_text (tracked->plugin) },
-                        { "subject", msp_text (finding->subject) },
-                        { "severity", msp_text (msp_severity_name (finding->severity)) },
-                        { "title", msp_text (finding->title) },
-                        { "remedy", msp_text (finding->remedy) },
-                        { "recoverable_us", finding->recoverable_us }));
+      json,
+      MSP_FIELDS ({ "id", msp_text (finding->id) }, { "plugin", msp_text (tracked->plugin) },
+                  { "subject", msp_text (finding->subject) },
+                  { "severity", msp_text (msp_severity_name (finding->severity)) },
+                  { "title", msp_text (finding->title) }, { "remedy", msp_text (finding->remedy) },
+                  { "recoverable_us", finding->recoverable_us }));
   put_ids (json, "ranks", tracked->told->ranks);
   msp_page_open (json, "evidence", '{');
   msp_page_put_fields (json, finding->evidence, finding->n_evidence);

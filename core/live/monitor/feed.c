@@ -75,7 +75,8 @@ take_rank (MspFeed *self, gint64 rank)
   if (rank < 0 || rank > G_MAXINT32 || rank == self->rank)
     return;
   self->rank = (gint32)rank;
-  if (self->sender != NULL && !msp_followed_job_give_rank (self->inlet->job, self->sender, self->rank))
+  if (self->sender != NULL
+      && !msp_followed_job_give_rank (self->inlet->job, self->sender, self->rank))
     self->sender = NULL;
 }
 

@@ -25,7 +25,7 @@ void msp_inlet_clear (MspInlet *self);
 typedef struct {
   char *name;
   int descriptor;
-  GString *partial; /* a line whose end has not come */
+  GString *partial;     /* a line whose end has not come */
   gboolean is_skipping; /* the rest of a line that is too long */
   gint64 line_count;
 } MspLines;

@@ -67,9 +67,12 @@ add_row (MspRunHistory *self, const MspLiveWindow *window)
 {
   MspHistoryRow *rows = (MspHistoryRow *)(gpointer)self->rows->data;
   guint count = self->rows->len;
-  MspHistoryRow row = { window->start_ns,   window->end_ns,
-                        1,                  window->record_count,
-                        window->step_count, window->step_count > 0 ? window->step_ns * window->step_count : 0 };
+  MspHistoryRow row = { window->start_ns,
+                        window->end_ns,
+                        1,
+                        window->record_count,
+                        window->step_count,
+                        window->step_count > 0 ? window->step_ns * window->step_count : 0 };
 
   if (count > 0 && rows[count - 1].window_count < self->windows_per_row)
     {

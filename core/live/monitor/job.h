@@ -55,12 +55,12 @@ typedef struct {
   gint64 record_time_ns[MSP_N_ACTIVITY_KINDS];
   gint64 late_count;
   gint64 dropped_count;
-  gint64 heard_us;    /* wall-clock time of its last record */
-  gboolean is_silent; /* the last window had none of its records */
+  gint64 heard_us;     /* wall-clock time of its last record */
+  gboolean is_silent;  /* the last window had none of its records */
   gint64 silent_count; /* how many had none */
   MspPace pace;
 
-  gint64 cut_ns;       /* all that starts earlier has been dealt with; null before its first window */
+  gint64 cut_ns; /* all that starts earlier has been dealt with; null before its first window */
   gint64 last_mark_ns; /* the end of the step mark that came last, or null */
   gint64 last_step_ns; /* the length of the last step analysed */
   gint64 last_work_count;

@@ -66,7 +66,8 @@ MspListener *
 msp_listener_new (const char *path, GError **error)
 {
   struct sockaddr_un address = { .sun_family = AF_UNIX };
-  gboolean fits = g_strlcpy (address.sun_path, path, sizeof address.sun_path) < sizeof address.sun_path;
+  gboolean fits =
+      g_strlcpy (address.sun_path, path, sizeof address.sun_path) < sizeof address.sun_path;
   const char *obstacle =
       fits && path[0] != '\0' ? remove_stale_socket (&address) : "monitor.fatal.socket-path";
 

@@ -22,7 +22,8 @@ begin_family (Writer *self, const char *name, const char *type, const char *help
 {
   self->family = name;
   self->is_counter = g_str_equal (type, "counter");
-  fprintf (self->stream, "# TYPE " PREFIX "%s %s\n# HELP " PREFIX "%s %s\n", name, type, name, help);
+  fprintf (self->stream, "# TYPE " PREFIX "%s %s\n# HELP " PREFIX "%s %s\n", name, type, name,
+           help);
 }
 
 static void
@@ -77,10 +78,11 @@ put_by_kind (const Writer *self, const GPtrArray *senders, gboolean is_time)
         const MspSender *sender = senders->pdata[i];
 
         if (sender->record_counts[kind] > 0)
-          put_sample (self,
-                      is_time ? msp_real ((double)sender->record_time_ns[kind] / 1e9)
-                              : msp_int (sender->record_counts[kind]),
-                      MSP_FIELDS (label_of (sender), { "kind", msp_text (msp_record_kind_name (kind)) }));
+          put_sample (
+              self,
+              is_time ? msp_real ((double)sender->record_time_ns[kind] / 1e9)
+                      : msp_int (sender->record_counts[kind]),
+              MSP_FIELDS (label_of (sender), { "kind", msp_text (msp_record_kind_name (kind)) }));
       }
 }
 
@@ -118,7 +120,8 @@ put_senders (Writer *self, const GPtrArray *senders)
   begin_family (self, "step_seconds", "gauge", "Mean step time in the last window with steps.");
   for (guint i = 0; i < senders->len; i++)
     put_sample (self,
-                mean_s (lane_at (senders, i, 0)->latest.step_ns, lane_at (senders, i, 0)->latest.step_count),
+                mean_s (lane_at (senders, i, 0)->latest.step_ns,
+                        lane_at (senders, i, 0)->latest.step_count),
                 MSP_FIELDS (label_of (senders->pdata[i])));
   begin_family (self, "step_part_seconds", "gauge", "Where that time went.");
   for (guint i = 0; i < senders->len; i++)
@@ -126,7 +129,8 @@ put_senders (Writer *self, const GPtrArray *senders)
       for (MspStepPart part = 0; part < MSP_N_PARTS; part++)
         if (part != MSP_PART_COPY)
           put_sample (self, mean_s (lane->latest.part_ns[part], lane->latest.step_count),
-                      MSP_FIELDS (label_of (senders->pdata[i]), { "device", msp_int32 (lane->device) },
+                      MSP_FIELDS (label_of (senders->pdata[i]),
+                                  { "device", msp_int32 (lane->device) },
                                   { "part", msp_text (msp_step_part_name (part)) }));
 }
 
@@ -140,7 +144,8 @@ put_analysis (Writer *self, const MspRunHistory *history)
   begin_family (self, "incomplete_windows", "counter", "Those that lost too much to be judged.");
   put_sample (self, msp_int (history->incomplete_count), NULL, 0);
   begin_family (self, "window_end_timestamp_seconds", "gauge", "The end of the last one.");
-  put_sample (self, history->window_count > 0 ? mean_s ((double)history->last_end_ns, 1) : msp_null (),
+  put_sample (self,
+              history->window_count > 0 ? mean_s ((double)history->last_end_ns, 1) : msp_null (),
               NULL, 0);
   begin_family (self, "plugin_failures", "counter", "Windows in which an analyzer failed.");
   for (guint i = 0; i < history->plugins->len; i++)

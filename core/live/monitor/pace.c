@@ -49,8 +49,8 @@ trim (const double *times_ns, guint count)
 static gboolean
 is_slower (const Trimmed *now, const Trimmed *usual)
 {
-  double error_ns = sqrt (usual->variance / usual->count
-                          + fmax (now->variance, usual->variance) / now->count);
+  double error_ns =
+      sqrt (usual->variance / usual->count + fmax (now->variance, usual->variance) / now->count);
   double gap_ns = now->mean_ns - usual->mean_ns;
 
   return gap_ns >= SLOW_SHARE * usual->mean_ns
@@ -71,6 +71,9 @@ msp_pace_add_window (MspPace *self, const double *steps_ns, guint count)
   Trimmed now = trim (steps_ns, count);
 
   self->step_ns = now.mean_ns;
+  /* One step has no spread to show that it is an exception, so the one before must agree. */
+  if (count == 1 && self->last_count > 0)
+    now.mean_ns = fmin (now.mean_ns, self->last_ns[self->last_count - 1]);
   if (self->usual_count < MIN_USUAL_STEPS)
     take_last_as_usual (self);
   if (self->usual_count >= MIN_USUAL_STEPS)

@@ -80,7 +80,8 @@ static void
 spill (MspPileStore *store, Chunk *chunk)
 {
   GArray *slots = store->free_slots;
-  guint32 slot = slots->len > 0 ? g_array_index (slots, guint32, slots->len - 1) : store->slot_count;
+  guint32 slot =
+      slots->len > 0 ? g_array_index (slots, guint32, slots->len - 1) : store->slot_count;
 
   errno = ENOSPC;
   if (store->file < 0)

@@ -118,8 +118,8 @@ msp_window_profiles_add (MspWindowProfiles *self, MspSender *sender, guint lane,
 
   if (window->model == NULL)
     {
-      window->model = *self->next_model != NULL ? *self->next_model
-                                                : msp_model_new (self->memory_budget_bytes);
+      window->model =
+          *self->next_model != NULL ? *self->next_model : msp_model_new (self->memory_budget_bytes);
       *self->next_model = msp_model_new (self->memory_budget_bytes);
     }
   resolve (self->job, sender, draft);

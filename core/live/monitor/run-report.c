@@ -106,9 +106,9 @@ add_diagnostics (MspDiagnostics *self, const MspFollowedJob *job, const MspRunHi
           job->first_losses[loss] != NULL ? g_utf8_make_valid (job->first_losses[loss], -1) : NULL;
 
       if (job->losses[loss] > 0)
-        msp_diagnostics_add (self, MSP_DIAGNOSTIC_DAMAGE, codes[loss], NULL,
-                             MSP_FIELDS ({ "count", msp_int (job->losses[loss]) },
-                                         { "first", msp_text (first) }));
+        msp_diagnostics_add (
+            self, MSP_DIAGNOSTIC_DAMAGE, codes[loss], NULL,
+            MSP_FIELDS ({ "count", msp_int (job->losses[loss]) }, { "first", msp_text (first) }));
     }
   if (history->incomplete_count > 0)
     msp_diagnostics_add (self, MSP_DIAGNOSTIC_WARNING, "monitor.incomplete-windows", NULL,
@@ -218,7 +218,8 @@ tell_history (const MspRunReport *self, MspReportFinding *finding, gint64 analys
 {
   const MspField *own = finding->leader->evidence + finding->leader->n_evidence - N_HISTORY_FIELDS;
   char *title = msp_catalogue_format (
-      self->report->catalogue, own[3].value.as.integer ? "monitor.history.active" : "monitor.history.cleared",
+      self->report->catalogue,
+      own[3].value.as.integer ? "monitor.history.active" : "monitor.history.cleared",
       MSP_FIELDS ({ "title", msp_text (finding->leader->title) }, { "count", own[0].value },
                   { "total", msp_int (analysed_count) }, { "first", own[1].value },
                   { "last", own[2].value }));

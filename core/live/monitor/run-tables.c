@@ -96,8 +96,9 @@ static gboolean
 add_windows (MspOutcome *outcome, const GArray *rows)
 {
   static const MspColumnSpec columns[] = {
-    { "start", MSP_TYPE_TEXT },  { "elapsed_s", MSP_TYPE_F64, "s" }, { "windows", MSP_TYPE_I64 },
-    { "records", MSP_TYPE_I64 }, { "steps", MSP_TYPE_I64 },          { "step_us", MSP_TYPE_F64, "us" },
+    { "start", MSP_TYPE_TEXT },  { "elapsed_s", MSP_TYPE_F64, "s" },
+    { "windows", MSP_TYPE_I64 }, { "records", MSP_TYPE_I64 },
+    { "steps", MSP_TYPE_I64 },   { "step_us", MSP_TYPE_F64, "us" },
   };
   g_autoptr (MspTableBuilder) table = NEW_TABLE ("windows", columns);
   gboolean has_steps = FALSE;

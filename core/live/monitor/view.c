@@ -121,11 +121,12 @@ msp_live_view_window (MspLiveView *self, const MspLiveWindow *window, const MspR
 static void
 say_finding (const MspLiveView *self, GString *text, const MspKeptFinding *kept)
 {
-  g_autofree char *id = g_strconcat ("report.severity.", msp_severity_name (kept->finding.severity), NULL);
+  g_autofree char *id =
+      g_strconcat ("report.severity.", msp_severity_name (kept->finding.severity), NULL);
   const char *severity = msp_catalogue_lookup (self->catalogue, id);
 
-  g_string_append_printf (text, "[%s] %s (%s", severity != NULL ? severity : id, kept->finding.title,
-                          kept->finding.id);
+  g_string_append_printf (text, "[%s] %s (%s", severity != NULL ? severity : id,
+                          kept->finding.title, kept->finding.id);
   say_ranks (self, text, kept->ranks->len == 1 ? "finding.rank" : "finding.ranks", kept->ranks);
   g_string_append_c (text, ')');
 }
@@ -213,8 +214,8 @@ add_cell (const MspLiveView *self, GString *text, const char *name, MspCell valu
     g_string_append_c (cell, '-');
   else
     say (self, cell, name, MSP_FIELDS ({ "value", value }));
-  g_string_append_printf (text, "%*s%s", MAX (COLUMN_WIDTH - (int)msp_text_width (cell->str), 1), "",
-                          cell->str);
+  g_string_append_printf (text, "%*s%s", MAX (COLUMN_WIDTH - (int)msp_text_width (cell->str), 1),
+                          "", cell->str);
 }
 
 static void
@@ -292,7 +293,8 @@ add_finding_rows (const MspLiveView *self, GPtrArray *rows)
   say (self, text, history->analysed_count == 0 ? "status.not-yet" : "status.findings",
        MSP_FIELDS ({ "count", msp_int (active->len) }));
   if (history->incomplete_count > 0)
-    say (self, text, "status.incomplete", MSP_FIELDS ({ "count", msp_int (history->incomplete_count) }));
+    say (self, text, "status.incomplete",
+         MSP_FIELDS ({ "count", msp_int (history->incomplete_count) }));
   end_row (rows, text);
   for (guint i = 0; i < MIN (active->len, MAX_STATUS_FINDINGS); i++)
     {
@@ -333,14 +335,16 @@ msp_live_view_draw_status (MspLiveView *self, guint client_count, gint64 due_in_
                    { "windows", msp_int (self->history->window_count) }));
   if (due_in_ns != MSP_NULL_I64)
     say (self, text, "status.due",
-         MSP_FIELDS ({ "seconds", msp_int ((MAX (due_in_ns, 0) + MSP_NS_PER_S - 1) / MSP_NS_PER_S) }));
+         MSP_FIELDS (
+             { "seconds", msp_int ((MAX (due_in_ns, 0) + MSP_NS_PER_S - 1) / MSP_NS_PER_S) }));
   if (client_count > 0)
     say (self, text, "status.clients", MSP_FIELDS ({ "count", msp_int (client_count) }));
   end_row (rows, text);
   say_losses (self, text, TRUE);
   end_row (rows, text);
-  add_sender_rows (self, rows,
-                   (guint)CLAMP (height - FIXED_STATUS_LINES - MAX_STATUS_FINDINGS, 1, MAX_STATUS_RANKS));
+  add_sender_rows (
+      self, rows,
+      (guint)CLAMP (height - FIXED_STATUS_LINES - MAX_STATUS_FINDINGS, 1, MAX_STATUS_RANKS));
   add_finding_rows (self, rows);
 
   msp_live_view_erase_status (self);

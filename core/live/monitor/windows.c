@@ -134,7 +134,7 @@ is_late (const MspWindowQueue *self, const MspSender *sender, const MspPiled *it
     return FALSE;
   if (start_ns + item->record.dur_ns >= self->closed_ns)
     return !item->is_step_mark && (sender->cut_ns == MSP_NULL_I64 || start_ns < sender->cut_ns);
-  return !sender->is_holding || start_ns < sender->cut_ns;
+  return !sender->is_holding || sender->is_silent || start_ns < sender->cut_ns;
 }
 
 void
@@ -142,8 +142,9 @@ msp_window_queue_add (MspWindowQueue *self, MspSender *sender, const MspMonitorR
 {
   MspPiled item = { *record, MSP_NULL_I64 };
 
-  item.is_step_mark = record->kind == MSP_RECORD_MARKER && record->device == MSP_NULL_I32
-                      && msp_step_mark_parse (record->name, self->job->options.step_word, &item.step);
+  item.is_step_mark =
+      record->kind == MSP_RECORD_MARKER && record->device == MSP_NULL_I32
+      && msp_step_mark_parse (record->name, self->job->options.step_word, &item.step);
   if (is_late (self, sender, &item))
     {
       sender->late_count++;

@@ -91,7 +91,8 @@ msp_monitor_record_from_json (MspJson *json, const MspJsonNode *line)
   self.kind = msp_record_kind_find (members.kind);
   self.start_ns = integer_of (members.start);
   self.dur_ns = msp_ascend_elapsed_ns (self.start_ns, integer_of (members.end));
-  self.id = integer_of (self.kind == MSP_RECORD_MARKER ? members.marker_id : members.correlation_id);
+  self.id =
+      integer_of (self.kind == MSP_RECORD_MARKER ? members.marker_id : members.correlation_id);
   self.process = integer_of (members.process);
   self.thread = integer_of (members.thread);
   self.device = msp_slice_is (members.source, "Host")
