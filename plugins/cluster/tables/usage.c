@@ -104,12 +104,11 @@ add_uses (Usage *self, const User *user)
 }
 
 Usage
-gather_usage (const Layout *layout)
+gather_users (const Layout *layout)
 {
   Usage self = { layout->run, layout };
   int32_t free_rank = 0;
 
-  add_groups (&self);
   for (int32_t i = 0; i < layout->node_count; i++)
     {
       const Node *node = &layout->nodes[i];
@@ -119,8 +118,18 @@ gather_usage (const Layout *layout)
       for (; user.rank == MSP_NULL_I32; free_rank++)
         if (layout_find_node (layout, free_rank) == NO_NODE)
           user.rank = free_rank;
-      add_uses (&self, &user);
       MSP_PUSH (self.run, &self.users, user);
     }
+  return self;
+}
+
+Usage
+gather_usage (const Layout *layout)
+{
+  Usage self = gather_users (layout);
+
+  add_groups (&self);
+  for (size_t i = 0; i < self.users.count; i++)
+    add_uses (&self, &self.users.items[i]);
   return self;
 }

@@ -16,7 +16,7 @@ job_read (MspRun *run)
   self->run = run;
   self->layout = layout_read (run);
 
-  Usage usage = gather_usage (&self->layout);
+  Usage usage = gather_users (&self->layout);
 
   self->ranks = MSP_NEW (run, int32_t, usage.users.count);
   for (size_t i = 0; i < usage.users.count; i++)

@@ -16,7 +16,7 @@ const char *const measure_names[N_MEASURES] = {
 };
 
 const char *const step_measure_tables[] = {
-  "kernels", "recorded_steps", "collectives", "comm_groups", "group_members", NULL,
+  "kernels", "recorded_steps", "collectives", "peer_waits", "comm_groups", "group_members", NULL,
 };
 
 static void
