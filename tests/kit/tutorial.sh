@@ -36,8 +36,8 @@ ask() {
 ranking() {
   ask "$1" ", finding AS (SELECT key, json_extract (value, '\$.plugin') AS plugin,
       json_extract (value, '\$.recoverable_us') AS time FROM file, json_each (report, '\$.findings'))
-    SELECT plugin FROM finding WHERE time > 0
-      AND NOT EXISTS (SELECT 1 FROM finding a, finding b WHERE a.key < b.key AND a.time < b.time)"
+    SELECT plugin FROM finding
+    WHERE NOT EXISTS (SELECT 1 FROM finding a, finding b WHERE a.key < b.key AND a.time < b.time)"
 }
 
 # The tutorial with the compiler $1, which signs its work as $3, leaving out the build tool $2.
@@ -47,9 +47,10 @@ tutorial() {
   grep -qi "$3" acme/build/acme.so || fail "acme.so was not built by $1"
 
   ranking acme/msprof-report/report.json >ranked
-  for analyzer in acme advisor compare; do
-    grep -qx "$analyzer" ranked || fail "$analyzer has no finding in its right place"
-  done
+  case $(tr '\n' ' ' <ranked) in
+    advisor*' acme '*compare*) ;;
+    *) fail "acme's finding is not ranked between advisor's and compare's: $(cat ranked)" ;;
+  esac
   grep -q 'Long gaps per step' acme/msprof-report/report.html || fail "the page lacks the chart"
   ranking acme/installed/report.json | grep -qx acme || fail "the installed plugin did not run"
 }
