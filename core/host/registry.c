@@ -145,7 +145,7 @@ take_analyzers (MspRegistry *self, PluginFile *file, const char *preferred_file,
       if (earlier == NULL)
         g_ptr_array_add (self->analyzers, g_ptr_array_steal_index (file->analyzers, 0));
       else if (g_strcmp0 (earlier->path, preferred_file) == 0
-               && !g_str_equal (analyzer->path, preferred_file))
+               && !g_str_equal (analyzer->path, earlier->path))
         g_ptr_array_add (self->replaced, g_ptr_array_steal_index (file->analyzers, 0));
       else
         {

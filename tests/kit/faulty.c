@@ -86,6 +86,22 @@ MAP (adds_nulls)
   return emit (run, msp_real ((double)(int64_t)total_ns / 1e3));
 }
 
+/* Only the empty profile has no level, and that is another check's business. */
+MAP (trusts_fallback)
+{
+  MspStepView steps = msp_view_steps (run, profile);
+
+  return crash_if (steps.count > 0 && steps.dur_ns[0] == MSP_NULL_I64
+                   && steps.device_dur_ns[0] == MSP_NULL_I64
+                   && msp_metadata (run, profile, "level") != NULL);
+}
+
+MAP (fails_in_part)
+{
+  msp_add_note (run, MSP_NOTE_FAILURE, "fails-in-part.rule", NULL, 0);
+  return MSP_OK;
+}
+
 MAP (unsteady) { return emit (run, msp_int (getpid ())); }
 
 MAP (stateful)
@@ -152,6 +168,8 @@ static const MspAnalyzer *const analyzers[] = {
   ANALYZER ("every-part", .map = sound, .reduce = every_part,
             .needed_tables = MSP_NAMES ("kernels")),
   ANALYZER ("adds-nulls", .map = adds_nulls),
+  ANALYZER ("trusts-fallback", .map = trusts_fallback),
+  ANALYZER ("fails-in-part", .map = fails_in_part),
   ANALYZER ("unsteady", .map = unsteady),
   ANALYZER ("stateful", .map = stateful),
   ANALYZER ("undeclared", .map = undeclared),

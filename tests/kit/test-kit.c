@@ -88,6 +88,8 @@ test_check_finds_each_fault (void)
     { "rank-as-index", "partial: ~MSP_NULL_I32~\n" },
     { "every-part", "partial: ~result_table \\(\\) is NULL~\n" },
     { "adds-nulls", "nulls: ~table values, value: -92~steps.free_ns~MSP_NULL_I64~\n" },
+    { "trusts-fallback", "nulls: ~SIGSEGV~several columns at once~\n" },
+    { "fails-in-part", "text: ~a part failed \\(fails-in-part.rule~\n" },
     { "unsteady", "jobs: Two equal runs differ \\(table values, value~\n" },
     { "stateful", "jobs: --jobs 1 and --jobs 3 differ~static variables~\n" },
     { "undeclared", "declarations: ~table markers~\ndeclarations: ~table allocations~\n" },
@@ -117,10 +119,13 @@ test_check_does_not_pass_what_never_ran (void)
 {
   const char *file =
       place ("../plugins/kernel_bench/kernel_bench.so", msp_test_scratch_dir (), "kernel_bench.so");
-  g_autoptr (MspTestRun) run = PLUGIN ("check", file);
+  g_autofree char *input = msp_test_write_file (
+      msp_test_scratch_dir (), "kernel_details.csv",
+      "Name,Type,Accelerator Core,Start Time(us),Duration(us)\nAdd,Add,AI_CORE,1000,5\n");
+  g_autoptr (MspTestRun) run = PLUGIN ("check", file, input);
 
   msp_test_assert_exit (run, 3);
-  assert_matches (run->out, "untried.*Not passed");
+  assert_matches (run->out, "input: skipped.*untried.*Not passed");
 }
 
 static void

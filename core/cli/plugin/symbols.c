@@ -13,20 +13,9 @@ typedef struct {
   guint64 size_bytes;
 } Span;
 
-/* What the toolchain defines in every module. */
+/* What toolchains add of their own accord, besides names that start with two underscores. */
 static const char *const linker_symbols[] = {
-  "_init",
-  "_fini",
-  "_edata",
-  "_end",
-  "_etext",
-  "__bss_start",
-  "__end__",
-  "__bss_end__",
-  "__bss_start__",
-  "_bss_end__",
-  "rust_eh_personality",
-  NULL,
+  "_init", "_fini", "_edata", "_end", "_etext", "_bss_end__", "rust_eh_personality", NULL,
 };
 
 /* Empty if it does not lie within @whole. */
@@ -56,7 +45,7 @@ add_name (GPtrArray *list, Span names, guint64 offset)
   g_autofree char *name =
       g_strndup (names.bytes + offset, strnlen (names.bytes + offset, names.size_bytes - offset));
 
-  if (!g_strv_contains (linker_symbols, name))
+  if (!g_str_has_prefix (name, "__") && !g_strv_contains (linker_symbols, name))
     g_ptr_array_add (list, g_steal_pointer (&name));
 }
 

@@ -150,34 +150,56 @@ msp_values_find_difference (const MspValues *self, const MspValues *other)
   return NULL;
 }
 
-static gboolean
-is_natural (const Value *value, const MspValues *sound)
+typedef struct {
+  double least; /* at most 0 */
+  double most;  /* at least 0 */
+} Range;
+
+/* A place -> the Range of its numbers. */
+static GHashTable *
+measure_ranges (const MspValues *self)
 {
-  gboolean is_place_known = FALSE;
+  GHashTable *ranges = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
 
-  for (guint i = 0; i < sound->items->len; i++)
+  for (guint i = 0; i < self->items->len; i++)
     {
-      const Value *other = &g_array_index (sound->items, Value, i);
+      const Value *value = &g_array_index (self->items, Value, i);
 
-      if (isnan (other->number) || !g_str_equal (other->place, value->place))
+      if (!isfinite (value->number))
         continue;
-      if (other->number / value->number * LEAST_EXCESS >= 1)
-        return TRUE;
-      is_place_known = TRUE;
+
+      Range *range = g_hash_table_lookup (ranges, value->place);
+
+      if (range == NULL)
+        {
+          range = g_new0 (Range, 1);
+          g_hash_table_insert (ranges, (gpointer)value->place, range);
+        }
+      *range = (Range){ MIN (range->least, value->number), MAX (range->most, value->number) };
     }
+  return ranges;
+}
+
+static gboolean
+is_natural (double number, const Range *range)
+{
   /* With nothing to go by, a large positive number may be a time of day or a size. */
-  return !is_place_known && value->number > 0;
+  if (range == NULL)
+    return number > 0;
+  return number >= range->least * LEAST_EXCESS && number <= range->most * LEAST_EXCESS;
 }
 
 char *
 msp_values_find_null_trace (const MspValues *self, const MspValues *sound)
 {
+  g_autoptr (GHashTable) ranges = measure_ranges (sound);
+
   for (guint i = 0; i < self->items->len; i++)
     {
       const Value *value = &g_array_index (self->items, Value, i);
 
       if (isfinite (value->number) && fabs (value->number) >= LEAST_TRACE
-          && !is_natural (value, sound))
+          && !is_natural (value->number, g_hash_table_lookup (ranges, value->place)))
         return g_strdup_printf ("%s: %s", value->place, value->text);
     }
   return NULL;
