@@ -287,6 +287,8 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
+  /* meson points it at the library that must be missing. */
+  g_unsetenv ("LD_LIBRARY_PATH");
   g_test_add_func ("/kit/check-finds-each-fault", test_check_finds_each_fault);
   g_test_add_func ("/kit/check-does-not-pass-what-never-ran",
                    test_check_does_not_pass_what_never_ran);
