@@ -237,6 +237,16 @@ test_wrong_clock_is_borne_after_the_time_out (Scene *self, G_GNUC_UNUSED gconstp
 }
 
 static void
+test_hosts_with_several_clocks_make_one_capture (Scene *self, G_GNUC_UNUSED gconstpointer data)
+{
+  static const int skews_ms[] = { 0, 900, 0, 1000 };
+
+  for (int rank = 0; rank < 4; rank++)
+    put (self, (Rank){ 0, rank, 4, skews_ms[rank] });
+  g_assert_cmpstr (after (self, TIMEOUT_S), ==, "#1 step 1 ranks 0-3");
+}
+
+static void
 test_only_chosen_ranks_are_awaited (Scene *self, G_GNUC_UNUSED gconstpointer data)
 {
   g_autoptr (MspIdSet) ranks = msp_id_set_parse ("0,2", NULL);
@@ -299,6 +309,7 @@ add_arrival_tests (void)
     { "gzip-needs-its-ending", test_gzip_needs_its_ending },
     { "late-rank-joins-its-own-capture", test_late_rank_joins_its_own_capture },
     { "wrong-clock-is-borne-after-the-time-out", test_wrong_clock_is_borne_after_the_time_out },
+    { "several-clocks-make-one-capture", test_hosts_with_several_clocks_make_one_capture },
     { "only-chosen-ranks-are-awaited", test_only_chosen_ranks_are_awaited },
     { "linked-capture-counts-once", test_linked_capture_counts_once },
     { "same-name-may-hold-a-new-capture", test_same_name_may_hold_a_new_capture },

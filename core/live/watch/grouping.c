@@ -199,19 +199,37 @@ add_copies (MspArrival *arrival, const GPtrArray *group)
   g_ptr_array_sort (arrival->pieces, compare_seats);
 }
 
-/* Only if the liking is mutual: the other may have a closer partner. */
-static void
-absorb_likely_groups (MspArrivals *self, GPtrArray *group)
+static gboolean
+belongs_to_analysed (MspArrivals *self, const GPtrArray *group)
 {
-  for (GPtrArray *other; (other = find_nearest (self->groups, group, MSP_TIE_LIKELY)) != NULL;)
-    {
-      g_autoptr (MspArrival) its_own = find_analysed (self, other, MSP_TIE_SURE);
+  g_autoptr (MspArrival) arrival = find_analysed (self, group, MSP_TIE_SURE);
 
-      if (its_own->number != 0 || find_nearest (self->groups, other, MSP_TIE_LIKELY) != group)
-        return;
-      g_ptr_array_extend (group, other, NULL, NULL);
-      g_ptr_array_remove (self->groups, other);
+  return arrival->number != 0;
+}
+
+/* Goes from @group to its nearest, and on from there, until two are each other's nearest, and joins
+ * those. So no group takes a rank that has a closer partner. FALSE if none were joined. */
+static gboolean
+join_likeliest_pair (MspArrivals *self, GPtrArray *group)
+{
+  GPtrArray *here = group;
+  GPtrArray *next = find_nearest (self->groups, here, MSP_TIE_LIKELY);
+
+  for (guint i = 0; i < self->groups->len && next != NULL && !belongs_to_analysed (self, next); i++)
+    {
+      GPtrArray *further = find_nearest (self->groups, next, MSP_TIE_LIKELY);
+
+      if (here != group && !holds_for_all (self, here, msp_pending_has_timed_out))
+        return FALSE;
+      if (further == here || further == group)
+        {
+          g_ptr_array_extend (further, next, NULL, NULL);
+          return g_ptr_array_remove (self->groups, next);
+        }
+      here = next;
+      next = further;
     }
+  return FALSE;
 }
 
 static MspArrival *
@@ -226,7 +244,8 @@ take_if_ready (MspArrivals *self, GPtrArray *group)
 
   if (has_timed_out && arrival->number == 0)
     {
-      absorb_likely_groups (self, group);
+      while (join_likeliest_pair (self, group))
+        continue;
       msp_arrival_free (arrival);
       arrival = find_analysed (self, group, MSP_TIE_LIKELY);
     }
