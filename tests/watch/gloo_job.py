@@ -13,6 +13,7 @@ from torch.utils.data import DataLoader, IterableDataset
 WIDTH = 256
 BATCH = 64
 WAIT, WARMUP, ACTIVE = 2, 1, 6
+CAUSES = ("none", "data-loading", "host", "compute")
 
 
 class Batches(IterableDataset):
@@ -33,7 +34,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--meet", required=True, help="a new file, the same for both ranks")
     parser.add_argument("--traces", required=True, help="the folder to write to")
     parser.add_argument("--captures", type=int, default=3)
-    parser.add_argument("--slow", choices=["none", "data-loading", "host", "compute"], default="none")
+    parser.add_argument("--slow", choices=CAUSES, default="none")
     parser.add_argument("--gzip", action="store_true")
     return parser.parse_args()
 
@@ -45,11 +46,13 @@ def train(arguments: argparse.Namespace) -> None:
     delay_s = 0.06 if arguments.slow == "data-loading" else 0.02
     batches = iter(DataLoader(Batches(delay_s), batch_size=None))
     ballast = torch.randn(1024, 1024)
+    schedule = profiler.schedule(wait=WAIT, warmup=WARMUP, active=ACTIVE, repeat=arguments.captures)
+    handler = profiler.tensorboard_trace_handler(arguments.traces, use_gzip=arguments.gzip)
 
     with profiler.profile(
         activities=[profiler.ProfilerActivity.CPU],
-        schedule=profiler.schedule(wait=WAIT, warmup=WARMUP, active=ACTIVE, repeat=arguments.captures),
-        on_trace_ready=profiler.tensorboard_trace_handler(arguments.traces, use_gzip=arguments.gzip),
+        schedule=schedule,
+        on_trace_ready=handler,
         record_shapes=True,
     ) as session:
         for _ in range(arguments.captures * (WAIT + WARMUP + ACTIVE)):

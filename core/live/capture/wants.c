@@ -56,7 +56,8 @@ require_all (MspSwitches *self, const char *switches)
 static gboolean
 require_need (MspSwitches *self, const char *name)
 {
-  gboolean is_old = (msp_switches_dialect (self) & (MSP_DIALECT_MINDSPORE_2_4 | MSP_DIALECT_ENV_2_4)) != 0;
+  gboolean is_old =
+      (msp_switches_dialect (self) & (MSP_DIALECT_MINDSPORE_2_4 | MSP_DIALECT_ENV_2_4)) != 0;
 
   for (guint i = 0; i < G_N_ELEMENTS (unrecorded); i++)
     if (g_strcmp0 (unrecorded[i].need, name) == 0)
