@@ -30,7 +30,10 @@ load (const MspLoadOptions *options, MspDiagnostics *diagnostics, gpointer data,
 
   self->team->own->load = *options;
   if (!msp_team_begin (self->team, self->plan, error))
-    return NULL;
+    {
+      g_clear_pointer (&self->team->own->model, msp_model_free);
+      return NULL;
+    }
   self->model = msp_gathering_load (self->gathering, diagnostics, error);
   if (self->model != NULL)
     msp_fetcher_init (&self->fetcher, self->gathering, self->model);

@@ -57,6 +57,7 @@ send_piece (MspTransport *transport, guint peer, GBytes *piece)
 
   MPI_Isend (g_bytes_get_data (piece, NULL), (int)g_bytes_get_size (piece), MPI_BYTE, (int)peer,
              TAG, MPI_COMM_WORLD, &transfer->request);
+  /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): poll_pieces () completes it */
 }
 
 static void

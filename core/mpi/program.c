@@ -22,7 +22,8 @@ static const struct {
   { "compare", msp_command_compare },
 };
 
-static MspTransport *transport;
+static guint process;
+static guint n_processes;
 static MspExchange *exchange;
 
 char *
@@ -96,7 +97,7 @@ run_as_member (const MspOptions *options, G_GNUC_UNUSED const MspPipelineDefault
   if (invocation == NULL)
     return MSP_EXIT_FAILURE;
 
-  g_autoptr (MspMember) member = msp_member_new (transport->process, invocation);
+  g_autoptr (MspMember) member = msp_member_new (process, invocation);
 
   serve (member, NULL);
   return MSP_EXIT_OK;
@@ -120,7 +121,7 @@ static MspExitStatus
 run_as_leader (const MspOptions *options, const MspPipelineDefaults *defaults, GError **error)
 {
   msp_stop_explain_signal ();
-  return msp_leader_run (exchange, transport->n_processes, options, defaults, error);
+  return msp_leader_run (exchange, n_processes, options, defaults, error);
 }
 
 static gboolean
@@ -160,14 +161,15 @@ on_lost (guint peer, guint timeout_s)
 }
 
 MspExitStatus
-msp_mpi_program_run (MspTransport *given, char **arguments)
+msp_mpi_program_run (MspTransport *transport, char **arguments)
 {
-  gboolean is_leader = given->process == 0;
+  gboolean is_leader = transport->process == 0;
   guint timeout_s = 0;
 
   read_timeout (&timeout_s);
   msp_stop_prepare ();
-  transport = given;
+  process = transport->process;
+  n_processes = transport->n_processes;
   exchange = msp_exchange_new (transport, timeout_s, on_lost);
   msp_pipeline_divert (is_leader ? run_as_leader : run_as_member);
 

@@ -9,8 +9,8 @@ typedef struct MspRecords MspRecords;
 MspRecords *msp_records_new (guint64 memory_budget_bytes);
 void msp_records_free (MspRecords *self);
 
-/* Serves as MspRelay.record. */
-void msp_records_add (const char *analyzer, guint profile, const MspEvent *event, gpointer self);
+/* Serves as MspRelay.record, with the records as @data. */
+void msp_records_add (const char *analyzer, guint profile, const MspEvent *event, gpointer data);
 
 /* Removes the calls from @first_profile on, until they make @wanted_bytes, and returns them as a
  * floating MSP_MPI_CALLS. With a NULL @analyzer it does that for each. */

@@ -38,9 +38,14 @@ void
 msp_stop_prepare (void)
 {
   const struct sigaction action = { .sa_handler = on_terminate, .sa_flags = SA_RESTART };
+  sigset_t signals;
 
   main_thread = pthread_self ();
   sigaction (SIGTERM, &action, NULL);
+  /* Whatever started us may have left it blocked. */
+  sigemptyset (&signals);
+  sigaddset (&signals, SIGTERM);
+  pthread_sigmask (SIG_UNBLOCK, &signals, NULL);
 }
 
 static char *
@@ -72,7 +77,7 @@ msp_stop_with_error (GError *error)
 {
   g_atomic_pointer_set (&last_words, make_line (&error));
   g_atomic_int_set (&has_failed, TRUE);
-  pthread_kill (main_thread, SIGTERM);
+  kill (getpid (), SIGTERM);
   for (;;)
     pause ();
 }

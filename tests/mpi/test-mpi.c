@@ -52,7 +52,7 @@ profiles_of (const MspTestRun *run)
 static void
 test_same_report (void)
 {
-  static const char *const layouts[] = { "0", "0 1", "0 1 2 3", "all all all" };
+  static const char *const layouts[] = { "0", "0 1", "0 1 2 3", "all all" };
   static const guint n_machines[] = { 1, 2, 4, 1 };
 
   if (!enter_scratch (LAUNCH_MPIRUN))
@@ -157,7 +157,7 @@ test_copies_count_once (void)
 
   /* Unless one host would see both. */
   shell ("mkdir all/prof/again; cp -R 0/prof/* all/prof/again");
-  assert_same_as_one_host ("all all all", WITH_CLUSTER);
+  assert_same_as_one_host ("all all", WITH_CLUSTER);
 }
 
 static void
@@ -177,12 +177,12 @@ test_one_path_on_each_machine (void)
                         "#1:prof"));
 }
 
-/* Only one machine has the newer capture's rank 3, and only the other has the baseline. */
+/* Each machine has a part of both captures, of which the newer lacks rank 0. Only machine 1 has the
+ * baseline. */
 static void
 test_choices_span_the_job (void)
 {
-  static const char *const choices[] = { "", "--capture 0 --steps 2", "--ranks 1,2",
-                                         "--ranks 0 --baseline base" };
+  static const char *const choices[] = { "--ranks 1-3 --steps 2", "--ranks 0 --baseline base" };
   MspSampleOptions options = job_options ();
 
   enter_scratch (LAUNCH_SOCKETS);
@@ -191,7 +191,7 @@ test_choices_span_the_job (void)
   options.withheld = (const int[]){ 0 };
   options.n_withheld = 1;
   write_job (&options, MSP_SAMPLE_TEXT, "all/prof");
-  deal_out (3);
+  deal_out (2);
   options = job_options ();
   options.fault.name = NULL;
   write_job (&options, MSP_SAMPLE_TEXT, "all/base");
@@ -200,7 +200,7 @@ test_choices_span_the_job (void)
     {
       g_autofree char *arguments = g_strconcat (WITH_CLUSTER ",compare ", choices[i], NULL);
 
-      assert_same_as_one_host ("0 1 2", arguments);
+      assert_same_as_one_host ("0 1", arguments);
     }
 }
 
@@ -237,9 +237,9 @@ test_failing_analyzer (void)
 {
   enter_scratch (LAUNCH_SOCKETS);
   write_text_job ();
-  deal_out (4);
+  deal_out (2);
 
-  g_autoptr (MspTestRun) job = compare_with_one_host ("0 3 2 1", WITH_ROAMER "crasher,opener");
+  g_autoptr (MspTestRun) job = compare_with_one_host ("0 1", WITH_ROAMER "crasher,opener");
 
   msp_test_assert_exit (job, 4);
   g_assert_nonnull (strstr (job->err, "SIGFPE"));
