@@ -3,11 +3,13 @@ fuzz_lib = static_library(
   'msp-fuzz',
   files(
     'folder.c',
+    'messages.c',
     'readers.c',
     'rule-pack.c',
     'scanners.c',
     'targets.c',
   ),
+  c_args: '-DCONFIG_DIR="@0@"'.format(meson.project_source_root() / 'config'),
   link_with: [cli_lib, parse_test_lib],
   dependencies: fuzz_deps,
 )

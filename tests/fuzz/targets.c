@@ -22,6 +22,7 @@ const FuzzTarget fuzz_targets[] = {
   { "database", fuzz_folder },
   { "rules", fuzz_rule_pack },
   { "saved", fuzz_saved },
+  { "messages", fuzz_messages },
   { NULL, NULL },
 };
 /* clang-format on */

@@ -17,6 +17,7 @@ void fuzz_json (MspSlice input);
 void fuzz_csv (MspSlice input);
 void fuzz_folder (MspSlice input);
 void fuzz_rule_pack (MspSlice input);
+void fuzz_messages (MspSlice input);
 
 /* An empty folder of this process, the same each time. It is removed at exit. */
 const char *fuzz_scratch_dir (void);
