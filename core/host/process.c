@@ -67,12 +67,25 @@ borrow_environment (void)
 }
 
 /* Returns an errno value. */
+static char **
+build_command (const MspProcessSpec *spec)
+{
+  g_autofree char *host_pid = g_strdup_printf ("%d", (int)getpid ());
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+
+  g_strv_builder_add (words, msp_locations_worker ());
+  g_strv_builder_add (words, host_pid);
+  g_strv_builder_add (words, spec->analyzer_name != NULL ? spec->analyzer_name : "");
+  g_strv_builder_add (words, spec->plugin_path);
+  for (char **path = spec->further_paths; path != NULL && *path != NULL; path++)
+    g_strv_builder_add (words, *path);
+  return g_strv_builder_end (words);
+}
+
 static int
 spawn_with_fds (const MspProcessSpec *spec, const int fds[N_PASSED_FDS], pid_t *pid)
 {
-  g_autofree char *host_pid = g_strdup_printf ("%d", (int)getpid ());
-  const char *argv[] = { msp_locations_worker (), host_pid, spec->plugin_path, spec->analyzer_name,
-                         NULL };
+  g_auto (GStrv) argv = build_command (spec);
   g_autofree char **environment = borrow_environment ();
   posix_spawn_file_actions_t actions;
   posix_spawnattr_t attributes;
@@ -80,7 +93,7 @@ spawn_with_fds (const MspProcessSpec *spec, const int fds[N_PASSED_FDS], pid_t *
   init_actions (&actions, fds, spec->is_verbose);
   init_attributes (&attributes);
 
-  int code = posix_spawn (pid, argv[0], &actions, &attributes, (char **)argv, environment);
+  int code = posix_spawn (pid, argv[0], &actions, &attributes, argv, environment);
 
   posix_spawnattr_destroy (&attributes);
   posix_spawn_file_actions_destroy (&actions);

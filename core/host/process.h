@@ -12,6 +12,7 @@ typedef struct {
   const MspModel *model;     /* NULL then too */
   gboolean is_verbose;
   gboolean is_in_process; /* for the pool, which then starts a thread instead */
+  char **further_paths;   /* more files to describe, ending in NULL; may be NULL */
 } MspProcessSpec;
 
 /* The process id, or -1. @socket_fd becomes the host's end of the channel. */

@@ -5,8 +5,8 @@
 #include <glib.h>
 #include <msprof/types.h>
 
-/* A worker is started as `msprof-worker HOST_PID PLUGIN_FILE [ANALYZER]`. Without an analyzer it
- * describes the file's analyzers and ends. */
+/* A worker is started as `msprof-worker HOST_PID ANALYZER PLUGIN_FILE...`. If ANALYZER is empty it
+ * describes each file's analyzers in turn, and ends. */
 enum {
   MSP_WORKER_SOCKET_FD = 3,
   MSP_WORKER_FIRST_MODEL_FD = 4,

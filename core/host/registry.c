@@ -1,4 +1,5 @@
 #include "core/base/error-text.h"
+#include "core/base/locations.h"
 #include "core/host/analyzer-info.h"
 #include "core/host/host.h"
 #include "core/host/pool.h"
@@ -88,6 +89,54 @@ read_descriptors (PluginFile *file, GVariant *list)
     }
 }
 
+static gboolean
+is_undescribed (const PluginFile *file)
+{
+  return file->stand_in->load_failure.id == NULL && file->analyzers->len == 0;
+}
+
+static gboolean
+is_in_installation (const PluginFile *file)
+{
+  g_autofree char *folder = g_path_get_dirname (file->stand_in->path);
+
+  return g_strv_contains (msp_locations_plugin_dirs (), folder);
+}
+
+/* Starting a worker costs far more than describing a file, so the installation's files share one.
+ * A fault there is blamed on none of them: those that remain are tried alone. */
+static void
+describe_installed_files (GPtrArray *files, JsonObject *config)
+{
+  g_autoptr (GPtrArray) installed = g_ptr_array_new ();
+  g_autofree char **paths = g_new0 (char *, files->len + 2);
+
+  for (guint i = 0; i < files->len; i++)
+    if (is_undescribed (files->pdata[i]) && is_in_installation (files->pdata[i]))
+      {
+        paths[installed->len] = ((PluginFile *)files->pdata[i])->stand_in->path;
+        g_ptr_array_add (installed, files->pdata[i]);
+      }
+  if (installed->len == 0)
+    return;
+
+  g_autoptr (MspPool) pool = msp_pool_new ();
+  MspProcessSpec spec = { .plugin_path = paths[0], .further_paths = paths + 1 };
+  MspWorker *worker = msp_pool_start (pool, &spec, NULL);
+
+  for (guint i = 0; i < installed->len; i++)
+    {
+      msp_worker_set_budget (worker, msp_budget_for_loading (config));
+
+      MspEvent event = msp_pool_await (pool);
+
+      if (event.fault.id != NULL || event.kind != MSP_MESSAGE_ANALYZERS)
+        break;
+      read_descriptors (installed->pdata[i], event.body);
+    }
+  msp_pool_stop (pool, worker);
+}
+
 /* Each file gets a worker of its own, so that what one does while loading harms no other. */
 static void
 describe_files (GPtrArray *files, JsonObject *config)
@@ -102,7 +151,7 @@ describe_files (GPtrArray *files, JsonObject *config)
           PluginFile *file = files->pdata[next];
           MspProcessSpec spec = { .plugin_path = file->stand_in->path };
 
-          if (file->stand_in->load_failure.id == NULL)
+          if (is_undescribed (file))
             msp_worker_set_budget (msp_pool_start (pool, &spec, file),
                                    msp_budget_for_loading (config));
         }
@@ -200,6 +249,7 @@ msp_registry_discover_with (const char *preferred_file, const char *const *folde
 
   g_autoptr (GPtrArray) files = list_files (self->entries);
 
+  describe_installed_files (files, config);
   describe_files (files, config);
   for (guint i = 0; i < files->len; i++)
     if (!take_analyzers (self, files->pdata[i], preferred_file, error))

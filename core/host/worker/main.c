@@ -23,19 +23,20 @@ main (int argc, char **argv)
   int files[MSP_MODEL_MAX_FILES];
 
   find_model_files (files);
-  if (argc < 3 || !msp_containment_start ((pid_t)g_ascii_strtoll (argv[1], NULL, 10)))
+  if (argc < 4 || !msp_containment_start ((pid_t)g_ascii_strtoll (argv[1], NULL, 10)))
     {
       g_printerr ("msprof-worker runs plugins for msprof-host, which starts it.\n");
       return 2;
     }
 
-  if (argv[3] != NULL)
-    msp_session_serve (argv[2], argv[3], files, FALSE);
+  if (argv[2][0] != '\0')
+    msp_session_serve (argv[3], argv[2], files, FALSE);
   else
     {
       msp_session_announce_start ();
-      msp_link_send (MSP_MESSAGE_ANALYZERS,
-                     msp_plugin_file_describe (msp_plugin_file_open (argv[2])));
+      for (char **path = argv + 3; *path != NULL; path++)
+        msp_link_send (MSP_MESSAGE_ANALYZERS,
+                       msp_plugin_file_describe (msp_plugin_file_open (*path)));
     }
   _exit (EXIT_SUCCESS); /* without the plugin's destructors */
 }
