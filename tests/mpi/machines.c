@@ -25,12 +25,12 @@ has_open_mpi (void)
 gboolean
 enter_scratch (Launch launch)
 {
+  g_assert_cmpint (chdir (msp_test_scratch_dir ()), ==, 0);
   if (launch == LAUNCH_MPIRUN && !has_open_mpi ())
     {
       g_test_skip ("Open MPI is not installed");
       return FALSE;
     }
-  g_assert_cmpint (chdir (msp_test_scratch_dir ()), ==, 0);
   return TRUE;
 }
 

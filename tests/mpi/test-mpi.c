@@ -49,25 +49,33 @@ profiles_of (const MspTestRun *run)
   return json_object_get_array_member (run->report, "profiles");
 }
 
+/* `snoop` counts what a worker has inherited of MPI. */
 static void
 test_same_report (void)
 {
-  static const char *const layouts[] = { "0", "0 1", "0 1 2 3", "all all" };
-  static const guint n_machines[] = { 1, 2, 4, 1 };
+  static const char arguments[] =
+      "prof -o $out --verbose --plugin-path $roamer --plugins advisor,cluster,compare,memory,snoop";
+  static const struct {
+    const char *dirs;
+    guint n_machines;
+    guint n_elsewhere;
+  } layouts[] = { { "0", 1, 0 }, { "0 1", 2, 2 }, { "0 1 2 3", 4, 3 }, { "all all", 1, 2 } };
 
   if (!enter_scratch (LAUNCH_MPIRUN))
     return;
   write_text_job ();
 
-  g_autoptr (MspTestRun) host = run_one_host ("prof -o $out");
+  g_autoptr (MspTestRun) host = run_one_host (arguments);
 
   g_assert_nonnull (msp_test_finding (host, "cluster.late-rank"));
   for (gsize i = 0; i < G_N_ELEMENTS (layouts); i++)
     {
-      deal_out (n_machines[i]);
+      deal_out (layouts[i].n_machines);
 
-      g_autoptr (MspTestRun) job = run_on_machines (LAUNCH_MPIRUN, layouts[i], "prof -o $out");
+      g_autoptr (MspTestRun) job = run_on_machines (LAUNCH_MPIRUN, layouts[i].dirs, arguments);
+
       assert_same_output (job, host);
+      g_assert_cmpuint (read_traffic (job).n_elsewhere, ==, layouts[i].n_elsewhere);
     }
 }
 
@@ -118,18 +126,17 @@ test_reduce_opens_on_demand (void)
 
 /* Loose traces are shared out too, and the folder is known under another path. */
 static void
-test_common_folder_is_shared_out (gconstpointer data)
+test_common_folder_is_shared_out (void)
 {
   MspSampleOptions options = job_options ();
   g_autoptr (GHashTable) hosts = g_hash_table_new (NULL, NULL);
 
-  if (!enter_scratch (GPOINTER_TO_UINT (data)))
-    return;
+  enter_scratch (LAUNCH_SOCKETS);
   write_job (&options, MSP_SAMPLE_KINETO, "prof");
 
   g_autoptr (MspTestRun) job =
-      run_launcher (GPOINTER_TO_UINT (data), "-np 3 $program " WITH_ROAMER "snoop,locator : "
-                                             "-np 1 $program $here/prof --plugin-path $roamer");
+      run_launcher (LAUNCH_SOCKETS, "-np 3 $program " WITH_ROAMER "snoop,locator : "
+                                    "-np 1 $program $here/prof --plugin-path $roamer");
 
   msp_test_assert_exit (job, 0);
   g_assert_cmpuint (json_array_get_length (profiles_of (job)), ==, 4);
@@ -315,23 +322,16 @@ test_lost_process (gconstpointer data)
   shell ("pid=$(cat 1/worker.pid); ! grep -s '^State:.[^Z]' /proc/$pid/status");
 }
 
-static void
-add_for_both_launchers (const char *name, GTestDataFunc test)
-{
-  g_autofree char *over_sockets = g_strconcat ("/sockets/", name, NULL);
-  g_autofree char *over_mpi = g_strconcat ("/mpirun/", name, NULL);
-
-  g_test_add_data_func (over_sockets, GUINT_TO_POINTER (LAUNCH_SOCKETS), test);
-  g_test_add_data_func (over_mpi, GUINT_TO_POINTER (LAUNCH_MPIRUN), test);
-}
-
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/mpirun/same-report-as-one-host", test_same_report);
-  add_for_both_launchers ("common-folder-is-shared-out", test_common_folder_is_shared_out);
-  add_for_both_launchers ("lost-process-ends-the-run", test_lost_process);
+  g_test_add_func ("/sockets/common-folder-is-shared-out", test_common_folder_is_shared_out);
+  g_test_add_data_func ("/mpirun/lost-process-ends-the-run", GUINT_TO_POINTER (LAUNCH_MPIRUN),
+                        test_lost_process);
+  g_test_add_data_func ("/sockets/lost-process-ends-the-run", GUINT_TO_POINTER (LAUNCH_SOCKETS),
+                        test_lost_process);
   g_test_add_func ("/sockets/little-travels", test_little_travels);
   g_test_add_func ("/sockets/reduce-opens-on-demand", test_reduce_opens_on_demand);
   g_test_add_func ("/sockets/copies-count-once", test_copies_count_once);
