@@ -57,7 +57,7 @@ msp_privacy_cover (MspInvocation *invocation, MspModel **model, GError **error)
   for (guint i = 0; i < invocation->load.origins->len; i++)
     msp_redactor_add_path (redactor, invocation->load.origins->pdata[i]);
   if (original != NULL)
-    *model = msp_redact_model (redactor, original, invocation->load.memory_budget_bytes, error);
+    *model = msp_redact_model (redactor, original, invocation->load.memory_budget_bytes / 2, error);
   invocation->diagnostics = msp_redact_diagnostics (redactor, diagnostics);
 }
 

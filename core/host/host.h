@@ -56,6 +56,7 @@ typedef struct {
   gpointer progress_data;
   const MspRelay *relay;  /* see relay.h; NULL to make all calls here */
   gboolean is_in_process; /* one call at a time on a thread of this process, without limits */
+  guint64 memory_budget_bytes; /* that of the whole run; 0 for none */
 } MspRunOptions;
 
 /* An MspOutcome for each analyzer of the selection, in its order. Whatever goes wrong in a worker

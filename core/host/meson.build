@@ -1,7 +1,7 @@
 # What both ends of a worker's socket use.
 wire_lib = static_library(
   'msp-wire',
-  files('memory-use.c', 'protocol.c', 'result-table.c', 'table-builder.c'),
+  files('memory-use.c', 'protocol.c', 'result-table.c', 'spill.c', 'table-builder.c'),
   dependencies: base_dep,
 )
 

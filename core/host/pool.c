@@ -29,6 +29,7 @@ struct MspWorker {
   gint64 used_us;
   gboolean has_started;
   guint64 baseline_bytes; /* address space that is not the plugin's, such as a sanitizer's */
+  guint64 resident_bytes;
   gboolean is_readable;
   gboolean has_ended;
   MspFault fault;
@@ -104,6 +105,16 @@ guint
 msp_pool_size (const MspPool *self)
 {
   return self->workers->len;
+}
+
+guint64
+msp_pool_resident_bytes (const MspPool *self)
+{
+  guint64 bytes = 0;
+
+  for (guint i = 0; i < self->workers->len; i++)
+    bytes += ((const MspWorker *)self->workers->pdata[i])->resident_bytes;
+  return bytes;
 }
 
 /* Takes over @text. */
@@ -202,6 +213,7 @@ check_worker (MspWorker *self, gint64 elapsed_us)
   guint64 limit_bytes = self->budget.memory_bytes;
 
   self->used_us += elapsed_us;
+  self->resident_bytes = use.resident_bytes;
   /* A child of the plugin may hold the socket open after the worker's end. */
   if (msp_process_has_ended (self->pid))
     self->has_ended = self->is_readable = TRUE;

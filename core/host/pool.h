@@ -42,6 +42,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspPool, msp_pool_free)
 guint msp_pool_capacity (guint jobs);
 guint msp_pool_size (const MspPool *self);
 
+/* The private memory of its workers, when it last looked. */
+guint64 msp_pool_resident_bytes (const MspPool *self);
+
 /* A failure to start arrives as an event. */
 MspWorker *msp_pool_start (MspPool *self, const MspProcessSpec *spec, gpointer user_data);
 void msp_pool_stop (MspPool *self, MspWorker *worker);

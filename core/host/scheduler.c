@@ -1,11 +1,13 @@
 /* Hands the calls of all jobs to workers. A worker serves one analyzer, so that a plugin which
  * spoils its process spoils nothing else. It maps profile after profile; reduce gets a fresh one,
  * so that what a map leaves behind cannot make results depend on --jobs. */
+#include "core/base/memory-shares.h"
 #include "core/host/call-results.h"
 #include "core/host/config-paths.h"
 #include "core/host/job.h"
 #include "core/host/relay.h"
 #include "core/host/result-table.h"
+#include "core/host/spill.h"
 
 #include <math.h>
 
@@ -25,6 +27,7 @@ typedef struct {
   GPtrArray *jobs;
   GPtrArray *assignments;
   MspPool *pool;
+  MspSpill *spill;
   GVariant *model_description;
   GVariant *config;
   GVariant *texts;
@@ -142,9 +145,26 @@ pick_job (Scheduler *self, guint32 *picked_call)
   return picked;
 }
 
-static void
-replay_call (const MspRelay *relay, MspJob *job, guint32 call)
+static gboolean
+keep_table (const Scheduler *self, MspOutcome *results, GVariant *table, GError **error)
 {
+  g_autoptr (GVariant) kept = msp_spill_keep (self->spill, table);
+
+  return msp_call_results_add_table (results, kept, error);
+}
+
+static void
+keep_ending (const Scheduler *self, MspJob *job, guint32 call, GVariant *done)
+{
+  g_autoptr (GVariant) kept = msp_spill_keep (self->spill, done);
+
+  msp_job_finish_call (job, call, kept);
+}
+
+static void
+replay_call (const Scheduler *self, MspJob *job, guint32 call)
+{
+  const MspRelay *relay = self->options->relay;
   MspBudget budget;
   MspOutcome *results = msp_job_start_call (job, call, &budget);
   g_autoptr (GError) error = NULL;
@@ -153,15 +173,29 @@ replay_call (const MspRelay *relay, MspJob *job, guint32 call)
   do
     event = relay->replay (msp_job_analyzer (job)->name, call, relay->user_data);
   while (event.fault.id == NULL && event.kind == MSP_MESSAGE_TABLE
-         && msp_call_results_add_table (results, event.body, &error));
+         && keep_table (self, results, event.body, &error));
 
   if (event.fault.id != NULL)
     msp_job_fail_call (job, call, event.fault);
   else if (event.kind == MSP_MESSAGE_DONE)
-    msp_job_finish_call (job, call, event.body);
+    keep_ending (self, job, call, event.body);
   else
     msp_job_fail_call (job, call,
                        error != NULL ? MSP_FAULT_MISUSE (error->message) : MSP_FAULT_GARBLED);
+}
+
+static guint64
+budget_share_bytes (const MspRunOptions *options, guint divisor)
+{
+  return options->memory_budget_bytes > 0 ? options->memory_budget_bytes / divisor : G_MAXUINT64;
+}
+
+static gboolean
+has_room (const Scheduler *self, guint capacity)
+{
+  return msp_pool_size (self->pool) < capacity
+         && msp_pool_resident_bytes (self->pool)
+                <= budget_share_bytes (self->options, MSP_BUDGET_PER_WORKERS);
 }
 
 static void
@@ -170,9 +204,9 @@ fill_pool (Scheduler *self, guint capacity)
   const MspRelay *relay = self->options->relay;
   guint32 call = 0;
 
-  for (MspJob *job; msp_pool_size (self->pool) < capacity && (job = pick_job (self, &call));)
+  for (MspJob *job; has_room (self, capacity) && (job = pick_job (self, &call));)
     if (relay != NULL && relay->replay != NULL && call != MSP_FROM_REDUCE)
-      replay_call (relay, job, call);
+      replay_call (self, job, call);
     else
       start_worker (self, job, call);
 }
@@ -211,7 +245,7 @@ finish_call (Scheduler *self, Assignment *assignment, GVariant *done)
 {
   guint32 next_call;
 
-  msp_job_finish_call (assignment->job, assignment->call, done);
+  keep_ending (self, assignment->job, assignment->call, done);
   if (msp_job_advance (assignment->job, &next_call) && next_call != MSP_FROM_REDUCE)
     start_call (assignment, next_call);
   else
@@ -248,7 +282,7 @@ handle_event (Scheduler *self, MspEvent event)
         fmin (fmax (g_variant_get_double (event.body), assignment->done_share), 1);
   else if (event.kind != MSP_MESSAGE_TABLE)
     fail_call (self, assignment, MSP_FAULT_GARBLED);
-  else if (!msp_call_results_add_table (assignment->results, event.body, &error))
+  else if (!keep_table (self, assignment->results, event.body, &error))
     fail_call (self, assignment, MSP_FAULT_MISUSE (error->message));
 }
 
@@ -312,7 +346,8 @@ msp_selection_run (const MspSelection *self, const MspModel *model, const MspRun
   g_autoptr (GPtrArray) jobs = g_ptr_array_new_with_free_func ((GDestroyNotify)msp_job_free);
   g_autoptr (GPtrArray) assignments = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (MspPool) pool = msp_pool_new ();
-  Scheduler scheduler = { model, options, jobs, assignments, pool };
+  g_autoptr (MspSpill) spill = msp_spill_new (budget_share_bytes (options, MSP_BUDGET_PER_RESULTS));
+  Scheduler scheduler = { model, options, jobs, assignments, pool, spill };
 
   for (guint i = 0; i < self->items->len; i++)
     g_ptr_array_add (jobs, msp_job_new (self->items->pdata[i], jobs, model, options));

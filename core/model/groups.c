@@ -1,5 +1,6 @@
 #include "core/model/groups.h"
 
+#include "core/model/abridge.h"
 #include "core/model/comm-names.h"
 #include "core/model/resolve.h"
 #include "core/model/row-map.h"
@@ -182,6 +183,7 @@ msp_resolve_groups (MspDraft *self, gint32 rank)
 {
   merge_equal_hashes (self);
   match_hash_suffixes (self);
-  drop_repeated_members (self);
   infer_world_group (self, rank, find_local_ranks (self));
+  msp_abridge_group_members (self, rank);
+  drop_repeated_members (self);
 }

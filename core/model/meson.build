@@ -2,6 +2,7 @@ model_deps = [base_dep, sdk_dep, dependency('liblzma', include_type: 'system')]
 model_lib = static_library(
   'msp-model',
   files(
+    'abridge.c',
     'block.c',
     'breakdown.c',
     'collectives.c',

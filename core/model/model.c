@@ -1,5 +1,6 @@
 #include "core/model/model.h"
 
+#include "core/base/memory-shares.h"
 #include "core/model/store.h"
 
 G_STATIC_ASSERT (MSP_MODEL_MAX_FILES == MSP_STORE_N_FILES);
@@ -40,7 +41,7 @@ model_new (MspStore *store)
 MspModel *
 msp_model_new (guint64 memory_budget_bytes)
 {
-  return model_new (msp_store_new (memory_budget_bytes));
+  return model_new (msp_store_new (memory_budget_bytes / MSP_BUDGET_PER_BLOCKS));
 }
 
 void

@@ -16,6 +16,7 @@
 
 typedef struct MspModel MspModel;
 
+/* Blocks past their share of the budget, which is that of the whole run, go to disk. */
 MspModel *msp_model_new (guint64 memory_budget_bytes);
 void msp_model_free (MspModel *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspModel, msp_model_free)

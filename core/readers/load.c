@@ -14,7 +14,7 @@ msp_load_options_default (void)
   return (MspLoadOptions){
     .tables = MSP_ALL_TABLES,
     .jobs = g_get_num_processors (),
-    .memory_budget_bytes = memory_bytes / 4,
+    .memory_budget_bytes = memory_bytes / 2,
     .limits = MSP_DEFAULT_LIMITS,
     .capture = MSP_NEWEST_CAPTURE,
   };

@@ -2,8 +2,8 @@
 
 #include "core/parse/number.h"
 
-static char *
-valid_text (MspSlice text)
+char *
+msp_small_json_valid_text (MspSlice text)
 {
   return g_utf8_make_valid (text.length > 0 ? text.data : "", (gssize)text.length);
 }
@@ -22,7 +22,7 @@ scalar_from_node (MspJson *json, const MspJsonNode *node)
     return json_node_init_null (scalar);
 
   /* Other numbers stay text, which keeps every digit of an id above 2^63. */
-  g_autofree char *string = valid_text (text);
+  g_autofree char *string = msp_small_json_valid_text (text);
   return json_node_init_string (scalar, string);
 }
 
@@ -44,32 +44,45 @@ msp_small_json_from_node (MspJson *json, const MspJsonNode *node)
   g_autoptr (JsonObject) object = json_object_new ();
   MSP_JSON_FOREACH (member, node)
     {
-      g_autofree char *key = valid_text (member->key);
+      g_autofree char *key = msp_small_json_valid_text (member->key);
 
       json_object_set_member (object, key, msp_small_json_from_node (json, member));
     }
   return json_node_init_object (json_node_alloc (), object);
 }
 
-JsonNode *
-msp_small_json_read (MspReading *reading)
+void
+msp_small_json_visit (MspReading *reading, MspSmallJsonFunc visit, gpointer data)
 {
   g_autoptr (MspJson) json = msp_json_new (reading->stream, reading->limits);
   g_autoptr (GError) error = NULL;
-  JsonNode *root = NULL;
 
   if (msp_json_peek (json) != MSP_JSON_OBJECT)
     {
       msp_reading_note_damage (reading, "file.foreign", NULL, 0);
-      return NULL;
+      return;
     }
 
   const MspJsonNode *node = msp_json_take (json);
   if (node != NULL && node->type == MSP_JSON_OBJECT)
-    root = msp_small_json_from_node (json, node);
+    visit (json, node, data);
   if (!msp_json_finish (json, reading->diagnostics, reading->entry->path, &error))
     msp_reading_note_damage (reading, "bundle.unreadable",
                              MSP_FIELDS ({ "cause", msp_text (error->message) }));
+}
+
+static void
+build_tree (MspJson *json, const MspJsonNode *node, gpointer root)
+{
+  *(JsonNode **)root = msp_small_json_from_node (json, node);
+}
+
+JsonNode *
+msp_small_json_read (MspReading *reading)
+{
+  JsonNode *root = NULL;
+
+  msp_small_json_visit (reading, build_tree, (gpointer)&root);
   return root;
 }
 

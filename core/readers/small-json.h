@@ -10,6 +10,13 @@
  * so the repairs and limits that hold for traces hold here too. */
 JsonNode *msp_small_json_read (MspReading *reading);
 
+/* The same without a tree: @visit gets the object as the scanner took it, if there is one. */
+typedef void (*MspSmallJsonFunc) (MspJson *json, const MspJsonNode *root, gpointer data);
+void msp_small_json_visit (MspReading *reading, MspSmallJsonFunc visit, gpointer data);
+
+/* A copy that is valid UTF-8. */
+char *msp_small_json_valid_text (MspSlice text);
+
 /* A value that the scanner has just taken, as a tree. */
 JsonNode *msp_small_json_from_node (MspJson *json, const MspJsonNode *node);
 

@@ -2,6 +2,7 @@
  * A new function of MspHost goes into the part that it belongs to, or into a new one. */
 #pragma once
 
+#include "core/host/spill.h"
 #include "core/base/catalogue.h"
 #include "core/host/results.h"
 #include "core/sql/sql.h"
@@ -34,6 +35,7 @@ typedef struct {
 
   GHashTable *tables; /* a key -> MspTable, or NULL for a result that does not exist */
   const MspTable *last_model_table;
+  MspSpill *spill;
   GHashTable *files; /* a profile's index -> GPtrArray of MspFile */
 
   gint64 start_us;

@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+enum {
+  FETCHED_IN_MEMORY_BYTES = 16 << 20, /* a fetched table stays valid until reduce returns */
+};
+
 /* A table of the model, or a result. */
 struct MspTable {
   const MspBlock *block;
@@ -125,7 +129,11 @@ result_table (MspRun *run, const char *analyzer, uint32_t profile_index, const c
   g_autoptr (GVariant) answer = msp_link_receive (&kind);
 
   if (kind == MSP_MESSAGE_TABLE)
-    return msp_reading_lend (call, key, msp_result_table_new (answer, NULL));
+    {
+      g_autoptr (GVariant) kept = msp_spill_keep (call->spill, answer);
+
+      return msp_reading_lend (call, key, msp_result_table_new (kept, NULL));
+    }
   g_hash_table_insert (call->tables, g_steal_pointer (&key), NULL);
   return NULL;
 }
@@ -250,6 +258,7 @@ void
 msp_reading_begin (MspCall *call)
 {
   call->tables = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, table_free);
+  call->spill = msp_spill_new (FETCHED_IN_MEMORY_BYTES);
 }
 
 void
@@ -257,4 +266,5 @@ msp_reading_end (MspCall *call)
 {
   call->last_model_table = NULL;
   g_hash_table_unref (call->tables);
+  msp_spill_free (call->spill);
 }

@@ -2,7 +2,6 @@
 #include "core/readers/ascend-db/source.h"
 
 #include "core/readers/ascend/metadata.h"
-#include "core/readers/small-json.h"
 
 static void
 add_fact (const MspDbSource *self, MspDraft *draft, const char *name, const char *table,
@@ -16,19 +15,16 @@ add_fact (const MspDbSource *self, MspDraft *draft, const char *name, const char
 }
 
 /* An object or an array as such, and anything else as text. */
-static JsonNode *
-parse_value (const MspDbSource *self, MspSlice text)
+static void
+add_entry (const MspDbSource *self, MspFragment *fragment, const char *key, MspSlice text)
 {
   g_autoptr (GInputStream) stream =
       g_memory_input_stream_new_from_data (text.data, (gssize)text.length, NULL);
   g_autoptr (MspJson) json = msp_json_new (stream, self->reading->limits);
   const MspJsonNode *node = msp_json_peek (json) >= MSP_JSON_ARRAY ? msp_json_take (json) : NULL;
+  MspJsonNode as_text = { .text = text, .node_count = 1, .type = MSP_JSON_STRING };
 
-  if (node != NULL)
-    return msp_small_json_from_node (json, node);
-
-  g_autofree char *valid = g_utf8_make_valid (text.data, (gssize)text.length);
-  return json_node_init_string (json_node_alloc (), valid);
+  msp_ascend_add_metadata (fragment, key, json, node != NULL ? node : &as_text);
 }
 
 static void
@@ -46,11 +42,7 @@ add_entries (const MspDbSource *self, MspFragment *fragment)
       if (msp_slice_is (key, "SCHEMA_VERSION"))
         msp_draft_set_metadata (fragment->draft, "schema_version", text.data);
       else if (!msp_slice_has_prefix (key, "SCHEMA_VERSION"))
-        {
-          g_autoptr (JsonNode) value = parse_value (self, text);
-
-          msp_ascend_add_metadata (fragment, key.data, value);
-        }
+        add_entry (self, fragment, key.data, text);
     }
 }
 

@@ -26,35 +26,46 @@ add_members (MspDraft *draft, const char *prefix, JsonNode *object)
     }
 }
 
-static void
-add_group (G_GNUC_UNUSED JsonObject *groups, const char *name, JsonNode *info, gpointer data)
+static gint32
+small_id_at (MspJson *json, const MspJsonNode *node)
 {
-  MspDraft *draft = data;
+  return msp_ascend_small_id (msp_parse_integer (msp_json_text (json, node)));
+}
+
+/* It lists every rank of a job, so it is read without building a tree. */
+static void
+add_group (MspDraft *draft, MspJson *json, const MspJsonNode *info)
+{
+  g_autofree char *name = msp_small_json_valid_text (info->key);
   gint32 group = msp_draft_group_by_name (draft, name);
-  g_autofree char *role = msp_small_json_text (msp_small_json_at (info, "group_name"));
-  gint64 local_rank = msp_small_json_integer (msp_small_json_at (info, "group_rank"));
-  JsonNode *ranks = msp_small_json_at (info, "global_ranks");
-  guint count = ranks != NULL && JSON_NODE_HOLDS_ARRAY (ranks)
-                    ? json_array_get_length (json_node_get_array (ranks))
-                    : 0;
+  MspSlice role = msp_json_text (json, msp_json_member (info, "group_name"));
+  const MspJsonNode *ranks = msp_json_member (info, "global_ranks");
+  MspCommGroupRow *row = &draft->comm_groups.rows[group];
+  gint32 count = 0;
 
-  draft->comm_groups.rows[group].role = msp_draft_intern (draft, role);
-  draft->comm_groups.rows[group].local_rank = msp_ascend_small_id (local_rank);
-  draft->comm_groups.rows[group].member_count = count > 0 ? (gint32)count : MSP_NULL_I32;
-  for (guint i = 0; i < count; i++)
-    {
-      gint64 rank =
-          msp_small_json_integer (json_array_get_element (json_node_get_array (ranks), i));
-
+  if (role.length > 0)
+    row->role = msp_string_pool_add (draft->strings, role.data, role.length);
+  row->local_rank = small_id_at (json, msp_json_member (info, "group_rank"));
+  if (ranks != NULL && ranks->type == MSP_JSON_ARRAY)
+    MSP_JSON_FOREACH (rank, ranks)
       *msp_draft_add_to_group_members (draft) =
-          (MspGroupMemberRow){ group, (gint32)i, msp_ascend_small_id (rank),
-                               MSP_MEMBERSHIP_RECORDED };
-    }
+          (MspGroupMemberRow){ group, count++, small_id_at (json, rank), MSP_MEMBERSHIP_RECORDED };
+  row->member_count = count > 0 ? count : MSP_NULL_I32;
 }
 
 void
-msp_ascend_add_metadata (MspFragment *fragment, const char *key, JsonNode *value)
+msp_ascend_add_metadata (MspFragment *fragment, const char *key, MspJson *json,
+                         const MspJsonNode *node)
 {
+  if (g_str_equal (key, "parallel_group_info") && node->type == MSP_JSON_OBJECT)
+    {
+      MSP_JSON_FOREACH (info, node)
+        add_group (fragment->draft, json, info);
+      return;
+    }
+
+  g_autoptr (JsonNode) value = msp_small_json_from_node (json, node);
+
   if (g_str_equal (key, "ENV_VARIABLES"))
     add_members (fragment->draft, "env.", value);
   else if (g_str_equal (key, "distributed_args"))
@@ -63,8 +74,6 @@ msp_ascend_add_metadata (MspFragment *fragment, const char *key, JsonNode *value
       msp_fragment_set_rank (fragment, msp_small_json_integer (msp_small_json_at (value, "rank")),
                              MSP_RANK_FROM_JOB);
     }
-  else if (g_str_equal (key, "parallel_group_info") && JSON_NODE_HOLDS_OBJECT (value))
-    json_object_foreach_member (json_node_get_object (value), add_group, fragment->draft);
   else
     {
       g_autofree char *name = g_strconcat ("user.", key, NULL);
@@ -80,19 +89,22 @@ metadata_fragment (MspReading *reading)
 }
 
 static void
-add_top_level (G_GNUC_UNUSED JsonObject *root, const char *key, JsonNode *value, gpointer fragment)
+add_top_level (MspJson *json, const MspJsonNode *root, gpointer reading)
 {
-  msp_ascend_add_metadata (fragment, key, value);
+  MspFragment *fragment = metadata_fragment (reading);
+
+  MSP_JSON_FOREACH (member, root)
+    {
+      g_autofree char *key = msp_small_json_valid_text (member->key);
+
+      msp_ascend_add_metadata (fragment, key, json, member);
+    }
 }
 
 static gboolean
 read_profiler_metadata (MspReading *reading, G_GNUC_UNUSED GError **error)
 {
-  g_autoptr (JsonNode) root = msp_small_json_read (reading);
-
-  if (root != NULL)
-    json_object_foreach_member (json_node_get_object (root), add_top_level,
-                                metadata_fragment (reading));
+  msp_small_json_visit (reading, add_top_level, reading);
   return TRUE;
 }
 

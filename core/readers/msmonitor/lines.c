@@ -4,7 +4,6 @@
 #include "core/readers/msmonitor/msmonitor.h"
 #include "core/readers/msmonitor/record.h"
 #include "core/readers/msmonitor/step-marks.h"
-#include "core/readers/small-json.h"
 
 static void
 complete (MspDraft *draft, G_GNUC_UNUSED const char *source,
@@ -38,10 +37,9 @@ msp_monitor_add_groups (MspFragment *fragment, MspSlice value, const MspLimits *
       g_memory_input_stream_new_from_data (value.data, (gssize)value.length, NULL);
   g_autoptr (MspJson) json = msp_json_new (stream, limits);
   const MspJsonNode *node = msp_json_take (json);
-  g_autoptr (JsonNode) groups = node != NULL ? msp_small_json_from_node (json, node) : NULL;
 
-  if (groups != NULL)
-    msp_ascend_add_metadata (fragment, "parallel_group_info", groups);
+  if (node != NULL)
+    msp_ascend_add_metadata (fragment, "parallel_group_info", json, node);
 }
 
 /* FALSE for a record of an unknown kind. */

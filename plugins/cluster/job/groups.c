@@ -12,6 +12,7 @@ typedef struct {
   MspIndex keys;   /* `identity/copy`, numbered as the groups are */
   MspIndex claims; /* `identity/local rank` */
   MSP_VEC (int32_t) claim_counts;
+  MspIndex spelled_out; /* groups with the series that was written into their ranks */
 } Joiner;
 
 /* What a profile does in one of its groups. */
@@ -137,6 +138,37 @@ set_member (MspRun *run, Group *group, int32_t local_rank, int32_t global_rank)
   group->ranks.items[local_rank] = global_rank;
 }
 
+RankSeries
+abridged_members (const MspCommGroupView *groups, int32_t row)
+{
+  RankSeries series = { groups->first_rank[row], groups->rank_stride[row],
+                        groups->member_count[row] };
+  int64_t last = series.first + ((int64_t)series.count - 1) * series.stride;
+
+  return series.first >= 0 && series.stride != MSP_NULL_I32 && series.count > 0
+                 && series.count <= LARGEST_GROUP && last >= 0 && last <= INT32_MAX
+             ? series
+             : (RankSeries){ 0 };
+}
+
+bool
+is_new_series (MspRun *run, MspIndex *seen, size_t group, RankSeries series)
+{
+  int32_t key[] = { (int32_t)group, series.first, series.stride, series.count };
+  size_t known = seen->keys.count;
+
+  return series.count > 0 && msp_index_add (run, seen, key, sizeof key) == known;
+}
+
+static void
+spell_out (Joiner *self, int32_t group, RankSeries series)
+{
+  if (is_new_series (self->layout->run, &self->spelled_out, (size_t)group, series))
+    for (int32_t i = 0; i < series.count; i++)
+      set_member (self->layout->run, &self->layout->groups.items[group], i,
+                  series.first + i * series.stride);
+}
+
 static void
 read_node (Joiner *self, int32_t number)
 {
@@ -165,6 +197,8 @@ read_node (Joiner *self, int32_t number)
     node->bare_group = join (self, &(Group){ .size = MSP_NULL_I32, .is_bare = true },
                              (Seat){ number, MSP_NULL_I32 }, &usage[0]);
 
+  for (int32_t i = 0; i < groups.count && !node->repeats_seat; i++)
+    spell_out (self, node->group_of[i], abridged_members (&groups, i));
   for (int32_t i = 0; i < members.count && !node->repeats_seat; i++)
     if (members.comm_group[i] != MSP_NO_ROW)
       set_member (run, &layout->groups.items[node->group_of[members.comm_group[i]]],

@@ -42,6 +42,13 @@ rank_set_add (MspRun *run, RankSet *self, int32_t rank)
   self->items[place] = rank;
 }
 
+void
+rank_set_add_series (MspRun *run, RankSet *self, RankSeries series)
+{
+  for (int32_t i = 0; i < series.count; i++)
+    rank_set_add (run, self, series.first + i * series.stride);
+}
+
 const char *
 rank_set_join (MspRun *run, const RankSet *self, const char *separator)
 {

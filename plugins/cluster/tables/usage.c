@@ -85,17 +85,32 @@ note_use (Usage *self, const User *user, int32_t group_row, int scope)
 }
 
 static void
-add_uses (Usage *self, const User *user)
+add_members (Usage *self, const User *user, MspIndex *seen_series)
 {
+  MspCommGroupView groups = msp_view_comm_groups (self->run, user->profile);
   MspGroupMemberView members = msp_view_group_members (self->run, user->profile);
-  MspCollectiveView collectives = msp_view_collectives (self->run, user->profile);
-  MspLinkView links = msp_view_links (self->run, user->profile);
 
+  for (int32_t i = 0; i < groups.count; i++)
+    {
+      RankSeries series = abridged_members (&groups, i);
+      size_t group = group_of (self, user, i);
+
+      if (is_new_series (self->run, seen_series, group, series))
+        rank_set_add_series (self->run, &self->groups.items[group].members, series);
+    }
   for (int32_t i = 0; i < members.count; i++)
     if (members.membership[i] == MSP_MEMBERSHIP_RECORDED && members.comm_group[i] != MSP_NO_ROW)
       rank_set_add (self->run,
                     &self->groups.items[group_of (self, user, members.comm_group[i])].members,
                     members.global_rank[i]);
+}
+
+static void
+add_uses (Usage *self, const User *user)
+{
+  MspCollectiveView collectives = msp_view_collectives (self->run, user->profile);
+  MspLinkView links = msp_view_links (self->run, user->profile);
+
   for (int32_t i = 0; i < collectives.count; i++)
     if (is_listed (user, &collectives, i))
       note_use (self, user, collectives.comm_group[i], collectives.scope[i]);
@@ -127,9 +142,13 @@ Usage
 gather_usage (const Layout *layout)
 {
   Usage self = gather_users (layout);
+  MspIndex seen_series = { 0 };
 
   add_groups (&self);
   for (size_t i = 0; i < self.users.count; i++)
-    add_uses (&self, &self.users.items[i]);
+    {
+      add_members (&self, &self.users.items[i], &seen_series);
+      add_uses (&self, &self.users.items[i]);
+    }
   return self;
 }

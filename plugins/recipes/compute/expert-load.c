@@ -92,10 +92,16 @@ list_members (MspRun *run, const MspProfile *profile)
   RankSet ranks = { 0 };
 
   for (size_t k = 0; k < MSP_N_ELEMENTS (roles) && ranks.count == 0; k++)
-    for (int32_t i = 0; i < members.count; i++)
-      if (members.comm_group[i] != MSP_NO_ROW
-          && msp_equals (msp_string (groups.strings, groups.role[members.comm_group[i]]), roles[k]))
-        rank_set_add (run, &ranks, members.global_rank[i]);
+    {
+      for (int32_t i = 0; i < groups.count; i++)
+        if (msp_equals (msp_string (groups.strings, groups.role[i]), roles[k]))
+          rank_set_add_series (run, &ranks, abridged_members (&groups, i));
+      for (int32_t i = 0; i < members.count; i++)
+        if (members.comm_group[i] != MSP_NO_ROW
+            && msp_equals (msp_string (groups.strings, groups.role[members.comm_group[i]]),
+                           roles[k]))
+          rank_set_add (run, &ranks, members.global_rank[i]);
+    }
   return ranks.count > 0 ? rank_set_join (run, &ranks, ",") : NULL;
 }
 
