@@ -54,8 +54,8 @@ typedef struct {
   gboolean is_verbose;         /* what plugins log or print goes to stderr */
   MspRunProgressFunc progress; /* may be NULL */
   gpointer progress_data;
-  const MspRelay *relay;  /* see relay.h; NULL to make all calls here */
-  gboolean is_in_process; /* one call at a time on a thread of this process, without limits */
+  const MspRelay *relay;       /* see relay.h; NULL to make all calls here */
+  gboolean is_in_process;      /* one call at a time on a thread of this process, without limits */
   guint64 memory_budget_bytes; /* that of the whole run; 0 for none */
 } MspRunOptions;
 

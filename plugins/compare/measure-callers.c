@@ -64,13 +64,11 @@ record_operators (Recorder *recorder, const MspKernelView *kernels)
               kernels->dur_ns[i]);
 }
 
+/* The target's profiles come first. */
 static bool
 has_another_run (MspRun *run)
 {
-  for (uint32_t i = 0; i < run->host->profile_count (run); i++)
-    if (run->host->profile (run, i)->role != MSP_ROLE_TARGET)
-      return true;
-  return false;
+  return run->host->profile (run, run->host->profile_count (run) - 1)->role != MSP_ROLE_TARGET;
 }
 
 /* One text for each class, since a recorder tells keys apart by their address. */

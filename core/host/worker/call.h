@@ -2,9 +2,9 @@
  * A new function of MspHost goes into the part that it belongs to, or into a new one. */
 #pragma once
 
-#include "core/host/spill.h"
 #include "core/base/catalogue.h"
 #include "core/host/results.h"
+#include "core/host/spill.h"
 #include "core/sql/sql.h"
 
 /* What stays the same for all calls of a worker. */

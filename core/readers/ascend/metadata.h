@@ -7,4 +7,4 @@
 /* Takes in one top-level entry of profiler_metadata.json: `ENV_VARIABLES`, `distributed_args`,
  * `parallel_group_info`, or one that the user added. */
 void msp_ascend_add_metadata (MspFragment *fragment, const char *key, MspJson *json,
- const MspJsonNode *node);
+                              const MspJsonNode *node);
