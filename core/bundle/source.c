@@ -85,6 +85,7 @@ msp_walk_offer (MspWalk *self, MspSource *source)
 {
   g_mutex_lock (&self->lock);
   g_queue_push_tail (&self->sources, g_atomic_rc_box_acquire (source));
+  source->offer = self->sources.tail;
   g_cond_broadcast (&self->has_changed);
   g_mutex_unlock (&self->lock);
 }
@@ -93,8 +94,11 @@ void
 msp_walk_withdraw (MspWalk *self, MspSource *source)
 {
   g_mutex_lock (&self->lock);
-  if (g_queue_remove (&self->sources, source))
-    msp_source_unref (source);
+  if (source->offer != NULL)
+    {
+      g_queue_delete_link (&self->sources, g_steal_pointer (&source->offer));
+      msp_source_unref (source);
+    }
   g_mutex_unlock (&self->lock);
 }
 

@@ -63,6 +63,7 @@ struct MspSource {
   GHashTable *passed_over; /* the members of the listing that are not to be read */
   gboolean is_announced;
   gint next_claim;
+  GList *offer; /* its place among the walk's sources, or NULL */
   void (*read) (MspSource *self, MspWalk *walk);
 };
 

@@ -44,8 +44,8 @@ msp_damage_settle (MspReading *reading, MspDiagnostics *all)
     }
 }
 
-gboolean
-msp_input_holds (const char *input, const char *path)
+static gboolean
+input_holds (const char *input, const char *path)
 {
   g_autofree char *prefix = msp_bundle_display_path (input);
 
@@ -57,7 +57,7 @@ static gboolean
 is_among (const char *const *inputs, const char *path)
 {
   for (; path != NULL && *inputs != NULL; inputs++)
-    if (msp_input_holds (*inputs, path))
+    if (input_holds (*inputs, path))
       return TRUE;
   return FALSE;
 }

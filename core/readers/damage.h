@@ -11,6 +11,3 @@ void msp_damage_settle (MspReading *reading, MspDiagnostics *all);
  * why nothing could be loaded. FALSE if there is none. */
 gboolean msp_damage_explain (MspDiagnostics *diagnostics, const char *const *inputs,
                              const char *codes, GError **error);
-
-/* Whether @path is @input or lies inside it. */
-gboolean msp_input_holds (const char *input, const char *path);

@@ -24,7 +24,7 @@ typedef enum {
 } Yield;
 
 typedef struct {
-  const char *const *inputs;
+  GHashTable *inputs_by_path; /* to a GArray of their positions */
   const MspLoadOptions *options;
   MspModel *model;
   MspDiagnostics *diagnostics;
@@ -159,11 +159,41 @@ announce_files (const GPtrArray *paths, gpointer data)
 static void
 note_yield (Intake *self, const char *path, Yield yield)
 {
+  g_autofree char *holder = g_strdup (path);
+
   g_mutex_lock (&self->lock);
-  for (gsize i = 0; self->inputs[i] != NULL; i++)
-    if ((self->yields[i] & yield) == 0 && msp_input_holds (self->inputs[i], path))
-      self->yields[i] |= yield;
+  for (char *end = strchr (holder, '\0'); end != NULL; end = strrchr (holder, '/'))
+    {
+      *end = '\0';
+
+      const GArray *inputs = g_hash_table_lookup (self->inputs_by_path, holder);
+
+      for (guint i = 0; inputs != NULL && i < inputs->len; i++)
+        self->yields[g_array_index (inputs, guint, i)] |= yield;
+    }
   g_mutex_unlock (&self->lock);
+}
+
+/* A shell's `*` makes an input of each rank. One path may be given more than once. */
+static GHashTable *
+index_inputs (const char *const *inputs)
+{
+  GHashTable *by_path =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+
+  for (guint i = 0; inputs[i] != NULL; i++)
+    {
+      g_autofree char *path = msp_bundle_display_path (inputs[i]);
+      GArray *positions = g_hash_table_lookup (by_path, path);
+
+      if (positions == NULL)
+        {
+          positions = g_array_new (FALSE, FALSE, sizeof (guint));
+          g_hash_table_insert (by_path, g_steal_pointer (&path), positions);
+        }
+      g_array_append_val (positions, i);
+    }
+  return by_path;
 }
 
 static gboolean
@@ -362,15 +392,10 @@ msp_harvest_read (MspHarvest *self, const char *const *inputs, const MspLoadOpti
   g_autoptr (MspSavedInputs) saved_inputs = msp_saved_inputs_new (options, model);
   MspBundleOptions bundle_options = { options->jobs, options->limits, diagnostics,
                                       options->passphrase, options->passphrase_data };
-  Intake intake = { inputs,
-                    options,
-                    model,
-                    diagnostics,
-                    folders,
-                    self->census,
-                    extra_files,
-                    saved_inputs,
-                    .sightings = self->sightings,
+  g_autoptr (GHashTable) inputs_by_path = index_inputs (inputs);
+  Intake intake = { inputs_by_path,        options,      model,
+                    diagnostics,           folders,      self->census,
+                    extra_files,           saved_inputs, .sightings = self->sightings,
                     .yields = self->yields };
 
   if (share != NULL)

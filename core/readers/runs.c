@@ -179,14 +179,20 @@ join_tied (GPtrArray *runs, Tie tie)
 {
   gsize count = 0;
   g_autofree Run **pending = (Run **)g_ptr_array_steal (runs, &count);
+  guint n_over = 0;
 
   for (gsize next = 0; next < count; next++)
     {
       Run *best = NULL;
       int best_fit = 1;
 
+      /* They come by time, so a run that was over for one is over for all that follow. */
+      while (tie == TIE_SIMULTANEOUS && n_over < runs->len
+             && !starts_within (pending[next], runs->pdata[n_over], 0))
+        n_over++;
+
       /* Of equal fits the latest, which is the nearest in time. */
-      for (guint i = 0; i < runs->len; i++)
+      for (guint i = n_over; i < runs->len; i++)
         {
           int this_fit = fit (runs->pdata[i], pending[next], tie);
 

@@ -41,7 +41,8 @@ struct MspRedactor {
   GHashTable *names;                       /* a user or host to its kind */
   gsize longest_name;
   GPtrArray *libraries;
-  GPtrArray *given_paths;
+  GHashTable *given_paths; /* as many as there are ranks, after a shell's `*` */
+  GArray *given_lengths;   /* gsize: the distinct lengths of those */
   GRegex *secret;
   GRegex *host_in_name;
   GRegex *user_in_path;
@@ -67,7 +68,8 @@ msp_redactor_new (void)
     self->numbers[kind] = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->libraries = g_ptr_array_new_with_free_func (g_free);
-  self->given_paths = g_ptr_array_new_with_free_func (g_free);
+  self->given_paths = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->given_lengths = g_array_new (FALSE, FALSE, sizeof (gsize));
   self->secret = compile ("(" URL ")|(" PATH ")|" ADDRESS);
   self->host_in_name = compile (HOST_IN_NAME);
   self->user_in_path = compile (USER_IN_PATH);
@@ -81,7 +83,8 @@ msp_redactor_free (MspRedactor *self)
     g_hash_table_unref (self->numbers[kind]);
   g_hash_table_unref (self->names);
   g_ptr_array_unref (self->libraries);
-  g_ptr_array_unref (self->given_paths);
+  g_hash_table_unref (self->given_paths);
+  g_array_unref (self->given_lengths);
   g_regex_unref (self->secret);
   g_regex_unref (self->host_in_name);
   g_regex_unref (self->user_in_path);
@@ -102,10 +105,18 @@ msp_redactor_add_path (MspRedactor *self, const char *path)
 
   char *valid = g_utf8_make_valid (path, -1);
 
-  for (gsize length = strlen (valid); length > 0 && valid[length - 1] == '/'; length--)
-    valid[length - 1] = '\0';
+  for (gsize end = strlen (valid); end > 0 && valid[end - 1] == '/'; end--)
+    valid[end - 1] = '\0';
   g_free (msp_redact_path (self, valid));
-  g_ptr_array_add (self->given_paths, valid);
+
+  gsize length = strlen (valid);
+  gboolean needs_length = strchr (valid, '/') != NULL;
+
+  g_hash_table_add (self->given_paths, valid);
+  for (guint i = 0; i < self->given_lengths->len; i++)
+    needs_length &= g_array_index (self->given_lengths, gsize, i) != length;
+  if (needs_length)
+    g_array_append_val (self->given_lengths, length);
 }
 
 static guint
@@ -319,29 +330,39 @@ append_text (MspRedactor *self, GString *out, const char *text, gsize length)
     append_words (self, out, text + done, length - (gsize)done);
 }
 
+/* How far a path of the user's goes on from the start of @text; 0 if none starts there. */
+static gsize
+reach_of_given_path (const MspRedactor *self, const char *text)
+{
+  gsize reach = 0;
+
+  for (guint i = 0; i < self->given_lengths->len; i++)
+    {
+      gsize length = g_array_index (self->given_lengths, gsize, i);
+
+      if (strnlen (text, length) < length || memchr (text, '/', length) == NULL)
+        continue;
+
+      g_autofree char *start = g_strndup (text, length);
+
+      if (g_hash_table_contains (self->given_paths, start))
+        reach = MAX (reach, length + strcspn (text + length, " :;,'\"\n"));
+    }
+  return reach;
+}
+
 /* The first path of the user's in @text, and the length up to which it goes on; or NULL. */
 static const char *
 find_given_path (const MspRedactor *self, const char *text, gsize *length)
 {
-  const char *first = NULL;
-
-  for (guint i = 0; i < self->given_paths->len; i++)
+  for (const char *word = text; *word != '\0'; word += *word != '\0')
     {
-      const char *path = self->given_paths->pdata[i];
-      const char *found = strchr (path, '/') != NULL ? strstr (text, path) : NULL;
-
-      if (found == NULL || (found > text && strchr (" '\"=", found[-1]) == NULL))
-        continue;
-
-      gsize reach = strlen (path) + strcspn (found + strlen (path), " :;,'\"\n");
-
-      if (first == NULL || found < first || (found == first && reach > *length))
-        {
-          first = found;
-          *length = reach;
-        }
+      *length = reach_of_given_path (self, word);
+      if (*length > 0)
+        return word;
+      word += strcspn (word, " '\"=");
     }
-  return first;
+  return NULL;
 }
 
 char *
