@@ -3,11 +3,15 @@
 #include "core/sql/value-index.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Guesses of the share of a profile's rows that a comparison keeps. */
 #define SHARE_OF_ONE_BOUND 0.25
 #define SHARE_OF_COMMON_VALUE 0.1
 #define ROWS_OF_RARE_VALUE 4.0
+
+/* Looking through an enumeration's bytes is far cheaper than indexing them. */
+#define LABEL_SCANS_BEFORE_INDEX 64
 
 /* A plan is a text with two letters for each comparison: the column and the operator. */
 #define FIRST_COLUMN_LETTER '0'
@@ -158,6 +162,19 @@ narrow_range (MspSqlRange *self, gint64 least, gint64 most)
 }
 
 static void
+match_label (MspFilter *self, const MspSqlTable *table, guint column, const char *text)
+{
+  for (guint i = 0; table->labels[column][i] != NULL; i++)
+    if (g_str_equal (table->labels[column][i], text))
+      {
+        self->label_column = column;
+        self->label = (guint8)(i + 1);
+        return;
+      }
+  self->profiles.end = self->profiles.first;
+}
+
+static void
 add_match (MspFilter *self, MspSqlTable *table, guint column, sqlite3_value *value)
 {
   MspType type = msp_sql_column (table->id, column)->type;
@@ -176,6 +193,13 @@ add_match (MspFilter *self, MspSqlTable *table, guint column, sqlite3_value *val
   if (type == MSP_TYPE_ROW)
     narrow_range (&self->profiles, cell.as.integer / MSP_IDS_PER_PROFILE,
                   cell.as.integer / MSP_IDS_PER_PROFILE);
+
+  if (type == MSP_TYPE_ENUM && table->label_scan_count < LABEL_SCANS_BEFORE_INDEX)
+    {
+      table->label_scan_count++;
+      match_label (self, table, column, cell.as.text);
+      return;
+    }
 
   /* An index pays only when a column is searched again. */
   if ((table->compared & bit) && self->n_matches < MSP_FILTER_MAX_MATCHES)
@@ -295,6 +319,26 @@ pick_rarest_match (const MspFilter *self, const MspSqlTable *table, guint profil
   return best;
 }
 
+void
+msp_candidates_skip (MspCandidates *self)
+{
+  MspSqlRange *positions = &self->positions;
+
+  if (self->labels == NULL || positions->first >= positions->end)
+    return;
+  if (self->list != NULL)
+    {
+      while (positions->first < positions->end
+             && self->labels[self->list[positions->first]] != self->label)
+        positions->first++;
+      return;
+    }
+
+  const guint8 *found =
+      memchr (self->labels + positions->first, self->label, positions->end - positions->first);
+  positions->first = found != NULL ? (guint)(found - self->labels) : positions->end;
+}
+
 MspCandidates
 msp_filter_apply (const MspFilter *self, const MspSqlTable *table, guint profile)
 {
@@ -316,5 +360,13 @@ msp_filter_apply (const MspFilter *self, const MspSqlTable *table, guint profile
         rows.first = find_later_row (starts_ns, rows, self->start_ns.least - 1);
       rows.end = find_later_row (starts_ns, rows, self->start_ns.most);
     }
-  return pick_rarest_match (self, table, profile, rows);
+
+  MspCandidates candidates = pick_rarest_match (self, table, profile, rows);
+  if (self->label_column != 0 && candidates.positions.first < candidates.positions.end)
+    {
+      candidates.labels = msp_sql_table_values (table, profile, self->label_column).values;
+      candidates.label = self->label;
+      msp_candidates_skip (&candidates);
+    }
+  return candidates;
 }

@@ -22,13 +22,20 @@ typedef struct {
     guint32 hash;
   } matches[MSP_FILTER_MAX_MATCHES];
   guint n_matches;
+  guint label_column; /* 0, or an enumeration that must have @label */
+  guint8 label;
 } MspFilter;
 
 /* The rows at @positions of @list, or if that is NULL the rows @positions themselves. */
 typedef struct {
   const guint32 *list;
   MspSqlRange positions;
+  const guint8 *labels; /* NULL, or a column in which only the rows with @label count */
+  guint8 label;
 } MspCandidates;
+
+/* Moves on to a row that counts, unless the first is one. */
+void msp_candidates_skip (MspCandidates *self);
 
 /* Does the work of xBestIndex. */
 int msp_filter_plan (const MspSqlTable *table, sqlite3_index_info *info);

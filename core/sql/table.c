@@ -172,7 +172,9 @@ cursor_next (sqlite3_vtab_cursor *cursor)
 {
   Cursor *self = (Cursor *)cursor;
 
-  if (++self->candidates.positions.first < self->candidates.positions.end)
+  self->candidates.positions.first++;
+  msp_candidates_skip (&self->candidates);
+  if (self->candidates.positions.first < self->candidates.positions.end)
     return SQLITE_OK;
   self->filter.profiles.first++;
   find_profile_with_rows (self);

@@ -36,6 +36,7 @@ typedef struct {
   int start_column; /* the position of `start_ns` in SQL, or -1 */
   GStrv *labels;    /* by position in SQL; NULL unless the column is an ENUM of the model */
   guint64 compared; /* bits by position in SQL: a scan has looked for a value in that column */
+  guint label_scan_count;
 } MspSqlTable;
 
 /* A column of one profile, ready to be read. */
