@@ -66,19 +66,40 @@ compare_longer_first (gconstpointer left, gconstpointer right, gpointer data)
   return (a[1] < b[1]) - (a[1] > b[1]);
 }
 
-static gboolean
-is_sorted (Starts *starts, gint32 count)
+typedef struct {
+  Starts *starts;
+  gint has_disorder;
+} Check;
+
+static void
+check_order (gsize first, gsize end, gpointer check)
 {
-  for (gint32 row = 1; row < count; row++)
+  Check *self = check;
+  Starts *starts = self->starts;
+
+  if (g_atomic_int_get (&self->has_disorder))
+    return;
+  for (gint32 row = MAX ((gint32)first, 1); row < (gint32)end; row++)
     {
       SortKey pair[] = { { .row = row - 1 }, { .row = row } };
 
       if (start_at (starts, row - 1) > start_at (starts, row)
           || (start_at (starts, row - 1) == start_at (starts, row)
               && compare_longer_first (&pair[0], &pair[1], starts) > 0))
-        return FALSE;
+        {
+          g_atomic_int_set (&self->has_disorder, TRUE);
+          return;
+        }
     }
-  return TRUE;
+}
+
+static gboolean
+is_sorted (Starts *starts, gint32 count)
+{
+  Check check = { starts };
+
+  msp_share_range ((gsize)count, MSP_SHARED_ROWS, check_order, &check);
+  return !check.has_disorder;
 }
 
 /* Keys that are being sorted, and as much room beside them. */

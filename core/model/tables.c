@@ -54,34 +54,6 @@ msp_table_find_column (MspTableId table, const char *name)
   return -1;
 }
 
-gsize
-msp_type_size (MspType type)
-{
-  if (type == MSP_TYPE_ENUM)
-    return sizeof (guint8);
-  return type == MSP_TYPE_I64 || type == MSP_TYPE_F64 ? sizeof (gint64) : sizeof (gint32);
-}
-
-gboolean
-msp_value_is_null (MspType type, const void *value)
-{
-  switch (type)
-    {
-    case MSP_TYPE_I32:
-      return *(const gint32 *)value == MSP_NULL_I32;
-    case MSP_TYPE_I64:
-      return *(const gint64 *)value == MSP_NULL_I64;
-    case MSP_TYPE_F64:
-      return isnan (*(const double *)value);
-    case MSP_TYPE_TEXT:
-      return *(const MspTextId *)value == MSP_NULL_TEXT;
-    case MSP_TYPE_ROW:
-      return *(const gint32 *)value == MSP_NO_ROW;
-    default:
-      return *(const guint8 *)value == 0;
-    }
-}
-
 void
 msp_value_set_null (MspType type, void *value)
 {

@@ -12,7 +12,7 @@
 #include <pthread.h>
 
 /* Large against the cost of waking a thread, and small enough to stay in the cache. */
-#define CHUNK_BYTES ((gsize)256 << 10)
+#define CHUNK_BYTES ((gsize)512 << 10)
 
 enum {
   MAX_HELPERS = 3, /* reading and handing over are serial, and more would only wait */
