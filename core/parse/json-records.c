@@ -1,5 +1,6 @@
-/* Threads work in a relay. Each cuts a chunk off the input, scans it while the others scan theirs,
- * and waits for its turn to hand the records over.
+/* Threads work in a relay. Each cuts a chunk off the input and scans it while the others scan
+ * theirs. Whichever finds the oldest chunk scanned hands its records over, so none waits for
+ * another.
  *
  * A cut is only a guess at the end of a record. It is proved when the chunk before it, whose own
  * start has been proved, parses strictly and ends there. At the first byte that is in any doubt the
@@ -11,14 +12,25 @@
 
 #include <pthread.h>
 
-/* Large against the cost of waking a thread, and small enough to stay in the cache. */
-#define CHUNK_BYTES ((gsize)512 << 10)
+/* Large against the cost of a lock, and small enough to stay in the cache. */
+#define CHUNK_BYTES ((gsize)256 << 10)
 
 enum {
   MAX_HELPERS = 3, /* reading and handing over are serial, and more would only wait */
+  MAX_CHUNKS = MAX_HELPERS + 3,
   MAX_PAUSE_CHUNKS = 256,
-  WORTHWHILE_CHUNKS = 8,
+  WORTHWHILE_CHUNKS = 2 * MAX_CHUNKS,
 };
+
+typedef struct {
+  guint64 number;
+  char *start;      /* right after a record */
+  MspWindow window; /* its unread part is what could not be scanned */
+  MspJsonParser parser;
+  guint record_count;
+  GArray *records; /* MspSlice */
+  GArray *digests;
+} Chunk;
 
 /* The locks are POSIX's because ThreadSanitizer cannot see GLib's. */
 typedef struct {
@@ -32,21 +44,17 @@ typedef struct {
   guint64 chunk_count;
   gboolean is_input_spent;
 
-  pthread_mutex_t turn_lock;
-  pthread_cond_t has_turned;
-  guint64 turn; /* the chunk whose thread may use the scanner's texts, and these */
+  pthread_mutex_t lock; /* for these */
+  pthread_cond_t has_idle_chunk;
+  Chunk *idle[MAX_CHUNKS]; /* the last is the likeliest to be in the cache */
+  guint idle_count;
+  Chunk *scanned[MAX_CHUNKS]; /* by number */
+  guint64 turn;               /* the number of the chunk to hand over next */
+
+  /* These and the scanner's texts are for the thread that took the chunk whose turn it is. */
   guint64 record_count;
   GString *unproved;
 } Relay;
-
-typedef struct {
-  guint64 number;
-  char *start;      /* right after a record */
-  MspWindow window; /* its unread part is what could not be scanned */
-  MspJsonParser parser;
-  GArray *records; /* MspSlice */
-  GArray *digests;
-} Chunk;
 
 static gsize
 chunk_bytes_of (const MspJsonRecordReader *reader)
@@ -126,7 +134,7 @@ scan_record (const MspJson *json, Chunk *chunk, gsize first_node, MspSlice *reco
 
 /* FALSE if the nodes have outgrown their place, which leaves the digests pointing nowhere. */
 static gboolean
-scan_chunk (const Relay *self, Chunk *chunk, guint *record_count)
+scan_chunk (const Relay *self, Chunk *chunk)
 {
   const MspJsonRecordReader *reader = self->reader;
   gsize node_capacity = chunk->parser.node_capacity;
@@ -147,15 +155,16 @@ scan_chunk (const Relay *self, Chunk *chunk, guint *record_count)
       reader->digest (node, chunk->digests->data + count * reader->digest_bytes);
       node_count += node->node_count;
     }
-  *record_count = count;
+  chunk->record_count = count;
   return chunk->parser.node_capacity == node_capacity;
 }
 
 static void
-hand_over (Relay *self, Chunk *chunk, guint record_count)
+hand_over (Relay *self, const Chunk *chunk)
 {
   const MspJsonRecordReader *reader = self->reader;
   const char *rest = chunk->window.next;
+  guint record_count = chunk->record_count;
 
   if (g_atomic_int_get (&self->has_stopped))
     {
@@ -175,45 +184,71 @@ hand_over (Relay *self, Chunk *chunk, guint record_count)
 }
 
 static void
-await_turn (Relay *self, const Chunk *chunk)
+make_idle (Relay *self, Chunk *chunk)
 {
-  pthread_mutex_lock (&self->turn_lock);
-  while (self->turn != chunk->number)
-    pthread_cond_wait (&self->has_turned, &self->turn_lock);
-  pthread_mutex_unlock (&self->turn_lock);
+  self->idle[self->idle_count++] = chunk;
+  pthread_cond_broadcast (&self->has_idle_chunk);
 }
 
+/* Called with the lock, which it lets go while it works. */
 static void
-end_turn (Relay *self)
+hand_over_scanned (Relay *self)
 {
-  pthread_mutex_lock (&self->turn_lock);
-  self->turn++;
-  pthread_mutex_unlock (&self->turn_lock);
-  pthread_cond_broadcast (&self->has_turned);
+  for (Chunk *chunk; (chunk = g_steal_pointer (&self->scanned[self->turn % MAX_CHUNKS])) != NULL;)
+    {
+      pthread_mutex_unlock (&self->lock);
+      hand_over (self, chunk);
+      pthread_mutex_lock (&self->lock);
+      self->turn++;
+      make_idle (self, chunk);
+    }
 }
 
 /* @helpers is NULL for a helper, which leaves when its core is wanted back. */
 static void
 run_legs (Relay *self, MspHelpers *helpers)
 {
-  g_autoptr (GArray) records = g_array_new (FALSE, FALSE, sizeof (MspSlice));
-  g_autoptr (GArray) digests = g_array_new (FALSE, FALSE, (guint)self->reader->digest_bytes);
-  Chunk chunk = { .parser.max_nodes = G_MAXINT32, .records = records, .digests = digests };
+  gboolean is_cut = TRUE;
 
-  while ((helpers != NULL || msp_cores_count_spare () >= 0) && cut_chunk (self, &chunk))
+  pthread_mutex_lock (&self->lock);
+  while (is_cut && (helpers != NULL || msp_cores_count_spare () >= 0))
     {
-      guint record_count;
+      while (self->idle_count == 0)
+        pthread_cond_wait (&self->has_idle_chunk, &self->lock);
 
-      if (helpers != NULL)
+      Chunk *chunk = self->idle[--self->idle_count];
+      pthread_mutex_unlock (&self->lock);
+      is_cut = cut_chunk (self, chunk);
+      if (is_cut && helpers != NULL)
         msp_helpers_recruit (helpers, MAX_HELPERS);
-      while (!scan_chunk (self, &chunk, &record_count))
-        chunk.window.next = chunk.start;
-      await_turn (self, &chunk);
-      hand_over (self, &chunk, record_count);
-      end_turn (self);
+      while (is_cut && !scan_chunk (self, chunk))
+        chunk->window.next = chunk->start;
+
+      pthread_mutex_lock (&self->lock);
+      if (is_cut)
+        self->scanned[chunk->number % MAX_CHUNKS] = chunk;
+      else
+        make_idle (self, chunk);
+      hand_over_scanned (self);
     }
-  msp_window_clear (&chunk.window);
-  g_free (chunk.parser.nodes);
+  pthread_mutex_unlock (&self->lock);
+}
+
+static Chunk
+chunk_new (const MspJsonRecordReader *reader)
+{
+  return (Chunk){ .parser.max_nodes = G_MAXINT32,
+                  .records = g_array_new (FALSE, FALSE, sizeof (MspSlice)),
+                  .digests = g_array_new (FALSE, FALSE, (guint)reader->digest_bytes) };
+}
+
+static void
+chunk_clear (Chunk *self)
+{
+  msp_window_clear (&self->window);
+  g_free (self->parser.nodes);
+  g_array_unref (self->records);
+  g_array_unref (self->digests);
 }
 
 static void
@@ -233,17 +268,25 @@ run_relay (MspJson *json, const MspJsonRecordReader *reader, gpointer data, guin
     .data = data,
     .chunk_bytes = chunk_bytes_of (reader),
     .input_lock = PTHREAD_MUTEX_INITIALIZER,
-    .turn_lock = PTHREAD_MUTEX_INITIALIZER,
-    .has_turned = PTHREAD_COND_INITIALIZER,
+    .lock = PTHREAD_MUTEX_INITIALIZER,
+    .has_idle_chunk = PTHREAD_COND_INITIALIZER,
     .unproved = unproved,
   };
   MspHelpers helpers = { help_with_relay, &self };
+  Chunk chunks[MAX_CHUNKS];
 
+  for (gsize i = 0; i < MAX_CHUNKS; i++)
+    {
+      chunks[i] = chunk_new (reader);
+      make_idle (&self, &chunks[i]);
+    }
   run_legs (&self, &helpers);
   msp_helpers_join (&helpers);
+  for (gsize i = 0; i < MAX_CHUNKS; i++)
+    chunk_clear (&chunks[i]);
   pthread_mutex_destroy (&self.input_lock);
-  pthread_mutex_destroy (&self.turn_lock);
-  pthread_cond_destroy (&self.has_turned);
+  pthread_mutex_destroy (&self.lock);
+  pthread_cond_destroy (&self.has_idle_chunk);
 
   msp_window_put_back (&json->window, unproved->str, unproved->len);
   *record_count += self.record_count;
