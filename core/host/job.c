@@ -20,6 +20,8 @@ struct MspJob {
   const MspModel *model;
   const MspRunOptions *options;
   GPtrArray *dependencies; /* MspJob */
+  MspSpill *spill;
+  guint n_readers; /* itself and its dependents, until each is done */
   Stage stage;
   guint n_profiles;
   guint next_profile;
@@ -44,17 +46,20 @@ count_visible_profiles (const MspAnalyzerInfo *analyzer, const MspModel *model)
 
 MspJob *
 msp_job_new (const MspSelected *selected, const GPtrArray *earlier_jobs, const MspModel *model,
-             const MspRunOptions *options)
+             const MspRunOptions *options, MspSpill *spill)
 {
   MspJob *self = g_new (MspJob, 1);
 
-  *self = (MspJob){ selected, selected->analyzer, model, options, g_ptr_array_new () };
+  *self = (MspJob){ selected, selected->analyzer, model, options, g_ptr_array_new (), spill, 1 };
   for (guint i = 0; i < earlier_jobs->len && !msp_run_is_recording (options); i++)
     {
       MspJob *other = earlier_jobs->pdata[i];
 
       if (g_ptr_array_find (selected->dependencies, other->selected, NULL))
-        g_ptr_array_add (self->dependencies, other);
+        {
+          g_ptr_array_add (self->dependencies, other);
+          other->n_readers++;
+        }
     }
   self->n_profiles = count_visible_profiles (self->analyzer, model);
   self->calls = g_new0 (MspOutcome *, self->n_profiles + 1);
@@ -126,12 +131,22 @@ slot_of (const MspJob *self, guint32 call)
 }
 
 static void
+stop_reading (MspJob *job)
+{
+  if (--job->n_readers == 0)
+    drop_calls (job);
+}
+
+static void
 end_job (MspJob *self, MspOutcomeStatus status, const char *id, const MspField *fields,
          guint32 n_fields)
 {
   msp_outcome_end (self->outcome, status, id, fields, n_fields);
   if (status != MSP_OUTCOME_OK)
     drop_calls (self);
+  stop_reading (self);
+  for (guint i = 0; i < self->dependencies->len; i++)
+    stop_reading (self->dependencies->pdata[i]);
   self->stage = STAGE_DONE;
 }
 
@@ -149,7 +164,7 @@ end_with_results (MspJob *self)
   MspReason reason = { 0 };
 
   msp_merge_items (self->outcome, self->calls, self->n_profiles + 1);
-  if (!msp_merge_tables (self->outcome, self->calls, self->n_profiles + 1, &error))
+  if (!msp_merge_tables (self->outcome, self->calls, self->n_profiles + 1, self->spill, &error))
     msp_reason_set_fault (&reason, MSP_FAULT_MISUSE (error->message), "map");
   end_job (self, error == NULL ? MSP_OUTCOME_OK : MSP_OUTCOME_FAILED, reason.id, reason.fields,
            reason.n_fields);

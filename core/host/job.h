@@ -5,12 +5,13 @@
 #include "core/host/budget.h"
 #include "core/host/pool.h"
 #include "core/host/selection.h"
+#include "core/host/spill.h"
 
 typedef struct MspJob MspJob;
 
 /* @earlier_jobs holds those of its dependencies. It borrows all of its arguments. */
 MspJob *msp_job_new (const MspSelected *selected, const GPtrArray *earlier_jobs,
-                     const MspModel *model, const MspRunOptions *options);
+                     const MspModel *model, const MspRunOptions *options, MspSpill *spill);
 void msp_job_free (MspJob *self);
 
 const MspAnalyzerInfo *msp_job_analyzer (const MspJob *self);

@@ -52,14 +52,29 @@ group_report_tables (MspOutcome *const *calls, guint n_calls)
   return groups;
 }
 
+static MspResultTable *
+join_parts (const GPtrArray *parts, MspSpill *spill, GError **error)
+{
+  g_autoptr (MspResultTable) joined = msp_result_tables_join (parts, error);
+
+  if (joined == NULL || parts->len == 1)
+    return g_steal_pointer (&joined);
+
+  g_autoptr (GVariant) kept = msp_spill_keep (spill, msp_result_table_message (joined));
+
+  return kept == msp_result_table_message (joined) ? g_steal_pointer (&joined)
+                                                   : msp_result_table_new (kept, error);
+}
+
 gboolean
-msp_merge_tables (MspOutcome *outcome, MspOutcome *const *calls, guint n_calls, GError **error)
+msp_merge_tables (MspOutcome *outcome, MspOutcome *const *calls, guint n_calls, MspSpill *spill,
+                  GError **error)
 {
   g_autoptr (GPtrArray) groups = group_report_tables (calls, n_calls);
 
   for (guint i = 0; i < groups->len; i++)
     {
-      MspResultTable *table = msp_result_tables_join (groups->pdata[i], error);
+      MspResultTable *table = join_parts (groups->pdata[i], spill, error);
 
       if (table == NULL)
         return FALSE;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/host/results.h"
+#include "core/host/spill.h"
 
 /* Moves findings, notes and exports. */
 void msp_merge_items (MspOutcome *outcome, MspOutcome *const *calls, guint n_calls);
@@ -9,4 +10,4 @@ void msp_merge_items (MspOutcome *outcome, MspOutcome *const *calls, guint n_cal
 /* Joins the report tables of each name, and moves the charts that draw them. The calls keep their
  * tables, for dependent analyzers. */
 gboolean msp_merge_tables (MspOutcome *outcome, MspOutcome *const *calls, guint n_calls,
-                           GError **error);
+                           MspSpill *spill, GError **error);

@@ -350,7 +350,7 @@ msp_selection_run (const MspSelection *self, const MspModel *model, const MspRun
   Scheduler scheduler = { model, options, jobs, assignments, pool, spill };
 
   for (guint i = 0; i < self->items->len; i++)
-    g_ptr_array_add (jobs, msp_job_new (self->items->pdata[i], jobs, model, options));
+    g_ptr_array_add (jobs, msp_job_new (self->items->pdata[i], jobs, model, options, spill));
   describe_for_workers (&scheduler);
   run_jobs (&scheduler);
   for (guint i = 0; i < jobs->len; i++)

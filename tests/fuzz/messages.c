@@ -89,11 +89,13 @@ fuzz_messages (MspSlice input)
   MspChannel channel = channel_holding ((MspSlice){ line_end + 1, input.length - name_bytes - 1 });
   g_autoptr (GPtrArray) calls = g_ptr_array_new_with_free_func ((GDestroyNotify)msp_outcome_free);
   g_autoptr (MspOutcome) outcome = msp_outcome_new (name, "1");
+  g_autoptr (MspSpill) spill = msp_spill_new (G_MAXUINT64);
 
   for (MspOutcome *call; (call = receive_call (&channel, name, (gint32)calls->len)) != NULL;)
     g_ptr_array_add (calls, call);
   msp_channel_clear (&channel);
   msp_merge_items (outcome, (MspOutcome **)calls->pdata, calls->len);
-  if (calls->len > 0 && msp_merge_tables (outcome, (MspOutcome **)calls->pdata, calls->len, NULL))
+  if (calls->len > 0
+      && msp_merge_tables (outcome, (MspOutcome **)calls->pdata, calls->len, spill, NULL))
     write_report (outcome);
 }
