@@ -190,6 +190,20 @@ test_no_marks (void)
 }
 
 static void
+test_no_kernels (void)
+{
+  MspFakeJob job = small_job ();
+  g_autoptr (GPtrArray) texts = run_job (&job, 8);
+  g_auto (Rig) rig = { 0 };
+
+  rig_open (&rig, write_files (texts), FALSE, 3000, 2000);
+  rig.job->options.kinds &= ~(1u << MSP_RECORD_KERNEL);
+  finish (&rig);
+  g_assert_cmpint (sums_of (&rig, 0)->step_count, ==, 8);
+  g_assert_cmpint (rig.idle_ns, ==, 0);
+}
+
+static void
 test_instant_marks (void)
 {
   MspFakeJob job = small_job ();
@@ -514,6 +528,7 @@ add_window_tests (void)
   g_test_add_data_func ("/windows/steps-across-edges", GINT_TO_POINTER (4000), test_edges);
   g_test_add_data_func ("/windows/steps-longer-than-windows", GINT_TO_POINTER (400), test_edges);
   g_test_add_func ("/windows/work-is-cut-without-marks", test_no_marks);
+  g_test_add_func ("/windows/no-kernels-is-not-idle", test_no_kernels);
   g_test_add_func ("/windows/instant-marks", test_instant_marks);
   g_test_add_func ("/windows/partial-steps-are-left-out", test_partial_steps);
   g_test_add_func ("/windows/backlog-is-read-in-step", test_backlog);

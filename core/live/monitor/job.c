@@ -125,6 +125,22 @@ msp_followed_job_list (const MspFollowedJob *self)
 }
 
 gboolean
+msp_followed_job_lacks_communication (const MspFollowedJob *self)
+{
+  guint computing_count = 0;
+
+  for (guint i = 0; i < self->senders->len; i++)
+    {
+      const MspSender *sender = self->senders->pdata[i];
+
+      if (sender->record_counts[MSP_RECORD_COMMUNICATION] > 0)
+        return FALSE;
+      computing_count += sender->record_counts[MSP_RECORD_KERNEL] > 0;
+    }
+  return computing_count > 1;
+}
+
+gboolean
 msp_sender_add_device (MspSender *self, gint32 device)
 {
   MspLane *lanes = (MspLane *)(gpointer)self->lanes->data;

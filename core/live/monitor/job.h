@@ -107,3 +107,6 @@ gint64 msp_sender_record_count (const MspSender *self);
 
 /* In UTC, as `2026-01-31T12:00:00Z`, with a fraction if there is one. */
 char *msp_time_to_text (gint64 time_ns);
+
+/* Whether several ranks have sent kernels and none a collective, whose time then counts as idle. */
+gboolean msp_followed_job_lacks_communication (const MspFollowedJob *self);

@@ -6,6 +6,7 @@
 #include "core/report/fold.h"
 
 #include <math.h>
+#include <unistd.h>
 
 MspProfile
 msp_sender_profile (const MspSender *sender, guint lane)
@@ -20,6 +21,24 @@ msp_sender_profile (const MspSender *sender, guint lane)
   };
 }
 
+/* Where kernels are not collected, the time between collectives is unknown, not idle. So they stay
+ * collectives, but make no timeline of the device. */
+static void
+drop_timeline (MspDraft *draft)
+{
+  for (gint32 i = 0; i < draft->collectives.count; i++)
+    {
+      MspCollectiveRow *collective = &draft->collectives.rows[i];
+      const MspKernelRow *kernel = &draft->kernels.rows[collective->kernel];
+
+      collective->name = kernel->name;
+      collective->start_ns = kernel->start_ns;
+      collective->dur_ns = kernel->dur_ns;
+      collective->kernel = MSP_NO_ROW;
+    }
+  msp_draft_clear_table (draft, MSP_TABLE_KERNELS);
+}
+
 static void
 resolve (MspFollowedJob *job, const MspSender *sender, MspDraft *draft)
 {
@@ -28,6 +47,8 @@ resolve (MspFollowedJob *job, const MspSender *sender, MspDraft *draft)
   if (sender->groups != NULL)
     msp_monitor_add_groups (&(MspFragment){ draft }, msp_slice (sender->groups),
                             &MSP_DEFAULT_LIMITS);
+  if (sender->record_counts[MSP_RECORD_KERNEL] == 0)
+    drop_timeline (draft);
   msp_reconcile_markers (draft);
   msp_draft_resolve (draft,
                      &(MspResolveContext){ msp_sender_profile_rank (sender), sender->name, own });
@@ -117,24 +138,49 @@ msp_window_profiles_add (MspWindowProfiles *self, MspSender *sender, guint lane,
   MspProfile target = msp_sender_profile (sender, lane);
 
   if (window->model == NULL)
-    {
-      window->model =
-          *self->next_model != NULL ? *self->next_model : msp_model_new (self->memory_budget_bytes);
-      *self->next_model = msp_model_new (self->memory_budget_bytes);
-    }
+    window->model = *self->next_model != NULL ? g_steal_pointer (self->next_model)
+                                              : msp_model_new (self->memory_budget_bytes);
   resolve (self->job, sender, draft);
   count_steps (self, sender, lane, draft);
   window->kinds |= kinds_in (draft);
   window->is_incomplete |= is_incomplete;
   g_array_append_val (window->ranks, sender->rank);
   target.damage_count = is_incomplete;
+  return msp_model_add (window->model, &target, draft, error) != NULL;
+}
 
-  g_autoptr (MspDraft) copy = msp_draft_copy (draft);
-  MspProfile baseline = target;
+static gboolean
+write_block (const MspBlockPlace *place, gpointer bytes, G_GNUC_UNUSED GError **error)
+{
+  const MspSlice *block = bytes;
 
-  baseline.role = MSP_ROLE_BASELINE;
-  return msp_model_add (window->model, &target, draft, error) != NULL
-         && msp_model_add (*self->next_model, &baseline, copy, error) != NULL;
+  for (gsize done = 0; done < block->length;)
+    {
+      gssize size = pwrite (place->file, block->data + done, block->length - done,
+                            (off_t)(place->offset + done));
+
+      if (size <= 0)
+        return FALSE;
+      done += (gsize)size;
+    }
+  return TRUE;
+}
+
+static gboolean
+copy_as_baseline (const MspModel *model, MspModel *next, GError **error)
+{
+  for (guint i = 0; i < msp_model_profile_count (model); i++)
+    {
+      const MspProfile *target = msp_model_profile (model, i);
+      MspProfile baseline = *target;
+      MspSlice block = { (const char *)msp_model_block (model, i), msp_model_block_size_bytes (target) };
+
+      baseline.role = MSP_ROLE_BASELINE;
+      if (target->role == MSP_ROLE_TARGET
+          && msp_model_add_written (next, &baseline, block.length, write_block, &block, error) == NULL)
+        return FALSE;
+    }
+  return TRUE;
 }
 
 gboolean
@@ -143,5 +189,9 @@ msp_window_profiles_finish (MspWindowProfiles *self, GError **error)
   msp_ids_normalize (self->window->ranks);
   if (self->sums.step_count > 0)
     self->window->step_ns = self->sums.step_ns / (double)self->sums.step_count;
-  return self->window->model == NULL || msp_model_freeze (self->window->model, error);
+  if (self->window->model == NULL)
+    return TRUE;
+  *self->next_model = msp_model_new (self->memory_budget_bytes);
+  return msp_model_freeze (self->window->model, error)
+         && copy_as_baseline (self->window->model, *self->next_model, error);
 }

@@ -1,4 +1,4 @@
-/* Seals a window's drafts twice: as its targets, and as the baseline of the next window. */
+/* Seals a window's drafts as its targets, and copies those as the baseline of the next window. */
 #pragma once
 
 #include "core/live/monitor/windows.h"

@@ -85,6 +85,14 @@ put_line (MspLiveView *self, const MspLiveWindow *window, const char *text)
 }
 
 static void
+put_warning (MspLiveView *self, const MspLiveWindow *window, const char *id)
+{
+  const char *text = msp_catalogue_lookup (self->catalogue, id);
+
+  put_line (self, window, text != NULL ? text : id);
+}
+
+static void
 put_new_failures (MspLiveView *self, const MspLiveWindow *window, const MspReport *report)
 {
   for (guint i = 0; i < report->plugins->len; i++)
@@ -114,8 +122,17 @@ msp_live_view_window (MspLiveView *self, const MspLiveWindow *window, const MspR
   say_losses (self, text, FALSE);
   if (!self->has_status)
     put_line (self, window, text->str);
-  if (report != NULL)
-    put_new_failures (self, window, report);
+  if (report == NULL)
+    return;
+  put_new_failures (self, window, report);
+  if (self->history->analysed_count > 1)
+    return;
+
+  /* These change what the findings mean, so they cannot wait for the end. */
+  if (window->step_count == 0)
+    put_warning (self, window, "diagnostic.monitor.no-steps");
+  if (msp_followed_job_lacks_communication (self->job))
+    put_warning (self, window, "diagnostic.monitor.no-communication");
 }
 
 static void
@@ -183,7 +200,10 @@ msp_live_view_erase_status (MspLiveView *self)
   /* If the terminal has been narrowed, it has wrapped them. */
   for (guint i = 0; lines[i + 1] != NULL; i++)
     row_count += MAX ((msp_text_width (lines[i]) + width - 1) / width, 1);
-  printf ("\r\033[%uA\033[J", row_count);
+  /* Row by row: tmux would take erasing all below the top row for a page to keep. */
+  fputs ("\r\033[K", stdout);
+  while (row_count-- > 0)
+    fputs ("\033[A\033[K", stdout);
   g_string_truncate (self->status, 0);
 }
 
