@@ -109,7 +109,7 @@ analyse (gpointer run)
                             .config = self->plan->config,
                             .catalogue = invocation->catalogue,
                             .is_verbose = invocation->options->is_verbose,
- .is_in_process = invocation->options->is_in_process };
+                            .is_in_process = invocation->options->is_in_process };
   GPtrArray *outcomes = msp_selection_run (self->plan->selection, self->window->model, &options);
 
   g_atomic_int_set (&self->is_analysed, TRUE);

@@ -76,13 +76,11 @@ test_steady_job (void)
 
   g_autoptr (GPtrArray) texts = run_job (&job, 100);
   const char *dir = write_files (texts);
+  const char *query = "SELECT count(*), sum(dur_ns), count(DISTINCT step) FROM kernels"
+                      " WHERE rank = 0 AND kind = 'compute'";
   g_autoptr (MspTestRun) run = msp_test_run ("monitor", dir, "--no-follow", "--window", "10", NULL);
   g_autoptr (MspTestRun) whole = msp_test_run_command (
-      (const char *[]){ msp_test_program (), "sql", dir, "-e",
-                        "SELECT count(*), sum(dur_ns), count(DISTINCT step) FROM kernels"
-                        " WHERE rank = 0 AND kind = 'compute'",
-                        NULL },
-      NULL);
+      (const char *[]){ msp_test_program (), "sql", dir, "-e", query, NULL }, NULL);
   g_autofree char *totals = g_strdup_printf (
       "%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT,
       integer_at (run, "totals", 0, "records"), integer_at (run, "totals", 0, "time_ns"),

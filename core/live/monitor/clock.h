@@ -4,6 +4,7 @@
 #include <glib.h>
 
 #define MSP_CLOCK_STARTS 16
+#define MSP_CLOCK_BATCH 256
 
 /* What all feeds share. */
 typedef struct {
@@ -29,7 +30,7 @@ static inline void
 msp_feed_clock_see (MspFeedClock *self, MspJobClock *job, gint64 start_ns)
 {
   self->starts_ns[self->start_count++ % MSP_CLOCK_STARTS] = start_ns;
-  if (self->start_count % (16 * MSP_CLOCK_STARTS) == 0)
+  if (self->start_count % MSP_CLOCK_BATCH == 0)
     msp_feed_clock_settle (self, job);
 }
 

@@ -173,11 +173,13 @@ copy_as_baseline (const MspModel *model, MspModel *next, GError **error)
     {
       const MspProfile *target = msp_model_profile (model, i);
       MspProfile baseline = *target;
-      MspSlice block = { (const char *)msp_model_block (model, i), msp_model_block_size_bytes (target) };
+      MspSlice block = { (const char *)msp_model_block (model, i),
+                         msp_model_block_size_bytes (target) };
 
       baseline.role = MSP_ROLE_BASELINE;
       if (target->role == MSP_ROLE_TARGET
-          && msp_model_add_written (next, &baseline, block.length, write_block, &block, error) == NULL)
+          && msp_model_add_written (next, &baseline, block.length, write_block, &block, error)
+                 == NULL)
         return FALSE;
     }
   return TRUE;
