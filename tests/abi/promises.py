@@ -13,6 +13,7 @@ from pathlib import Path
 # A plugin has its own copy of the helper library, so these are promised only to source code.
 LIBRARY_FOLDER = "/msprof/lib/"
 MAY_GROW = {"MSP_NEWEST_API_LEVEL", "MSP_CLASS_COUNT"}
+PRIVATE_MEMBERS = {"MspIndex": {"slots", "slot_count", "chunks", "room_bytes"}}
 # How the schema is spelt. What it says is compared instead.
 SCHEMA_MACRO = re.compile(r"MSP_\w+_COLUMNS|MSP_TABLES|MSP_VIEW\w*")
 
@@ -112,7 +113,8 @@ def assert_struct(name: str, body: str, is_abi: bool) -> list[str]:
     """Compares it with a twin that has the frozen members."""
     twin = f"struct frozen_{name}"
     lines = [f"{twin} {{{body}}};"]
-    members = list_members(body)
+    private = PRIVATE_MEMBERS.get(name, set())
+    members = [member for member in list_members(body) if member not in private]
     for member in members:
         now, then = f"(({name} *)0)->{member}", f"(({twin} *)0)->{member}"
         is_nested = re.search(rf"\}}\s*{member};", body)
@@ -248,6 +250,8 @@ def find_breaches(
         f"-DMSP_API_LEVEL={level}",
         f"-I{folder}",
     ]
+    if run_compiler([*compiler, "-E", "-P"], "__clang__").stdout.strip() == "1":
+        options.append("-ferror-limit=0")
     run = run_compiler([*compiler, *options], assertions(frozen, current))
     errors = [line for line in run.stderr.splitlines() if "error" in line] or [
         run.stderr

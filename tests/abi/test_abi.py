@@ -123,6 +123,7 @@ BREACHES = [
 ]
 
 ADDITIONS = [
+    ("lib/index.h", "size_t room_bytes;", "int other;"),
     ("schema.h", "X (I32, plane,", 'X (F64, newer, "", "") X (I32, plane,'),
     ("schema.h", '"instant,range', '"instant,range,newer'),
     ("schema.h", "MSP_MARKER_RANGE,", "MSP_MARKER_RANGE, MSP_MARKER_NEWER,"),

@@ -208,7 +208,9 @@ enum {
   X (TEXT, role, "", "Such as `tp`, `pp` or `dp_cp`") \
   X (TEXT, lane, "", "Name of its lane in the timeline") \
   X (I32, local_rank, "", "This profile's rank within the group") \
-  X (I32, member_count, "", "Ranks in the group, where recorded")
+  X (I32, member_count, "", "Ranks in the group, where recorded") \
+  X (I32, first_rank, "", "Null unless `group_members` is abridged: then local rank n is global rank `first_rank + n * rank_stride`") \
+  X (I32, rank_stride, "", "Null unless `group_members` is abridged")
 
 #define MSP_GROUP_MEMBERS_COLUMNS(X) \
   X (ROW, comm_group, "comm_groups", "The group") \
@@ -318,7 +320,7 @@ enum {
   T (PACKETS, packets, Packet, "Packet sizes of each transfer") \
   T (LINKS, links, Link, "The communication matrix") \
   T (COMM_GROUPS, comm_groups, CommGroup, "Communication groups") \
-  T (GROUP_MEMBERS, group_members, GroupMember, "Their ranks") \
+  T (GROUP_MEMBERS, group_members, GroupMember, "Their ranks. Over 256 evenly spaced ones are abridged to the first, the last, this rank and those it exchanges data with") \
   T (HOST_EVENTS, host_events, HostEvent, "Operators, Python frames, modules, queue events, runtime calls and GC") \
   T (MARKERS, markers, Marker, "mstx and NVTX marks and ranges") \
   T (ALLOCATIONS, allocations, Allocation, "Blocks of device memory") \

@@ -12,7 +12,7 @@ extern "C" {
 #define MSP_NOT_FOUND SIZE_MAX
 
 typedef struct {
-  const void *bytes;
+  const void *bytes; /* aligned to 8 bytes, and never moved */
   size_t size_bytes;
   uint64_t hash;
 } MspIndexKey;
@@ -20,8 +20,10 @@ typedef struct {
 /* Start from `{ 0 }`. */
 typedef struct {
   MSP_VEC (MspIndexKey) keys;
-  size_t *slots; /* private, as is the next */
+  uint64_t *slots; /* private, as are the rest */
   size_t slot_count;
+  MSP_VEC (char *) chunks;
+  size_t room_bytes;
 } MspIndex;
 
 /* The number of @key, which is the former count of keys if it is new. The key is copied and
