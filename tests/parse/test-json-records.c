@@ -53,7 +53,9 @@ static guint64
 assert_reads_alike (const Input *input, gsize chunk_bytes)
 {
   guint64 relayed_count = 0;
-  g_autofree char *expected = read_records (input, 0, NULL);
+  /* Only the reader of records is sure to meet a failure that lies after unread text. */
+  g_autofree char *expected =
+      read_records (input, input->failure != NULL ? input->bytes.length : 0, &relayed_count);
 
   msp_cores_lend (SPARE_CORES);
   g_autofree char *actual = read_records (input, chunk_bytes, &relayed_count);
@@ -91,11 +93,12 @@ damage (GRand *rand, GString *text)
     "\"", "\\", ",", "}", "{", "]", "[", "\n", "NaN", "]["
   };
   gssize at = g_rand_int_range (rand, 1, (gint32)text->len);
+  gssize lost_bytes = g_rand_boolean (rand) ? 1 : 30;
 
   if (g_rand_boolean (rand))
     g_string_insert (text, at, PICK (rand, insertions));
   else if (g_rand_boolean (rand))
-    g_string_erase (text, at, MIN (g_rand_boolean (rand) ? 1 : 30, (gssize)text->len - at));
+    g_string_erase (text, at, MIN (lost_bytes, (gssize)text->len - at));
   else
     text->str[at] = '\0';
 }
