@@ -155,10 +155,10 @@ def assert_no_tail_padding(name: str, body: str) -> str:
 
 def assertions(frozen: Headers, current: Headers) -> str:
     code = frozen.abi + frozen.library
-    lines = [
-        "#include <msprof/sdk.h>",
-        *re.findall(r"^typedef \w+ \w+;", code, re.MULTILINE),
-    ]
+    lines = ["#include <msprof/sdk.h>"]
+    for base, name in re.findall(r"^typedef (\w+) (\w+);", code, re.MULTILINE):
+        is_same = f"__builtin_types_compatible_p ({name}, {base})"
+        lines.append(require(is_same, f"{name} was retyped"))
     for part in (frozen.abi, frozen.library):
         for name, body in list_structs(part).items():
             lines += assert_struct(name, body, part is frozen.abi)

@@ -91,7 +91,7 @@ BREACHES = [
         "types.h",
         "typedef uint32_t MspTextId;",
         "typedef int32_t MspTextId;",
-        "MspTextId",
+        "MspTextId was retyped",
     ),
     ("types.h", "MSP_NO_ROW (-1)", "MSP_NO_ROW (-2)", "MSP_NO_ROW has another value"),
     (
