@@ -46,11 +46,11 @@ resolve_parts (gsize first, gsize end, gpointer resolving)
 {
   const Resolving *self = resolving;
 
-  for (gsize part = first; part < end; part++)
-    if (part == 0)
-      resolve_events (self->draft, self->context);
-    else
-      msp_draft_sort (self->draft, sample_tables[part - 1]);
+  if (first == 0)
+    resolve_events (self->draft, self->context);
+  for (gsize i = 0; i < G_N_ELEMENTS (sample_tables); i++)
+    if (first <= i + 1 && i + 1 < end)
+      msp_draft_sort (self->draft, sample_tables[i]);
 }
 
 void
