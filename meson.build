@@ -51,4 +51,12 @@ meson.add_install_script('packaging/link-peer-name.sh', get_option('prefix') / g
 
 subdir('plugins')
 subdir('config')
-subdir('tests')
+subdir('packaging')
+
+doc_install_dir = get_option('datadir') / 'doc' / 'msprof-host'
+install_data('README.md', 'README.zh.md', install_dir: doc_install_dir)
+install_subdir('docs', install_dir: doc_install_dir)
+
+if get_option('tests')
+  subdir('tests')
+endif

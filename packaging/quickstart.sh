@@ -10,13 +10,13 @@ Usage: $0 COMMAND [ARGS...]
                    with no argument, on a generated sample that has a planted fault
   test [ARGS...]   meson test ARGS...
   build            only build
-  deps [GROUP...]  only install packages: for build (the default), test, sdk, lint, cross, mpi or browser
+  deps [GROUP...]  only install packages: for build (the default), test, sdk, lint, cross, mpi, package or browser
 
 MSPROF_BUILD_DIR names the build folder; the default is build/ in the source tree.
 USAGE
 }
 
-# A probe is a program on PATH, a file, a C header or a pkg-config module.
+# A probe is a program on PATH, a file, a C header or a pkg-config module. `-` is not needed there.
 # Group   Probe                    apt                 dnf
 requirements='
   build   program:cc               gcc                 gcc
@@ -48,6 +48,11 @@ requirements='
   browser program:npm              npm                 npm
   mpi     module:ompi-c            libopenmpi-dev      openmpi-devel
   mpi     program:mpirun           openmpi-bin         openmpi
+  package program:git              git                 git
+  package program:patchelf         patchelf            patchelf
+  package program:rpmbuild         rpm                 rpm-build
+  package program:dh               debhelper           -
+  package file:/usr/share/build-essential build-essential -
   cross   program:aarch64-linux-gnu-gcc               gcc-aarch64-linux-gnu  gcc-aarch64-linux-gnu
   cross   file:/usr/aarch64-linux-gnu/include/stdio.h libc6-dev-arm64-cross  sysroot-aarch64-glibc
   cross   program:qemu-aarch64                        qemu-user              qemu-user
@@ -87,7 +92,7 @@ missing_packages() {
     if is_present "$probe"; then
       continue
     elif [ "$naming" = dnf ]; then
-      printf '%s ' "$dnf_name"
+      [ "$dnf_name" = - ] || printf '%s ' "$dnf_name"
     else
       printf '%s ' "$apt_name"
     fi
@@ -212,7 +217,7 @@ case $command in
   deps)
     [ $# -gt 0 ] || set -- build
     for group; do
-      case $group in build | test | sdk | lint | cross | mpi | browser) ;; *) die "unknown group '$group'; see --help" ;; esac
+      case $group in build | test | sdk | lint | cross | mpi | package | browser) ;; *) die "unknown group '$group'; see --help" ;; esac
     done
     install_missing "$@"
     [ -z "$(missing_packages "$manager" "$@")" ] || die "not everything could be installed"

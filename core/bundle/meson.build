@@ -1,5 +1,5 @@
 # Optional: without it, zips are inflated by libarchive alone.
-isal_dep = dependency('libisal', required: false, include_type: 'system')
+isal_dep = dependency('libisal', required: get_option('isal'), include_type: 'system')
 bundle_deps = [
   base_dep,
   isal_dep,

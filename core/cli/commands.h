@@ -17,6 +17,7 @@ typedef MspExitStatus (*MspCommandFunc) (char **arguments, GError **error);
 
 MspExitStatus msp_command_advisor (char **arguments, GError **error);
 MspExitStatus msp_command_analyze (char **arguments, GError **error);
+MspExitStatus msp_command_auto_completion (char **arguments, GError **error);
 MspExitStatus msp_command_capture (char **arguments, GError **error);
 MspExitStatus msp_command_cluster (char **arguments, GError **error);
 MspExitStatus msp_command_compare (char **arguments, GError **error);

@@ -14,6 +14,7 @@ typedef struct {
 static const Command commands[] = {
   { "analyze", msp_command_analyze },
   { "advisor", msp_command_advisor },
+  { "auto-completion", msp_command_auto_completion },
   { "capture", msp_command_capture },
   { "cluster", msp_command_cluster },
   { "compare", msp_command_compare },

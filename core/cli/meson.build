@@ -1,3 +1,5 @@
+subdir('completion')
+
 cli_lib = static_library(
   'msp-cli',
   files(
@@ -9,6 +11,9 @@ cli_lib = static_library(
     'cluster.c',
     'delivery.c',
     'compare.c',
+    'completion/candidates.c',
+    'completion/command.c',
+    'completion/help.c',
     'export.c',
     'import.c',
     'inspect/command.c',
@@ -49,7 +54,7 @@ cli_lib = static_library(
     'watch/patience.c',
   ),
   c_args: version_args,
-  link_with: template_lib,
+  link_with: [completion_scripts_lib, template_lib],
   dependencies: [report_dep, sql_dep, watch_dep, capture_dep, sample_dep, live_monitor_dep],
 )
 cli_main = files('main.c')

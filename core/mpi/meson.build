@@ -26,4 +26,4 @@ mpi_logic_dep = declare_dependency(
   dependencies: [report_dep, host_dep, readers_dep],
 )
 mpi_main = files('main.c')
-mpi_dep = dependency('mpi', language: 'c', required: false, include_type: 'system')
+mpi_dep = dependency('mpi', language: 'c', required: get_option('mpi'), include_type: 'system')

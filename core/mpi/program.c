@@ -39,8 +39,8 @@ msp_command_names (void)
 static MspExitStatus
 dispatch (char **arguments, GError **error)
 {
-  static const char *const others[] = { "capture", "export", "import", "inspect", "monitor",
-                                        "plugin",  "sql",    "watch",  NULL };
+  static const char *const others[] = { "auto-completion", "capture", "export", "import", "inspect",
+                                        "monitor",         "plugin",  "sql",    "watch",  NULL };
   const char *word = arguments[1];
 
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
