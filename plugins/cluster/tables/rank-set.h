@@ -1,7 +1,7 @@
 /* Small sets of ranks. */
 #pragma once
 
-#include "../job/groups.h"
+#include "job/groups.h"
 
 typedef MSP_VEC (int32_t) RankSet; /* ascending and distinct */
 
