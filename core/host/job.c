@@ -185,12 +185,21 @@ find_unmet_need (const MspJob *self)
   return NULL;
 }
 
-static void
-advance_waiting (MspJob *self)
+static gboolean
+awaits_dependencies (const MspJob *self)
 {
   for (guint i = 0; i < self->dependencies->len; i++)
     if (((const MspJob *)self->dependencies->pdata[i])->stage != STAGE_DONE)
-      return;
+      return TRUE;
+  return FALSE;
+}
+
+/* Only reduce reads dependencies. Map waits for them only where their failure makes it useless. */
+static void
+advance_waiting (MspJob *self)
+{
+  if (self->analyzer->needed_analyzers[0] != NULL && awaits_dependencies (self))
+    return;
 
   const MspReason *load_failure = &self->analyzer->load_failure;
   const char *unmet_name = find_unmet_need (self);
@@ -265,7 +274,7 @@ advance_reducing (MspJob *self)
 {
   const MspOutcome *reduce = *slot_of (self, MSP_FROM_REDUCE);
 
-  if (self->n_running > 0)
+  if (self->n_running > 0 || awaits_dependencies (self))
     return FALSE;
   if (reduce == NULL && self->analyzer->has_reduce)
     return TRUE;
