@@ -37,8 +37,6 @@ msp_call_results_add_table (MspOutcome *call, GVariant *table, GError **error)
 
   if (result == NULL)
     return FALSE;
-  if (msp_outcome_find_table (call, result->name) != NULL)
-    return refuse (error, "table", result->name, "one call added it twice");
   g_ptr_array_add (call->tables, g_steal_pointer (&result));
   return TRUE;
 }
@@ -158,7 +156,7 @@ msp_is_plain_relative_path (const char *path)
 }
 
 static gboolean
-link_export_tables (MspOutcome *call, MspResultExport *file, GVariant *names, GError **error)
+link_export_tables (GHashTable *tables, MspResultExport *file, GVariant *names, GError **error)
 {
   gsize count = g_variant_n_children (names);
 
@@ -170,7 +168,7 @@ link_export_tables (MspOutcome *call, MspResultExport *file, GVariant *names, GE
 
       g_variant_get_child (names, i, "&s", &name);
 
-      MspResultTable *table = msp_result_tables_find (call->tables, name);
+      MspResultTable *table = g_hash_table_lookup (tables, name);
 
       if (table == NULL)
         return refuse (error, "exported table", name, "this call did not add it");
@@ -180,7 +178,7 @@ link_export_tables (MspOutcome *call, MspResultExport *file, GVariant *names, GE
 }
 
 static gboolean
-read_export (MspOutcome *call, GVariant *item, G_GNUC_UNUSED gint32 rank, GError **error)
+read_export (MspOutcome *call, GVariant *item, GHashTable *tables, GError **error)
 {
   MspResultExport *file = g_new0 (MspResultExport, 1);
   g_autoptr (GVariant) names = NULL;
@@ -199,8 +197,31 @@ read_export (MspOutcome *call, GVariant *item, G_GNUC_UNUSED gint32 rank, GError
   if (file->kind == MSP_EXPORT_FRESH_FOLDER)
     return TRUE;
   if (file->kind != MSP_EXPORT_BYTES)
-    return link_export_tables (call, file, names, error);
+    return link_export_tables (tables, file, names, error);
   file->bytes = g_variant_get_data_as_bytes (bytes);
+  return TRUE;
+}
+
+/* A reduce may export a table for each of thousands of ranks, so they are found by a hash. */
+static gboolean
+read_exports (MspOutcome *call, GVariant *list, GError **error)
+{
+  g_autoptr (GHashTable) tables = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < call->tables->len; i++)
+    {
+      MspResultTable *table = call->tables->pdata[i];
+
+      if (!g_hash_table_insert (tables, (gpointer)table->name, table))
+        return refuse (error, "table", table->name, "one call added it twice");
+    }
+  for (gsize i = 0; i < g_variant_n_children (list); i++)
+    {
+      g_autoptr (GVariant) item = g_variant_get_child_value (list, i);
+
+      if (!read_export (call, item, tables, error))
+        return FALSE;
+    }
   return TRUE;
 }
 
@@ -250,7 +271,7 @@ msp_call_results_finish (MspOutcome *call, GVariant *done, gint32 rank, GError *
     return FALSE;
   if (status == MSP_OK)
     return read_each (call, findings, read_finding, rank, error)
-           && read_each (call, exports, read_export, rank, error)
+           && read_exports (call, exports, error)
            && read_each (call, charts, read_chart, rank, error);
 
   guint32 n_fields = (guint32)g_variant_n_children (reason_fields);

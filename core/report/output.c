@@ -14,10 +14,11 @@
 /* All paths are absolute and free of links. */
 struct MspOutput {
   char *dir;
-  GPtrArray *inputs;
-  GPtrArray *files;     /* MspStagedFile */
+  GHashTable *inputs; /* this and the files may be one for each of thousands of ranks */
+  GPtrArray *files;   /* MspStagedFile */
+  GHashTable *files_by_path;
   GPtrArray *made_dirs; /* parents first */
-  GPtrArray *renewed_dirs;
+  GHashTable *renewed_dirs;
   GHashTable *swept_dirs;
 };
 
@@ -60,13 +61,28 @@ is_within (const char *path, const char *dir)
          && (path[length] == '\0' || path[length] == '/' || dir[length - 1] == '/');
 }
 
-static const char *
-find_holder (const GPtrArray *dirs, const char *path)
+/* Turns an absolute path into that of its folder. FALSE for the root. */
+static gboolean
+climb (char *path)
 {
-  for (guint i = 0; i < dirs->len; i++)
-    if (is_within (path, dirs->pdata[i]))
-      return dirs->pdata[i];
-  return NULL;
+  char *slash = strrchr (path, '/');
+
+  if (slash == NULL || path[1] == '\0')
+    return FALSE;
+  slash[slash == path] = '\0';
+  return TRUE;
+}
+
+/* The member of the set @dirs that is @path or lies above it, or NULL. */
+static const char *
+find_holder (GHashTable *dirs, const char *path)
+{
+  g_autofree char *dir = g_strdup (path);
+
+  while (!g_hash_table_contains (dirs, dir))
+    if (!climb (dir))
+      return NULL;
+  return g_hash_table_lookup (dirs, dir);
 }
 
 /* 0, or the errno that making and filling @dir would meet. */
@@ -107,17 +123,18 @@ msp_output_new (const char *dir, const char *const *inputs, GError **error)
   g_autoptr (MspOutput) self = g_new0 (MspOutput, 1);
 
   self->dir = resolve (dir);
-  self->inputs = g_ptr_array_new_with_free_func (free);
+  self->inputs = g_hash_table_new_full (g_str_hash, g_str_equal, free, NULL);
+  self->files_by_path = g_hash_table_new (g_str_hash, g_str_equal);
   self->files = g_ptr_array_new_with_free_func (staged_file_free);
   self->made_dirs = g_ptr_array_new_with_free_func (g_free);
-  self->renewed_dirs = g_ptr_array_new_with_free_func (g_free);
+  self->renewed_dirs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->swept_dirs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; inputs[i] != NULL; i++)
     {
       char *input = realpath (inputs[i], NULL);
 
       if (input != NULL)
-        g_ptr_array_add (self->inputs, input);
+        g_hash_table_add (self->inputs, input);
     }
 
   const char *input = find_holder (self->inputs, self->dir);
@@ -136,13 +153,14 @@ msp_output_new (const char *dir, const char *const *inputs, GError **error)
 void
 msp_output_free (MspOutput *self)
 {
+  g_hash_table_unref (self->files_by_path);
   g_ptr_array_unref (self->files);
   for (guint i = self->made_dirs->len; i > 0; i--)
     rmdir (self->made_dirs->pdata[i - 1]);
   g_ptr_array_unref (self->made_dirs);
-  g_ptr_array_unref (self->renewed_dirs);
+  g_hash_table_unref (self->renewed_dirs);
   g_hash_table_unref (self->swept_dirs);
-  g_ptr_array_unref (self->inputs);
+  g_hash_table_unref (self->inputs);
   g_free (self->dir);
   g_free (self);
 }
@@ -163,22 +181,13 @@ make_dirs (MspOutput *self, const char *dir, GError **error)
   return TRUE;
 }
 
-static const MspStagedFile *
-find_staged (const MspOutput *self, const char *path)
-{
-  for (guint i = 0; i < self->files->len; i++)
-    if (g_str_equal (((const MspStagedFile *)self->files->pdata[i])->path, path))
-      return self->files->pdata[i];
-  return NULL;
-}
-
 const MspStagedFile *
 msp_output_find (const MspOutput *self, const char *relative_path)
 {
   g_autofree char *named = g_build_filename (self->dir, relative_path, NULL);
   g_autofree char *path = resolve (named);
 
-  return find_staged (self, path);
+  return g_hash_table_lookup (self->files_by_path, path);
 }
 
 static const char *
@@ -188,7 +197,7 @@ find_objection (const MspOutput *self, const char *path)
     return "it leads out of the output folder";
   if (find_holder (self->inputs, path) != NULL)
     return "it is part of an input";
-  if (find_staged (self, path) != NULL)
+  if (g_hash_table_contains (self->files_by_path, path))
     return "two outputs have this name";
   return g_file_test (path, G_FILE_TEST_IS_DIR) ? g_strerror (EISDIR) : NULL;
 }
@@ -226,6 +235,7 @@ msp_output_stage (MspOutput *self, const char *relative_path, GError **error)
   file->path = g_steal_pointer (&path);
   file->temporary_path = g_steal_pointer (&temporary_path);
   g_ptr_array_add (self->files, file);
+  g_hash_table_insert (self->files_by_path, file->path, file);
   return file;
 }
 
@@ -264,30 +274,38 @@ msp_output_renew_dir (MspOutput *self, const char *relative_path, GError **error
     return msp_output_fail (named, "it would be emptied, but is reached through a link", error);
   if (find_holder (self->inputs, path) != NULL)
     return msp_output_fail (named, "it is part of an input", error);
-  for (guint i = 0; i < self->inputs->len; i++)
-    if (is_within (self->inputs->pdata[i], path))
+
+  GHashTableIter iter;
+  gpointer input = NULL;
+
+  for (g_hash_table_iter_init (&iter, self->inputs); g_hash_table_iter_next (&iter, &input, NULL);)
+    if (is_within (input, path))
       return msp_output_fail (named, "it would be emptied, but holds an input", error);
-  g_ptr_array_add (self->renewed_dirs, g_steal_pointer (&path));
+  g_hash_table_add (self->renewed_dirs, g_steal_pointer (&path));
   return TRUE;
 }
 
-/* Whether @path is a staged file, its temporary file or a folder above them. */
-static gboolean
-is_needed (const MspOutput *self, const char *path)
+/* The staged files, their temporary files and the folders above them. */
+static GHashTable *
+list_needed (const MspOutput *self)
 {
+  GHashTable *needed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
   for (guint i = 0; i < self->files->len; i++)
     {
       const MspStagedFile *file = self->files->pdata[i];
+      g_autofree char *path = g_strdup (file->path);
 
-      if (is_within (file->path, path) || g_str_equal (file->temporary_path, path))
-        return TRUE;
+      g_hash_table_add (needed, g_strdup (file->temporary_path));
+      while (g_hash_table_add (needed, g_strdup (path)) && climb (path))
+        ;
     }
-  return FALSE;
+  return needed;
 }
 
 /* Links are removed, never followed. */
 static gboolean
-remove_stale (const MspOutput *self, const char *path, GError **error)
+remove_stale (GHashTable *needed, const char *path, GError **error)
 {
   g_autoptr (GDir) dir =
       g_file_test (path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open (path, 0, NULL);
@@ -296,10 +314,10 @@ remove_stale (const MspOutput *self, const char *path, GError **error)
     {
       g_autofree char *child = g_build_filename (path, name, NULL);
 
-      if (!remove_stale (self, child, error))
+      if (!remove_stale (needed, child, error))
         return FALSE;
     }
-  if (is_needed (self, path) || remove (path) == 0 || errno == ENOENT)
+  if (g_hash_table_contains (needed, path) || remove (path) == 0 || errno == ENOENT)
     return TRUE;
   return msp_output_fail (path, g_strerror (errno), error);
 }
@@ -307,8 +325,13 @@ remove_stale (const MspOutput *self, const char *path, GError **error)
 gboolean
 msp_output_commit (MspOutput *self, GError **error)
 {
-  for (guint i = 0; i < self->renewed_dirs->len; i++)
-    if (!remove_stale (self, self->renewed_dirs->pdata[i], error))
+  g_autoptr (GHashTable) needed = list_needed (self);
+  GHashTableIter iter;
+  gpointer dir = NULL;
+
+  for (g_hash_table_iter_init (&iter, self->renewed_dirs);
+       g_hash_table_iter_next (&iter, &dir, NULL);)
+    if (!remove_stale (needed, dir, error))
       return FALSE;
   for (guint i = 0; i < self->files->len; i++)
     {
@@ -318,6 +341,7 @@ msp_output_commit (MspOutput *self, GError **error)
         return msp_output_fail (file->path, g_strerror (errno), error);
       g_clear_pointer (&file->temporary_path, g_free);
     }
+  g_hash_table_remove_all (self->files_by_path);
   g_ptr_array_set_size (self->files, 0);
   g_ptr_array_set_size (self->made_dirs, 0);
   return TRUE;
