@@ -18,7 +18,7 @@ run_analyzers (const MspPlan *plan, MspModel *model, GError **error)
                             .progress = msp_progress_update,
                             .progress_data = &progress,
                             .is_in_process = invocation->options->is_in_process,
-                            .memory_budget_bytes = invocation->load.memory_budget_bytes };
+                            .memory_budget_bytes = MAX (invocation->load.memory_budget_bytes, 1) };
   const MspEngine *engine = invocation->engine;
   GPtrArray *outcomes =
       engine != NULL ? engine->run (plan->selection, model, &options, engine->user_data, error)
