@@ -95,6 +95,7 @@ gather_matrix (const Usage *usage, FileForm form)
         add_link (&builder, user, &links.items[k]);
       msp_free (usage->run, links.items);
     }
+  msp_index_clear (usage->run, &builder.entry_keys);
   if (builder.n_dropped > 0)
     msp_add_note (usage->run, MSP_NOTE_WARNING, "cluster-files.links-left-out",
                   MSP_FIELDS ({ "count", msp_int (builder.n_dropped) }));

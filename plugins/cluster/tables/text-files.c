@@ -169,9 +169,11 @@ open_levels (Nest *self, const Heading *heading, int first_level)
     }
 }
 
+/* Frees @items. The host copies the file, which for thousands of ranks has hundreds of megabytes.
+ */
 static void
 export_nest (Nest *self, void (*put_item) (JsonWriter *json, const void *items, size_t item),
-             const void *items, const char *path)
+             void *items, const char *path)
 {
   Heading *headings = self->headings.items;
   size_t count = self->headings.count;
@@ -191,6 +193,8 @@ export_nest (Nest *self, void (*put_item) (JsonWriter *json, const void *items, 
         json_close (&self->json, '}');
     }
   json_close (&self->json, '}');
+  msp_free (self->usage->run, headings);
+  msp_free (self->usage->run, items);
   export_json (&self->json, path);
 }
 
