@@ -42,7 +42,10 @@ requirements='
   sdk     program:make             make                make
   sdk     program:rustc            rustc               rust
   lint    program:clang-format     clang-format        clang-tools-extra
-  lint    program:clang-tidy       clang-tidy          clang-tools-extra
+  lint    program:clang-tidy-22    clang-tidy-22       clang-tools-extra
+  lint    program:clippy-driver    rust-clippy         clippy
+  lint    program:flake8           flake8              python3-flake8
+  lint    program:mold             mold                mold
   lint    program:shellcheck       shellcheck          ShellCheck
   browser program:chromium         chromium            chromium
   browser program:npm              npm                 npm

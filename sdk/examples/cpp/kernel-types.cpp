@@ -59,9 +59,9 @@ sum_job (MspRun *run)
     {
       // NULL, and so without rows, for a profile that map passed over.
       const MspTable *part = run->host->result_table (run, nullptr, index, "of_rank");
-      auto types =
+      const auto *types =
           static_cast<const MspTextId *> (msp_column_values (run, part, "type", MSP_TYPE_TEXT));
-      auto total_ns =
+      const auto *total_ns =
           static_cast<const int64_t *> (msp_column_values (run, part, "total_ns", MSP_TYPE_I64));
 
       for (size_t row = 0, count = msp_row_count (run, part); row < count; row++)
