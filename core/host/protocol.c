@@ -4,6 +4,7 @@ static const char *const message_types[] = {
   [MSP_MESSAGE_SETUP] = MSP_WIRE_SETUP,
   [MSP_MESSAGE_CALL] = MSP_WIRE_CALL,
   [MSP_MESSAGE_NO_TABLE] = "()",
+  /* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): the types are joined from parts */
   [MSP_MESSAGE_TABLE] = MSP_WIRE_TABLE,
   [MSP_MESSAGE_STARTED] = "t", /* bytes of address space in use before the plugin is opened */
   [MSP_MESSAGE_ANALYZERS] = "a" MSP_WIRE_ANALYZER,

@@ -59,6 +59,7 @@ dispatch (char **arguments, GError **error)
 static GBytes *
 pack_failure (const GError *error)
 {
+  g_assert (error != NULL);
   return msp_mpi_pack (MSP_REQUEST_FAILED,
                        g_variant_new ("(i^ay^ay)",
                                       error->domain == MSP_ERROR ? error->code : MSP_ERROR_INPUT,

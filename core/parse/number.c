@@ -33,7 +33,9 @@ take_digits (const char **at, const char *end)
 static gboolean
 take_sign (const char **at, const char *end)
 {
-  return *at < end && (**at == '-' || **at == '+') && *(*at)++ == '-';
+  if (*at == end || (**at != '-' && **at != '+'))
+    return FALSE;
+  return *(*at)++ == '-';
 }
 
 static gboolean
