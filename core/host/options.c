@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/host/config-paths.h"
+#include "core/host/protocol.h"
 
 #include <math.h>
 #include <string.h>
@@ -107,4 +108,35 @@ msp_options_settle (const MspAnalyzerInfo *analyzer, JsonObject *config, GError 
       msp_config_path_set (section, option->name, value);
     }
   return TRUE;
+}
+
+gboolean
+msp_options_add_extra_tables (const MspAnalyzerInfo *analyzer, JsonObject *config,
+                              MspTableSet *tables, GError **error)
+{
+  g_autofree char *path = g_strconcat (analyzer->name, "." MSP_EXTRA_TABLES_KEY, NULL);
+  JsonNode *extra = msp_config_path_get (config, path);
+
+  if (extra == NULL || JSON_NODE_HOLDS_NULL (extra))
+    return TRUE;
+
+  JsonArray *names = JSON_NODE_HOLDS_ARRAY (extra) ? json_node_get_array (extra) : NULL;
+  gboolean is_sound = names != NULL;
+
+  for (guint i = 0; is_sound && i < json_array_get_length (names); i++)
+    {
+      JsonNode *name = json_array_get_element (names, i);
+      int table = msp_json_holds (name, G_TYPE_STRING)
+                      ? msp_table_find_public (json_node_get_string (name))
+                      : -1;
+
+      is_sound = table >= 0;
+      *tables |= is_sound ? MSP_TABLE_BIT (table) : 0;
+    }
+  if (!is_sound)
+    g_set_error (
+        error, MSP_ERROR, MSP_ERROR_USAGE,
+        "configuration: %s must be a list of the model's tables; see msprof-host sql --schema",
+        path);
+  return is_sound;
 }

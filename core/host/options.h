@@ -14,3 +14,8 @@ const char *msp_option_type_description (MspOptionType type);
 /* Checks the values that @config gives the analyzer's options, and adds the defaults of the rest.
  * Fails with MSP_ERROR_USAGE. */
 gboolean msp_options_settle (const MspAnalyzerInfo *analyzer, JsonObject *config, GError **error);
+
+/* Adds to @tables those that @config lists under the analyzer's `extra_tables`.
+ * Fails with MSP_ERROR_USAGE. */
+gboolean msp_options_add_extra_tables (const MspAnalyzerInfo *analyzer, JsonObject *config,
+                                       MspTableSet *tables, GError **error);

@@ -1,6 +1,7 @@
 #include "core/host/plugin-data.h"
 
 #include "core/base/config.h"
+#include "core/host/options.h"
 #include "core/host/pool.h"
 
 #include <string.h>
@@ -49,11 +50,37 @@ add_missing_text (gpointer id, gpointer text, gpointer catalogue)
     msp_catalogue_add (catalogue, id, text);
 }
 
+/* Once merged, a wrong value would pass for the user's, and stop the whole run. It reads a copy of
+ * its own, because settling adds the defaults. */
 static gboolean
-merge_folder (const char *folder, JsonObject *config, MspCatalogue *catalogue, GError **error)
+check_settings (const MspRegistry *registry, const char *const *folders, GError **error)
+{
+  const GPtrArray *analyzers = msp_registry_analyzers (registry);
+  g_autoptr (MspConfig) settings = msp_config_load (folders, NULL, error);
+  MspTableSet tables = 0;
+
+  if (settings == NULL)
+    return FALSE;
+
+  JsonObject *root = json_node_get_object (msp_config_root (settings));
+
+  for (guint i = 0; i < analyzers->len; i++)
+    if (!msp_options_settle (analyzers->pdata[i], root, error)
+        || !msp_options_add_extra_tables (analyzers->pdata[i], root, &tables, error))
+      {
+        g_prefix_error (error, "%s: ", folders[0]);
+        return FALSE;
+      }
+  return TRUE;
+}
+
+static gboolean
+merge_folder (const MspRegistry *registry, const char *folder, JsonObject *config,
+              MspCatalogue *catalogue, GError **error)
 {
   const char *const folders[] = { folder, NULL };
-  g_autoptr (MspConfig) settings = msp_config_load (folders, NULL, error);
+  g_autoptr (MspConfig) settings =
+      check_settings (registry, folders, error) ? msp_config_load (folders, NULL, error) : NULL;
   g_autoptr (MspCatalogue) texts =
       settings != NULL ? msp_catalogue_load (folders, msp_catalogue_language (catalogue), error)
                        : NULL;
@@ -93,7 +120,7 @@ msp_plugin_data_merge (MspRegistry *registry, JsonObject *config, MspCatalogue *
     {
       g_autoptr (GError) error = NULL;
 
-      if (!merge_folder (folders->pdata[i], config, catalogue, &error))
+      if (!merge_folder (registry, folders->pdata[i], config, catalogue, &error))
         decline_owners (registry, folders->pdata[i], error);
     }
 }

@@ -1,10 +1,7 @@
 #include "core/host/selection.h"
 
-#include "core/base/error.h"
 #include "core/host/analyzer-info.h"
-#include "core/host/config-paths.h"
 #include "core/host/options.h"
-#include "core/host/protocol.h"
 
 #define ALWAYS_READ (MSP_TABLE_BIT (MSP_TABLE_STEPS) | MSP_TABLE_BIT (MSP_TABLE_METADATA))
 
@@ -135,38 +132,6 @@ append_after_dependencies (GPtrArray *ordered, MspSelected *item)
   g_ptr_array_add (ordered, item);
 }
 
-static gboolean
-settle_tables (MspSelected *item, JsonObject *config, GError **error)
-{
-  const MspAnalyzerInfo *analyzer = item->analyzer;
-  g_autofree char *path = g_strconcat (analyzer->name, "." MSP_EXTRA_TABLES_KEY, NULL);
-  JsonNode *extra = msp_config_path_get (config, path);
-
-  item->tables = analyzer->needed_tables | analyzer->optional_tables | ALWAYS_READ;
-  if (extra == NULL || JSON_NODE_HOLDS_NULL (extra))
-    return TRUE;
-
-  JsonArray *names = JSON_NODE_HOLDS_ARRAY (extra) ? json_node_get_array (extra) : NULL;
-  gboolean is_sound = names != NULL;
-
-  for (guint i = 0; is_sound && i < json_array_get_length (names); i++)
-    {
-      JsonNode *name = json_array_get_element (names, i);
-      int table = msp_json_holds (name, G_TYPE_STRING)
-                      ? msp_table_find_public (json_node_get_string (name))
-                      : -1;
-
-      is_sound = table >= 0;
-      item->tables |= is_sound ? MSP_TABLE_BIT (table) : 0;
-    }
-  if (!is_sound)
-    g_set_error (
-        error, MSP_ERROR, MSP_ERROR_USAGE,
-        "configuration: %s must be a list of the model's tables; see msprof-host sql --schema",
-        path);
-  return is_sound;
-}
-
 MspSelection *
 msp_selection_new (const MspRegistry *registry, const char *const *names, JsonObject *config,
                    GError **error)
@@ -197,9 +162,14 @@ msp_selection_new (const MspRegistry *registry, const char *const *names, JsonOb
   for (guint i = 0; i < items->len; i++)
     append_after_dependencies (self->items, items->pdata[i]);
   for (guint i = 0; i < items->len; i++)
-    if (!msp_options_settle (((MspSelected *)items->pdata[i])->analyzer, config, error)
-        || !settle_tables (items->pdata[i], config, error))
-      return NULL;
+    {
+      MspSelected *item = items->pdata[i];
+
+      item->tables = item->analyzer->needed_tables | item->analyzer->optional_tables | ALWAYS_READ;
+      if (!msp_options_settle (item->analyzer, config, error)
+          || !msp_options_add_extra_tables (item->analyzer, config, &item->tables, error))
+        return NULL;
+    }
   return g_steal_pointer (&self);
 }
 

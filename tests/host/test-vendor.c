@@ -215,6 +215,28 @@ test_faulty_data_costs_only_its_plugin (void)
 }
 
 static void
+test_wrong_setting_costs_only_its_plugin (void)
+{
+  static const char *const cases[][3] = {
+    { "vendor.d/picky.json", "{\"from_rank\": \"first\"}", "picky.from_rank must be" },
+    { "vendor.d/picky.json", "{\"extra_tables\": 5}", "picky.extra_tables must be" },
+  };
+  const char *folder = rig_plugin_folder ("vendor,honest");
+  g_autofree char *job = write_job ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      put (folder, cases[i][0], cases[i][1]);
+
+      g_autoptr (MspTestRun) run = RUN (folder, "picky", job);
+
+      msp_test_assert_exit (run, 0);
+      assert_contains (run->err, "vendor.d");
+      assert_contains (run->err, cases[i][2]);
+    }
+}
+
+static void
 test_in_process_runs_here (void)
 {
   g_autoptr (Rig) rig = rig_new ("vendor,querier");
@@ -270,6 +292,8 @@ main (int argc, char **argv)
   g_test_add_func ("/vendor/data-beside-a-plugin-only-adds", test_data_beside_a_plugin_only_adds);
   g_test_add_func ("/vendor/faulty-data-costs-only-its-plugin",
                    test_faulty_data_costs_only_its_plugin);
+  g_test_add_func ("/vendor/wrong-setting-costs-only-its-plugin",
+                   test_wrong_setting_costs_only_its_plugin);
   g_test_add_func ("/vendor/in-process-runs-here", test_in_process_runs_here);
   g_test_add_func ("/vendor/in-process-keeps-stdout-clean", test_in_process_keeps_stdout_clean);
   g_test_add_func ("/vendor/progress-moves-within-a-call", test_progress_moves_within_a_call);
