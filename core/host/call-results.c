@@ -155,6 +155,14 @@ msp_is_plain_relative_path (const char *path)
   return parts[0] != NULL;
 }
 
+/* Found only while writing, such a clash would cost the whole report. */
+static gboolean
+is_name_of_report (const char *path)
+{
+  return g_str_has_prefix (path, "report.") || g_str_equal (path, "csv")
+         || g_str_has_prefix (path, "csv/");
+}
+
 static gboolean
 link_export_tables (GHashTable *tables, MspResultExport *file, GVariant *names, GError **error)
 {
@@ -194,6 +202,10 @@ read_export (MspOutcome *call, GVariant *item, GHashTable *tables, GError **erro
     return refuse (error, "export", file->path, "only a database's copy has a source or a script");
   if (!msp_is_plain_relative_path (file->path))
     return refuse (error, "export", file->path, "the path must be relative, without '.' or '..'");
+  if (is_name_of_report (file->path))
+    return refuse (
+        error, "export", file->path,
+        "'report.*' and 'csv' are the report's own; use a folder named after the analyzer");
   if (file->kind == MSP_EXPORT_FRESH_FOLDER)
     return TRUE;
   if (file->kind != MSP_EXPORT_BYTES)

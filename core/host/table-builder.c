@@ -104,6 +104,24 @@ store_cell (MspTableBuilder *self, const Column *column, MspCell cell)
   return TRUE;
 }
 
+static const char *
+name_type (MspType type)
+{
+  switch (type)
+    {
+    case MSP_TYPE_I64:
+      return "MSP_TYPE_I64";
+    case MSP_TYPE_F64:
+      return "MSP_TYPE_F64";
+    case MSP_TYPE_TEXT:
+      return "MSP_TYPE_TEXT";
+    case MSP_TYPE_BOOL:
+      return "MSP_TYPE_BOOL";
+    default:
+      return "none of I64, F64, TEXT and BOOL";
+    }
+}
+
 gboolean
 msp_table_builder_add_row (MspTableBuilder *self, const MspCell *cells, guint n_cells,
                            GError **error)
@@ -121,8 +139,9 @@ msp_table_builder_add_row (MspTableBuilder *self, const MspCell *cells, guint n_
     if (!store_cell (self, &self->columns[i], cells[i]))
       {
         g_set_error (error, MSP_ERROR, MSP_ERROR_PLUGIN,
-                     "table '%s': a cell is not of the type of column '%s'", self->name,
-                     self->columns[i].name);
+                     "table '%s': the column '%s' is %s, but its cell is %s", self->name,
+                     self->columns[i].name, name_type (self->columns[i].type),
+                     name_type (cells[i].type));
         return FALSE;
       }
   self->n_rows++;

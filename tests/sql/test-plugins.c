@@ -3,7 +3,8 @@
 
 #define ENDLESS "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
 
-/* A line for each finding whose id ends in @id. The analyzer must have lived through its query. */
+/* A line for each finding or note whose id ends in @id. The analyzer must have lived through its
+ * query. */
 static char *
 ask (Rig *rig, const char *analyzer, const char *query, const char *id)
 {
@@ -21,6 +22,14 @@ ask (Rig *rig, const char *analyzer, const char *query, const char *id)
       g_autofree char *line = rig_fields_text (rig, finding->evidence, finding->n_evidence);
 
       if (g_str_has_suffix (finding->id, id))
+        g_string_append_printf (text, "%s\n", line);
+    }
+  for (guint i = 0; i < outcome->notes->len; i++)
+    {
+      const MspNote *note = &((const MspResultNote *)outcome->notes->pdata[i])->note;
+      g_autofree char *line = rig_fields_text (rig, note->fields, note->n_fields);
+
+      if (g_str_has_suffix (note->code, id))
         g_string_append_printf (text, "%s\n", line);
     }
   return g_string_free (text, FALSE);

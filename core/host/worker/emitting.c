@@ -66,12 +66,23 @@ explain (MspRun *run, const char *id, const MspField *fields, uint32_t n_fields)
       g_variant_new ("(@s@*)", msp_wire_text (id), checked_fields (fields, n_fields, "explain")));
 }
 
+/* It would pass for one about the target's rank of that number, and fold into the target's own. */
+static void
+check_concerns_target (const MspCall *call)
+{
+  if (call->profile_index != MSP_FROM_REDUCE
+      && msp_model_profile (call->session->model, call->profile_index)->role != MSP_ROLE_TARGET)
+    msp_misuse ("add_finding: findings are about the target, so in map add them only if "
+                "profile->role is MSP_ROLE_TARGET");
+}
+
 static void
 add_finding (MspRun *run, const MspFinding *given)
 {
   MspFinding finding;
 
   msp_copy_sized (&finding, sizeof finding, given, "MspFinding", MSP_MESSAGE_MISUSED);
+  check_concerns_target (msp_call_of (run));
   check_unused ((finding.flags & ~(guint32)MSP_FINDING_BOUNDS_RANKS) | finding.reserved,
                 "add_finding");
   add_serialised (

@@ -11,10 +11,11 @@ reduce (MspRun *run)
   if (*source == '\0')
     source = msp_metadata (run, run->host->profile (run, 0), "database");
   run->host->add_export (run, &(MspExport){ sizeof (MspExport), MSP_EXPORT_DATABASE_COPY, "copy.db",
-                                            NAMES ("TASK@0"), .source = source,
+                                            MSP_NAMES ("TASK@0"), .source = source,
                                             .script = option_value (run, "script")->text });
   return MSP_OK;
 }
 
-PLUGIN (ANALYZER ("copier", .reduce = reduce,
-                  .options = OPTIONS (OPTION (TEXT, "script", ""), OPTION (TEXT, "source", ""))));
+MSP_DEFINE_PLUGIN (ANALYZER ("copier", .reduce = reduce,
+                             .options = OPTIONS (OPTION (TEXT, "script", ""),
+                                                 OPTION (TEXT, "source", ""))));
