@@ -36,6 +36,7 @@ cli_lib = static_library(
     'plugin/installation.c',
     'plugin/list.c',
     'plugin/new.c',
+    'plugin/result-checks.c',
     'plugin/run-checks.c',
     'plugin/scenes.c',
     'plugin/subject.c',

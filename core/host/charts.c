@@ -132,7 +132,9 @@ msp_charts_settle (MspOutcome *outcome, GError **error)
           g_prefix_error (error, "chart '%s': ", chart->id);
           return FALSE;
         }
-      if (table != NULL && table->n_rows > 0 && g_hash_table_add (ids, g_strdup (chart->id)))
+      if (table == NULL)
+        g_ptr_array_add (outcome->tableless_charts, g_ptr_array_steal_index (outcome->charts, i));
+      else if (table->n_rows > 0 && g_hash_table_add (ids, g_strdup (chart->id)))
         i++;
       else
         g_ptr_array_remove_index (outcome->charts, i);

@@ -16,9 +16,10 @@ enum {
 #define MSP_EXTRA_TABLES_KEY "extra_tables"
 
 /* `plugin check` sets this key of the section `host`. A call that asks for an undeclared table then
- * gets this note, with the table as its message. */
+ * gets the first note, with the table as its message; likewise for an undeclared analyzer. */
 #define MSP_IS_CHECKING_KEY "is_checking"
 #define MSP_UNDECLARED_TABLE_NOTE "@undeclared"
+#define MSP_UNDECLARED_ANALYZER_NOTE "@undeclared-analyzer"
 
 typedef enum {
   /* To a worker. */

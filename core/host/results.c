@@ -44,6 +44,7 @@ msp_outcome_new (const char *name, const char *version)
   self->tables = g_ptr_array_new_with_free_func ((GDestroyNotify)msp_result_table_unref);
   self->exports = g_ptr_array_new_with_free_func (export_free);
   self->charts = g_ptr_array_new_with_free_func ((GDestroyNotify)msp_chart_free);
+  self->tableless_charts = g_ptr_array_new_with_free_func ((GDestroyNotify)msp_chart_free);
   self->storage = g_ptr_array_new_with_free_func ((GDestroyNotify)g_variant_unref);
   return self;
 }
@@ -59,6 +60,7 @@ msp_outcome_free (MspOutcome *self)
   g_ptr_array_unref (self->tables);
   g_ptr_array_unref (self->exports);
   g_ptr_array_unref (self->charts);
+  g_ptr_array_unref (self->tableless_charts);
   g_ptr_array_unref (self->storage);
   g_free (self);
 }
@@ -75,6 +77,7 @@ msp_outcome_end (MspOutcome *self, MspOutcomeStatus status, const char *reason_i
   g_ptr_array_set_size (self->tables, 0);
   g_ptr_array_set_size (self->exports, 0);
   g_ptr_array_set_size (self->charts, 0);
+  g_ptr_array_set_size (self->tableless_charts, 0);
   if (status == MSP_OUTCOME_FAILED)
     {
       g_ptr_array_set_size (self->notes, 0);

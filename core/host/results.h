@@ -79,7 +79,8 @@ typedef struct {
   GPtrArray *tables;   /* MspResultTable: those for the report, joined, with distinct names */
   GPtrArray *exports;  /* MspResultExport */
   GPtrArray *charts;   /* MspChart: with distinct ids, each fit for a table above that has rows */
-  GPtrArray *storage;  /* GVariant: the messages that the items above point into */
+  GPtrArray *tableless_charts; /* MspChart: left out for want of their table */
+  GPtrArray *storage;          /* GVariant: the messages that the items above point into */
 } MspOutcome;
 
 /* An empty one whose status is OK. @findings and @notes release their items with g_free (). */

@@ -46,7 +46,7 @@ MAP (sound)
 
 MAP (crashes) { return crash_if (run != NULL); }
 
-MAP (gives_up) { return msp_fail (run, "No licence.", NULL, 0); }
+MAP (gives_up) { return msp_fail (run, "No licence", NULL, 0); }
 
 MAP (silent) { return run != NULL ? MSP_SKIPPED : MSP_OK; }
 
@@ -135,6 +135,19 @@ findings (MspRun *run)
 
   for (size_t i = 0; i < MSP_N_ELEMENTS (all); i++)
     msp_add_finding (run, all[i], NULL, 0);
+  msp_add_note (run, MSP_NOTE_WARNING, "findings.unworded", NULL, 0);
+  msp_add_chart (run, (MspChart){ .kind = MSP_CHART_BARS,
+                                  .id = "findings.chart",
+                                  .table = "details",
+                                  .y = "name",
+                                  .values = MSP_NAMES ("value") });
+  run->host->result_table (run, "cluster", MSP_FROM_REPORT, "waits");
+  return MSP_OK;
+}
+
+MAP (blames_baseline)
+{
+  msp_add_finding (run, (MspFinding){ .id = "blames-baseline.slow", .title = "Slow" }, NULL, 0);
   return MSP_OK;
 }
 
@@ -176,6 +189,7 @@ static const MspAnalyzer *const analyzers[] = {
   ANALYZER ("skims", .map = skims, .flags = MSP_ANALYZER_SKIMS,
             .needed_tables = MSP_NAMES ("kernels")),
   ANALYZER ("findings", .reduce = findings),
+  ANALYZER ("blames-baseline", .map = blames_baseline, .flags = MSP_ANALYZER_USES_BASELINE),
   NULL,
 };
 

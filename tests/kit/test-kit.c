@@ -70,14 +70,15 @@ static void
 test_check_finds_each_fault (void)
 {
   static const char *const cases[][2] = {
-    { "/", "loading: Mend its rule pack~pack.json~\n"
+    { "/", "loading: With --language zh~texts.json~\n"
+           "loading: Mend its rule pack~pack.json~\n"
            "symbols: ~exports helper\\.~-fvisibility=hidden~\n"
            "symbols: ~g_ascii_digit_value~Link glib-2.0~\n" },
     { "sound", "" },
     { "bare", "~Set .version~\n~Set .summary~\n~Set .map or .reduce~\n~option fast a help~\n"
               "~fast is declared twice~\n~clutser, which is not installed~\n" },
     { "memory", "descriptor: ~memory.so registers this name too~\ntext: ~SIGSEGV~--in-process~\n" },
-    { "gives-up", "text: It gave up: No licence.~msp_skip~\n" },
+    { "gives-up", "text: It gave up: No licence\\. ~msp_skip~\n" },
     { "silent", "(~without saying why~\n)+" },
     { "picky", "" },
     { "text-only", "database: ~--format db~\ngpu: ~--format kineto~\n" },
@@ -95,10 +96,13 @@ test_check_finds_each_fault (void)
     { "undeclared", "declarations: ~table markers~\ndeclarations: ~table allocations~\n" },
     { "skims", "declarations: ~value: 1.0 / 0.0~Remove MSP_ANALYZER_SKIMS~\n" },
     { "findings", "~findings.lost~table details~\n~unfilled~\\{count\\}~\n"
-                  "~untitled has no title~\n~in-ns claims~\n" },
+                  "~untitled has no title~\n~in-ns claims~\n~diagnostic.findings.unworded~\n"
+                  "declarations: ~results of cluster~optional_analyzers~\n" },
+    { "blames-baseline", "text: ~add_finding: ~MSP_ROLE_TARGET~\n" },
   };
   const char *dir = msp_test_scratch_dir ();
   g_autofree char *pack = msp_test_write_file (dir, "faulty.d/rules/pack.json", "{}");
+  g_autofree char *texts = msp_test_write_file (dir, "faulty.d/messages/zh/texts.json", "{");
   g_autoptr (MspTestRun) run = PLUGIN ("check", place ("kit/faulty.so", dir, "faulty.so"));
 
   msp_test_assert_exit (run, 4);
@@ -112,6 +116,7 @@ test_check_finds_each_fault (void)
       assert_matches (failures, pattern->str);
     }
   assert_matches (run->out, "\npicky 1\n( [^\n]*\n)*  untried [^\n]*Acme");
+  assert_matches (run->out, "  ok +text: The chart findings.chart is left out");
 }
 
 static void

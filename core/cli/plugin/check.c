@@ -121,6 +121,20 @@ report_faulty_rules (Check *self)
     }
 }
 
+/* A run reads only its own language's, so the author would not meet this fault. */
+static void
+report_faulty_texts (Check *self)
+{
+  g_autofree char *folder = msp_plugin_data_folder (self->path);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (MspCatalogue) texts =
+      msp_catalogue_load ((const char *[]){ folder, NULL }, "zh", &error);
+
+  if (texts == NULL)
+    msp_verdicts_fail (&self->verdicts, "texts",
+                       MSP_FIELDS ({ "cause", msp_text (error->message) }));
+}
+
 static gboolean
 check_loading (Check *self)
 {
@@ -137,6 +151,8 @@ check_loading (Check *self)
 
       msp_verdicts_fail (&self->verdicts, advice, MSP_FIELDS ({ "failure", msp_text (failure) }));
     }
+  else
+    report_faulty_texts (self);
   report_faulty_rules (self);
   msp_verdicts_end (&self->verdicts);
   return failure == NULL;

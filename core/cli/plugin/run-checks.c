@@ -3,8 +3,6 @@
 #include "core/host/selection.h"
 #include "core/report/report.h"
 
-#include <math.h>
-
 #define MANY_JOBS 3
 #define MAX_COLUMNS_BLAMED 3
 
@@ -22,72 +20,6 @@ expect_no_failure (MspSubject *subject, const MspOutcome *outcome, const char *n
   if (failure != NULL)
     msp_verdicts_fail (subject->verdicts, name, MSP_FIELDS ({ "failure", msp_text (failure) }));
   return failure == NULL;
-}
-
-static double
-longest_step_us (const MspModel *model)
-{
-  double longest_us = NAN;
-
-  for (guint i = 0; i < msp_model_profile_count (model); i++)
-    {
-      const MspBlock *block = msp_model_block (model, i);
-      const gint64 *dur_ns = msp_block_values (block, MSP_TABLE_STEPS, "dur_ns");
-
-      for (guint64 row = 0; row < msp_block_row_count (block, MSP_TABLE_STEPS); row++)
-        if (dur_ns[row] != MSP_NULL_I64)
-          longest_us = fmax (longest_us, (double)dur_ns[row] / 1e3);
-    }
-  return longest_us;
-}
-
-/* The name of what is wrong with @finding, or NULL. */
-static const char *
-judge_finding (const MspReportFinding *finding, const MspOutcome *outcome, double step_us)
-{
-  const MspFinding *given = finding->leader;
-  MspCell time = given->recoverable_us;
-  double time_us = time.type == MSP_TYPE_I64   ? (double)time.as.integer
-                   : time.type == MSP_TYPE_F64 ? time.as.real
-                                               : 0;
-  g_autofree char *texts = g_strconcat (finding->title, " ", finding->remedy, NULL);
-
-  if (*finding->title == '\0' || g_str_equal (finding->title, given->id))
-    return "no-title";
-  if (g_regex_match_simple ("\\{[a-z_]\\w*(:(ms|%|bytes))?\\}", texts, 0, 0))
-    return "unfilled";
-  if (time_us < 0 || time_us > step_us)
-    return "recoverable";
-  if (given->table != NULL && msp_outcome_find_table (outcome, given->table) == NULL)
-    return "no-table";
-  return NULL;
-}
-
-/* @blamed holds the ids that have been reported already. */
-static void
-check_findings (MspSubject *subject, const MspModel *model, MspOutcome *outcome, GHashTable *blamed)
-{
-  g_autoptr (GPtrArray) outcomes = g_ptr_array_new ();
-
-  g_ptr_array_add (outcomes, outcome);
-
-  g_autoptr (MspReport) report = msp_report_new (subject->options.catalogue, model, NULL, outcomes);
-  double step_us = longest_step_us (model);
-
-  for (guint i = 0; i < report->findings->len; i++)
-    {
-      const MspReportFinding *finding = report->findings->pdata[i];
-      const MspFinding *given = finding->leader;
-      const char *fault = judge_finding (finding, outcome, step_us);
-
-      if (fault != NULL && g_hash_table_add (blamed, g_strdup (given->id)))
-        msp_verdicts_fail (
-            subject->verdicts, fault,
-            MSP_FIELDS ({ "id", msp_text (given->id) }, { "title", msp_text (finding->title) },
-                        { "remedy", msp_text (finding->remedy) },
-                        { "table", msp_text (given->table) }, { "time_us", given->recoverable_us },
-                        { "step_us", msp_real (step_us) }));
-    }
 }
 
 static void
@@ -125,7 +57,7 @@ check_scenes (MspSubject *subject, char **first_skip)
       if (!expect_no_failure (subject, outcome, scene_names[scene])
           && subject->base == MSP_N_SCENES)
         return FALSE;
-      check_findings (subject, model, outcome, blamed);
+      msp_check_results (subject, model, outcome, blamed);
       remark_if_skipped (subject, outcome);
       msp_verdicts_end (subject->verdicts);
       if (outcome->status == MSP_OUTCOME_SKIPPED && *first_skip == NULL)
@@ -294,6 +226,9 @@ report_undeclared (MspSubject *subject)
     if (subject->undeclared & MSP_TABLE_BIT (table))
       msp_verdicts_fail (subject->verdicts, "undeclared",
                          MSP_FIELDS ({ "table", msp_text (msp_table_schema (table)->name) }));
+  if (subject->undeclared_analyzer != NULL)
+    msp_verdicts_fail (subject->verdicts, "undeclared-analyzer",
+                       MSP_FIELDS ({ "name", msp_text (subject->undeclared_analyzer) }));
 }
 
 static void

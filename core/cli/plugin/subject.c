@@ -3,20 +3,23 @@
 #include "core/host/protocol.h"
 #include "core/report/report.h"
 
-/* Takes the worker's notes on undeclared tables out of the results. */
+#include <string.h>
+
+/* Takes the worker's notes on undeclared tables and analyzers out of the results. */
 static void
 collect_undeclared (MspSubject *self, MspOutcome *outcome)
 {
   for (guint i = outcome->notes->len; i-- > 0;)
     {
       const MspNote *note = &((const MspResultNote *)outcome->notes->pdata[i])->note;
-
-      if (!g_str_equal (note->code, MSP_UNDECLARED_TABLE_NOTE))
-        continue;
-
       int table = note->message != NULL ? msp_table_find (note->message) : -1;
 
-      self->undeclared |= table >= 0 ? MSP_TABLE_BIT (table) : 0;
+      if (g_str_equal (note->code, MSP_UNDECLARED_TABLE_NOTE))
+        self->undeclared |= table >= 0 ? MSP_TABLE_BIT (table) : 0;
+      else if (g_str_equal (note->code, MSP_UNDECLARED_ANALYZER_NOTE))
+        self->undeclared_analyzer = g_intern_string (note->message);
+      else
+        continue;
       g_ptr_array_remove_index (outcome->notes, i);
     }
 }
@@ -61,6 +64,16 @@ msp_subject_run_variant (MspSubject *self, const MspVariant *variant)
   return model != NULL ? msp_subject_run (self, model, 1) : NULL;
 }
 
+/* Advice follows, and neither a backtrace nor a plugin's own words need end in a stop. */
+static char *
+end_sentence (char *text)
+{
+  g_autofree char *taken = text;
+  const char *last = *text != '\0' ? text + strlen (text) - 1 : text;
+
+  return g_strconcat (taken, g_ascii_isalnum (*last) || *last == ')' ? "." : NULL, NULL);
+}
+
 char *
 msp_subject_describe_failure (const MspSubject *self, const MspOutcome *outcome)
 {
@@ -68,7 +81,8 @@ msp_subject_describe_failure (const MspSubject *self, const MspOutcome *outcome)
     return NULL;
   if (outcome->status == MSP_OUTCOME_FAILED)
     {
-      g_autofree char *reason = msp_reason_to_text (&outcome->reason, self->options.catalogue);
+      g_autofree char *reason =
+          end_sentence (msp_reason_to_text (&outcome->reason, self->options.catalogue));
 
       return has_given_up (outcome)
                  ? msp_catalogue_format (self->options.catalogue, "kit.check.gave-up",

@@ -51,16 +51,21 @@ msp_reading_open_block (MspCall *call, const MspProfile *profile, MspTableSet ta
   return msp_model_block_with (call->session->model, profile->index, tables);
 }
 
-void
-msp_reading_note_undeclared (MspCall *call, MspTableId table)
+static void
+note_if_checking (MspCall *call, const char *code, const char *name)
 {
   g_autoptr (GVariant) section =
       g_variant_lookup_value (call->session->config, "host", G_VARIANT_TYPE_VARDICT);
-  MspNote note = { sizeof note, .code = MSP_UNDECLARED_TABLE_NOTE,
-                   .message = msp_table_schema (table)->name };
+  MspNote note = { sizeof note, .code = code, .message = name };
 
   if (section != NULL && g_variant_lookup (section, MSP_IS_CHECKING_KEY, "b", NULL))
     call->run.host->add_note (&call->run, &note);
+}
+
+void
+msp_reading_note_undeclared (MspCall *call, MspTableId table)
+{
+  note_if_checking (call, MSP_UNDECLARED_TABLE_NOTE, msp_table_schema (table)->name);
 }
 
 static const MspTable *
@@ -105,6 +110,16 @@ msp_reading_lend (MspCall *call, const char *key, MspResultTable *result)
   return table;
 }
 
+static gboolean
+may_read_results (const MspAnalyzer *reader, const char *analyzer)
+{
+  return analyzer == NULL || g_str_equal (analyzer, reader->name)
+         || (reader->needed_analyzers != NULL
+             && g_strv_contains (reader->needed_analyzers, analyzer))
+         || (reader->optional_analyzers != NULL
+             && g_strv_contains (reader->optional_analyzers, analyzer));
+}
+
 /* Results are fetched when asked for, so reduce pays only for those that it reads. */
 static const MspTable *
 result_table (MspRun *run, const char *analyzer, uint32_t profile_index, const char *name)
@@ -123,6 +138,8 @@ result_table (MspRun *run, const char *analyzer, uint32_t profile_index, const c
 
   if (g_hash_table_lookup_extended (call->tables, key, NULL, &known))
     return known;
+  if (!may_read_results (&call->session->analyzer, analyzer))
+    note_if_checking (call, MSP_UNDECLARED_ANALYZER_NOTE, analyzer);
   msp_link_send (MSP_MESSAGE_FETCH, g_variant_new ("(@su@s)", msp_wire_text (analyzer),
                                                    profile_index, msp_wire_text (name)));
 
