@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: bundle.sh PREFIX
-# Makes an installed tree, whose libdir is lib/, need nothing but glibc: copies in every other
+# Makes an installed tree, whose libdir is lib/, need only glibc and libgcc: copies in every other
 # library with its licence notice, and writes down the oldest glibc that will do.
 set -eu
 
@@ -17,12 +17,13 @@ list_elf_files() {
   find bin libexec lib -type f \( -perm -u+x -o -name '*.so*' \) | sort
 }
 
-# glibc's parts must match the system's loader, so they stay behind.
+# glibc's parts must match the system's loader, so they stay behind. So does libgcc_s, which glibc
+# itself loads: an older copy would keep a C++ plugin from using the system's libstdc++.
 list_needed_libraries() {
   loaded=$(list_elf_files | xargs ldd)
   case $loaded in *'not found'*) die "a library is missing: $loaded" ;; esac
   printf '%s\n' "$loaded" | awk '$2 == "=>" { print $3 }' | sort -u \
-    | grep -Ev '/(ld-linux[^/]*|lib(c|m|mvec|dl|rt|pthread|resolv|util))\.so[.0-9]*$'
+    | grep -Ev '/(ld-linux[^/]*|lib(c|m|mvec|dl|rt|pthread|resolv|util|gcc_s))\.so[.0-9]*$'
 }
 
 # Each copies the notices of the library $1 into the folder $2, and prints its source package.

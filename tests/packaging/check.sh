@@ -122,7 +122,7 @@ stage_tarball() {
     /check/as-user.sh job
     grep glibc "$top/README.txt"
     if find "$top" -type f \( -perm -u+x -o -name "*.so*" \) -exec ldd {} + 2>&1 \
-      | grep "=>" | grep -vF "$top" | grep -vE "lib[cm]\.so"; then exit 1; fi
+      | grep "=>" | grep -vF "$top" | grep -vE "lib(c|m|gcc_s)\.so"; then exit 1; fi
     for library in "$top"/lib/msprof-host/bundled/*; do
       test -s "$top/share/doc/msprof-host/bundled/${library##*/}/copyright"
     done'
