@@ -5,6 +5,8 @@
 #include "core/model/resolve.h"
 #include "core/model/row-map.h"
 
+#include <stdlib.h>
+
 enum {
   HASH_SUFFIXES = 1000,
   AMBIGUOUS = -2,
@@ -178,11 +180,54 @@ infer_world_group (MspDraft *self, gint32 rank, gint32 highest_rank)
         (MspGroupMemberRow){ 0, member, member, MSP_MEMBERSHIP_INFERRED };
 }
 
+typedef struct {
+  gint64 first_start_ns;
+  gint32 row;
+} FirstUse;
+
+static int
+compare_first_uses (const void *left, const void *right)
+{
+  const FirstUse *a = left;
+  const FirstUse *b = right;
+
+  if (a->first_start_ns != b->first_start_ns)
+    return a->first_start_ns < b->first_start_ns ? -1 : 1;
+  return a->row - b->row;
+}
+
+/* Readers add a group where they first meet it, and a trace may list its events in any order. */
+static void
+order_by_first_use (MspDraft *self)
+{
+  gint32 count = self->comm_groups.count;
+  g_autofree FirstUse *uses = g_new (FirstUse, count);
+  g_autofree gint32 *new_rows = g_new (gint32, count);
+
+  if (count < 2)
+    return;
+  for (gint32 i = 0; i < count; i++)
+    uses[i] = (FirstUse){ G_MAXINT64, i };
+  for (gint32 i = 0; i < self->collectives.count; i++)
+    {
+      const MspCollectiveRow *collective = &self->collectives.rows[i];
+      FirstUse *use = collective->comm_group != MSP_NO_ROW ? &uses[collective->comm_group] : NULL;
+
+      if (use != NULL && collective->start_ns != MSP_NULL_I64)
+        use->first_start_ns = MIN (use->first_start_ns, collective->start_ns);
+    }
+  qsort (uses, (gsize)count, sizeof *uses, compare_first_uses);
+  for (gint32 i = 0; i < count; i++)
+    new_rows[uses[i].row] = i;
+  msp_draft_reorder (self, MSP_TABLE_COMM_GROUPS, new_rows);
+}
+
 void
 msp_resolve_groups (MspDraft *self, gint32 rank)
 {
   merge_equal_hashes (self);
   match_hash_suffixes (self);
+  order_by_first_use (self);
   infer_world_group (self, rank, find_local_ranks (self));
   msp_abridge_group_members (self, rank);
   drop_repeated_members (self);

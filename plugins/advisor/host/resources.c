@@ -3,6 +3,7 @@
 #include "names.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -107,6 +108,19 @@ close_sample (const Study *study, Meter *meter)
   meter->now_count = 0;
 }
 
+/* The series stand in the order in which the trace happens to list its events. */
+static int
+compare_gauges (const void *left, const void *right)
+{
+  const Gauge *a = left;
+  const Gauge *b = right;
+  int order = strcmp (a->resource, b->resource);
+
+  if (order == 0)
+    order = strcmp (a->name, b->name);
+  return order != 0 ? order : strcmp (a->measure, b->measure);
+}
+
 const Resources *
 resources_measure (const Study *study)
 {
@@ -141,6 +155,8 @@ resources_measure (const Study *study)
       msp_intervals_merge (&meter->gauge.saturated);
       MSP_PUSH (study->run, &resources->gauges, meter->gauge);
     }
+  if (resources->gauges.count > 1)
+    qsort (resources->gauges.items, resources->gauges.count, sizeof (Gauge), compare_gauges);
   return resources;
 }
 
