@@ -139,6 +139,8 @@ msp_archive_read_through (MspWalk *walk, const MspItem *item, MspPacking packing
         name_at_harm = g_strdup (name);
       g_free (name);
       name = msp_cursor_dup_name (cursor);
+      if (packing == MSP_PACKING_TAR)
+        msp_walk_charge (walk, item, MSP_STREAMED_ENTRY_BYTES);
 
       /* Left to libarchive, skipping would inflate past our limits. */
       is_reported = read_entry (&pass, name, packing != MSP_PACKING_TAR);

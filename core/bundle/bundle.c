@@ -78,8 +78,13 @@ list_archive (MspItem *item, MspWalk *walk)
     return NULL;
 
   g_auto (MspFlow) flow = { pull_for_sniffing, &item->descriptor };
+  MspStamp stamp = msp_stamp_take (item->descriptor);
   MspSource *source = msp_archive_source_new (item, msp_sniff_packing (&flow, item->path), walk);
 
+  if (source != NULL)
+    source->stamp = stamp;
+  else if (msp_stamp_is_stale (&stamp, item->descriptor, item->path))
+    msp_walk_report_change (walk, item);
   close (item->descriptor);
   item->descriptor = -1;
   return source;

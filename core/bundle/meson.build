@@ -23,6 +23,7 @@ bundle_lib = static_library(
     'sniff.c',
     'source.c',
     'spool.c',
+    'stamp.c',
     'unpack.c',
     'walk.c',
   ),

@@ -146,6 +146,8 @@ msp_walk_work (gpointer walk)
         msp_walk_withdraw (walk, source);
       if (!msp_walk_has_failed (walk))
         source->read (source, walk);
+      if (msp_stamp_is_stale (&source->stamp, source->item.descriptor, source->item.path))
+        msp_walk_report_change (walk, &source->item);
       msp_walk_withdraw (walk, source);
       msp_source_unref (source);
     }

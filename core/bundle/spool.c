@@ -1,10 +1,8 @@
 #include "core/bundle/spool.h"
 
-#include "core/base/error.h"
 #include "core/base/temp-file.h"
 
 #include <errno.h>
-#include <gio/gunixoutputstream.h>
 #include <unistd.h>
 
 enum {
@@ -12,12 +10,19 @@ enum {
 };
 
 static MspSpool *
-fail (const char *cause, GError **error)
+fail (GError **error)
 {
-  g_set_error (error, MSP_ERROR, MSP_ERROR_INPUT,
-               "no private copy can be made in %s (%s); set TMPDIR to a folder with room",
-               msp_temp_dir (), cause);
+  msp_temp_fail (g_strerror (errno), error);
   return NULL;
+}
+
+static gboolean
+write_all (int descriptor, const char *bytes, gssize length)
+{
+  for (gssize done = 0, count = 0; done < length; done += count)
+    if ((count = TEMP_FAILURE_RETRY (write (descriptor, bytes + done, (gsize)(length - done)))) < 0)
+      return FALSE;
+  return TRUE;
 }
 
 MspSpool *
@@ -26,18 +31,16 @@ msp_spool_new (GInputStream *stream, GError **error)
   int descriptor = msp_temp_file_open ();
 
   if (descriptor < 0)
-    return fail (g_strerror (errno), error);
+    return fail (error);
 
   g_autoptr (MspSpool) self = g_new (MspSpool, 1);
-  g_autoptr (GOutputStream) output = g_unix_output_stream_new (descriptor, FALSE);
-  g_autoptr (GError) failure = NULL;
   g_autofree char *block = g_malloc (BLOCK_BYTES);
   gssize length = 0;
 
   *self = (MspSpool){ descriptor, msp_temp_file_path (descriptor) };
   while ((length = g_input_stream_read (stream, block, BLOCK_BYTES, NULL, error)) > 0)
-    if (!g_output_stream_write_all (output, block, (gsize)length, NULL, NULL, &failure))
-      return fail (failure->message, error);
+    if (!write_all (descriptor, block, length))
+      return fail (error);
   return g_steal_pointer (&self);
 }
 

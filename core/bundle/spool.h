@@ -8,7 +8,7 @@ typedef struct {
   char *path; /* by which this process can open it again */
 } MspSpool;
 
-/* NULL if the copy could not be made. If only @stream fails, the result holds what came before,
+/* NULL with MSP_ERROR_OUTPUT if the copy could not be made. If only @stream fails, the result holds what came before,
  * and @error is set too. */
 MspSpool *msp_spool_new (GInputStream *stream, GError **error);
 void msp_spool_free (MspSpool *self);

@@ -113,7 +113,7 @@ unpack_copy (MspWalk *walk, const MspItem *item, MspFlow *flow, gboolean is_for_
 
   if (spool == NULL)
     {
-      report (walk, item, MSP_HARM_UNREADABLE, error->message);
+      msp_walk_fail (walk, g_steal_pointer (&error));
       return g_strdup ("");
     }
   copy.descriptor = spool->descriptor;
@@ -135,6 +135,8 @@ unpack_archive (MspWalk *walk, const MspItem *item, MspPacking packing, MspFlow 
 {
   if (item->descriptor < 0 && (packing == MSP_PACKING_ZIP || packing == MSP_PACKING_7Z))
     return unpack_copy (walk, item, flow, FALSE);
+  if (item->depth > 0)
+    msp_walk_charge (walk, item, MSP_INNER_ARCHIVE_BYTES);
 
   MspEnding ending = msp_ending_of (item->descriptor, packing);
   g_autoptr (MspSource) source = msp_archive_source_new (item, packing, walk);
@@ -197,8 +199,11 @@ void
 msp_unpack_descriptor (MspWalk *walk, const MspItem *item, int descriptor)
 {
   g_auto (MspFlow) flow = { pull_from_descriptor, &(Layer){ walk, item, descriptor } };
+  MspStamp stamp = item->is_on_disk ? msp_stamp_take (descriptor) : (MspStamp){ 0 };
 
   g_free (msp_unpack (walk, item, &flow));
+  if (msp_stamp_is_stale (&stamp, descriptor, item->is_named ? item->path : NULL))
+    msp_walk_report_change (walk, item);
   if (flow.error != NULL)
     msp_walk_report (walk, item, flow.error, flow.position, NULL);
   else if (item->is_input && flow.head_length == 0)

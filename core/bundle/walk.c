@@ -1,6 +1,7 @@
 #include "core/bundle/walk.h"
 
 #include "core/base/error-text.h"
+#include "core/bundle/ending.h"
 
 /* A small file counts as this large, since a few kilobytes of honest text can pack very well. */
 #define LEAST_PACKED_BYTES ((guint64)512 << 10)
@@ -55,6 +56,12 @@ msp_walk_advance (MspWalk *self, const MspItem *item, guint64 size_bytes)
 
   g_mutex_lock (&self->lock);
   item->meter->packed_bytes += size_bytes;
+  /* The entries of a zip can overlap, and bytes that are read again must not count again. */
+  if (item->meter->packed_bytes > item->meter->file_bytes && item->descriptor >= 0)
+    {
+      item->meter->file_bytes = msp_descriptor_size_bytes (item->descriptor);
+      item->meter->packed_bytes = MIN (item->meter->packed_bytes, item->meter->file_bytes);
+    }
   self->done_bytes += size_bytes;
   self->visitor->progress (MIN (self->done_bytes, total_bytes), total_bytes, self->data);
   g_mutex_unlock (&self->lock);
@@ -96,6 +103,14 @@ msp_walk_count_unpacked (MspWalk *self, const MspItem *item, guint64 size_bytes,
 
   g_set_error_literal (error, MSP_ERROR, MSP_ERROR_LIMIT, "reading was stopped");
   return FALSE;
+}
+
+void
+msp_walk_charge (MspWalk *self, const MspItem *item, guint64 size_bytes)
+{
+  g_mutex_lock (&self->lock);
+  item->meter->unpacked_bytes += size_bytes;
+  g_mutex_unlock (&self->lock);
 }
 
 gboolean
@@ -164,6 +179,14 @@ msp_walk_report_unreadable (MspWalk *self, const char *path, const char *cause)
 {
   msp_diagnostics_add (self->options->diagnostics, MSP_DIAGNOSTIC_DAMAGE, "bundle.unreadable", path,
                        MSP_FIELDS ({ "cause", msp_text (cause) }));
+}
+
+void
+msp_walk_report_change (MspWalk *self, const MspItem *item)
+{
+  if (is_news (self, "bundle.changed", item->path))
+    msp_diagnostics_add (self->options->diagnostics, MSP_DIAGNOSTIC_DAMAGE, "bundle.changed",
+                         item->path, NULL, 0);
 }
 
 void

@@ -3,6 +3,7 @@
 
 #include "core/bundle/bundle.h"
 #include "core/bundle/sniff.h"
+#include "core/bundle/stamp.h"
 
 typedef struct {
   const MspBundleOptions *options;
@@ -25,6 +26,7 @@ typedef struct {
 
 /* How far one file on disk has expanded, through all its layers. Reference counted. */
 typedef struct {
+  guint64 file_bytes; /* as last seen */
   guint64 packed_bytes;
   guint64 unpacked_bytes;
 } MspMeter;
@@ -61,6 +63,7 @@ struct MspSource {
   MspPacking packing;
   GPtrArray *listing; /* its files, as paths or entry names; NULL if they only show while reading */
   GHashTable *passed_over; /* the members of the listing that are not to be read */
+  MspStamp stamp;          /* of an archive that was listed before the walk began */
   gboolean is_announced;
   gint next_claim;
   GList *offer; /* its place among the walk's sources, or NULL */
@@ -124,6 +127,12 @@ const char *msp_walk_get_passphrase (MspWalk *self, const char *path);
 /* Counts bytes read from the user's file. */
 void msp_walk_advance (MspWalk *self, const MspItem *item, guint64 size_bytes);
 
+/* Adds to the expansion what takes as long as inflating @size_bytes, so that millions of empty
+ * files or archives are a bomb too. */
+#define MSP_INNER_ARCHIVE_BYTES ((guint64)64 << 10)
+#define MSP_STREAMED_ENTRY_BYTES ((guint64)4 << 10)
+void msp_walk_charge (MspWalk *self, const MspItem *item, guint64 size_bytes);
+
 /* These fail the walk on a passed limit, and return FALSE once it has failed for any reason. */
 gboolean msp_walk_count_unpacked (MspWalk *self, const MspItem *item, guint64 size_bytes,
                                   GError **error);
@@ -135,4 +144,5 @@ gboolean msp_walk_check_depth (MspWalk *self, const MspItem *item);
 void msp_walk_report (MspWalk *self, const MspItem *item, const GError *harm, guint64 offset,
                       const char *last_name);
 void msp_walk_report_unreadable (MspWalk *self, const char *path, const char *cause);
+void msp_walk_report_change (MspWalk *self, const MspItem *item);
 void msp_walk_report_links (MspWalk *self, const MspItem *item, guint64 count);

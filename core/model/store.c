@@ -32,8 +32,9 @@ fail_with_errno (guint file, GError **error)
 {
   const char *cause = g_strerror (errno);
 
-  g_set_error (error, MSP_ERROR, MSP_ERROR_OUTPUT, "cannot keep the profiles in %s: %s",
-               file == MEMORY_FILE ? "memory" : msp_temp_dir (), cause);
+  if (file == DISK_FILE)
+    return msp_temp_fail (cause, error);
+  g_set_error (error, MSP_ERROR, MSP_ERROR_OUTPUT, "cannot keep the profiles in memory: %s", cause);
   return FALSE;
 }
 

@@ -45,12 +45,15 @@ looks_chinese (MspSlice text)
 }
 
 static gboolean
-convert (MspSlice text, const char *code_page, GString *decoded)
+convert (MspCodePage *self, MspSlice text, const char *code_page, GString *decoded)
 {
+  g_autoptr (GError) error = NULL;
   gsize length = 0;
   g_autofree char *utf8 =
-      g_convert (text.data, (gssize)text.length, "UTF-8", code_page, NULL, &length, NULL);
+      g_convert (text.data, (gssize)text.length, "UTF-8", code_page, NULL, &length, &error);
 
+  if (g_error_matches (error, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION))
+    self->lacking = code_page;
   if (utf8 != NULL)
     g_string_append_len (g_string_truncate (decoded, 0), utf8, (gssize)length);
   return utf8 != NULL;
@@ -61,6 +64,7 @@ msp_code_page_decode (MspCodePage *self, MspSlice text, GString *decoded)
 {
   Utf8Census census;
 
+  self->lacking = NULL;
   if (self->is_utf8)
     return NULL;
   census = take_census (text);
@@ -71,10 +75,12 @@ msp_code_page_decode (MspCodePage *self, MspSlice text, GString *decoded)
     }
   if (census.n_long > census.n_invalid)
     return NULL;
-  if ((self->is_chinese || looks_chinese (text)) && convert (text, "GB18030", decoded))
+  if ((self->is_chinese || looks_chinese (text)) && convert (self, text, "GB18030", decoded))
     {
       self->is_chinese = TRUE;
       return "GB18030";
     }
-  return !self->is_chinese && convert (text, "WINDOWS-1252", decoded) ? "Windows-1252" : NULL;
+  if (self->is_chinese || self->lacking != NULL)
+    return NULL;
+  return convert (self, text, "WINDOWS-1252", decoded) ? "Windows-1252" : NULL;
 }

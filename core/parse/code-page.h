@@ -7,6 +7,7 @@
 typedef struct {
   gboolean is_utf8; /* bytes that are not UTF-8 are damage, and left as they are */
   gboolean is_chinese;
+  const char *lacking; /* the code page of the last piece, if this system cannot convert it */
 } MspCodePage;
 
 /* Returns the name of the code page that @text is in, with the text as UTF-8 in @decoded;

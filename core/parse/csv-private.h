@@ -17,6 +17,7 @@ typedef enum {
   MSP_CSV_NOTE_ROW,
   MSP_CSV_TOTAL_ROW,
   MSP_CSV_CODE_PAGE,
+  MSP_CSV_NO_CONVERTER,
   MSP_CSV_N_REMARKS,
 } MspCsvRemarkKind;
 

@@ -13,6 +13,7 @@ static const struct {
   [MSP_CSV_NOTE_ROW] = { "csv.note-row", MSP_DIAGNOSTIC_WARNING },
   [MSP_CSV_TOTAL_ROW] = { "csv.total-row", MSP_DIAGNOSTIC_INFO },
   [MSP_CSV_CODE_PAGE] = { "csv.code-page", MSP_DIAGNOSTIC_INFO },
+  [MSP_CSV_NO_CONVERTER] = { "csv.no-converter", MSP_DIAGNOSTIC_WARNING },
 };
 
 #define MAX_QUOTED_BYTES 60
@@ -112,6 +113,8 @@ msp_csv_decode_row (MspCsv *self, MspSlice text)
   const char *code_page = msp_code_page_decode (&self->code_page, text, self->decoded);
   gsize length = self->decoded->len;
 
+  if (self->code_page.lacking != NULL)
+    msp_csv_remark (self, MSP_CSV_NO_CONVERTER, -1, msp_slice (self->code_page.lacking));
   if (code_page == NULL)
     return;
   msp_csv_remark (self, MSP_CSV_CODE_PAGE, -1, msp_slice (code_page));

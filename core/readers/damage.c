@@ -94,3 +94,17 @@ msp_damage_explain (MspDiagnostics *diagnostics, const char *const *inputs, cons
                  MSP_FIELDS ({ "input", msp_text (cause->file) }, { "cause", msp_text (text) }));
   return TRUE;
 }
+
+void
+msp_damage_keep_changes (MspDiagnostics *kept, MspDiagnostics *of_pass)
+{
+  const GPtrArray *all = msp_diagnostics_list (of_pass);
+
+  for (guint i = 0; i < all->len; i++)
+    {
+      const MspDiagnostic *item = all->pdata[i];
+
+      if (g_str_equal (item->code, "bundle.changed"))
+        msp_diagnostics_add (kept, item->level, item->code, item->file, NULL, 0);
+    }
+}

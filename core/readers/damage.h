@@ -11,3 +11,6 @@ void msp_damage_settle (MspReading *reading, MspDiagnostics *all);
  * why nothing could be loaded. FALSE if there is none. */
 gboolean msp_damage_explain (MspDiagnostics *diagnostics, const char *const *inputs,
                              const char *codes, GError **error);
+
+/* Of what a pass over the inputs has noted, keeps that files changed, which the next cannot see. */
+void msp_damage_keep_changes (MspDiagnostics *kept, MspDiagnostics *of_pass);

@@ -60,20 +60,20 @@ read_by_kind (MspReading *reading, const char *path, const char *log_path, GErro
   return TRUE;
 }
 
-/* Fails only on a passed limit; @spool stays NULL if the reason has been reported. */
+/* Fails on a passed limit, and for want of room. */
 static gboolean
 spool_entry (MspReading *reading, MspSpool **spool, GError **error)
 {
   g_autoptr (GError) failure = NULL;
 
   *spool = msp_spool_new (reading->stream, &failure);
-  if (g_error_matches (failure, MSP_ERROR, MSP_ERROR_LIMIT))
+  if (*spool == NULL || g_error_matches (failure, MSP_ERROR, MSP_ERROR_LIMIT))
     {
       g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
     }
   if (failure != NULL)
-    msp_reading_note_damage (reading, *spool != NULL ? "bundle.unreadable" : "database.unreadable",
+    msp_reading_note_damage (reading, "bundle.unreadable",
                              MSP_FIELDS ({ "cause", msp_text (failure->message) }));
   return TRUE;
 }
@@ -107,7 +107,7 @@ read_database (MspReading *reading, GError **error)
       && reading->head.data[READ_VERSION_AT] == READ_VERSION_WITH_LOG)
     return park (reading, error);
   return spool_entry (reading, &spool, error)
-         && (spool == NULL || read_by_kind (reading, spool->path, "", error));
+         && read_by_kind (reading, spool->path, "", error);
 }
 
 static gboolean

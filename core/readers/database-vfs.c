@@ -1,5 +1,8 @@
 #include "core/readers/database-vfs.h"
 
+#include "core/base/temp-file.h"
+
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,7 +19,9 @@ enum {
 
 typedef struct {
   sqlite3_file base;
-  const MspDatabaseFile *file;
+  const MspDatabaseFile *file; /* if it is only read */
+  int descriptor;              /* if it is written */
+  gboolean is_temporary;
 } Handle;
 
 static int
@@ -111,6 +116,87 @@ open_handle (sqlite3_vfs *vfs, G_GNUC_UNUSED const char *name, sqlite3_file *han
 }
 
 static int
+close_own (sqlite3_file *handle)
+{
+  if (((Handle *)handle)->is_temporary)
+    close (((Handle *)handle)->descriptor);
+  return SQLITE_OK;
+}
+
+static int
+read_own (sqlite3_file *handle, void *buffer, int size_bytes, sqlite3_int64 offset)
+{
+  gssize length = TEMP_FAILURE_RETRY (
+      pread (((Handle *)handle)->descriptor, buffer, (size_t)size_bytes, offset));
+
+  if (length < 0)
+    return SQLITE_IOERR_READ;
+  memset ((char *)buffer + length, 0, (size_t)(size_bytes - length));
+  return length < size_bytes ? SQLITE_IOERR_SHORT_READ : SQLITE_OK;
+}
+
+static int
+write_own (sqlite3_file *handle, const void *buffer, int size_bytes, sqlite3_int64 offset)
+{
+  for (gssize done = 0, count = 0; done < size_bytes; done += count)
+    {
+      count = TEMP_FAILURE_RETRY (pwrite (((Handle *)handle)->descriptor, (const char *)buffer + done,
+                                          (size_t)(size_bytes - done), offset + done));
+      if (count < 0)
+        return errno == ENOSPC || errno == EDQUOT ? SQLITE_FULL : SQLITE_IOERR_WRITE;
+    }
+  return SQLITE_OK;
+}
+
+static int
+truncate_own (sqlite3_file *handle, sqlite3_int64 size_bytes)
+{
+  return ftruncate (((Handle *)handle)->descriptor, size_bytes) == 0 ? SQLITE_OK
+                                                                     : SQLITE_IOERR_TRUNCATE;
+}
+
+static int
+measure_own (sqlite3_file *handle, sqlite3_int64 *size_bytes)
+{
+  *size_bytes = lseek (((Handle *)handle)->descriptor, 0, SEEK_END);
+  return *size_bytes >= 0 ? SQLITE_OK : SQLITE_IOERR_FSTAT;
+}
+
+static const sqlite3_io_methods own_methods = {
+  .iVersion = 1,
+  .xClose = close_own,
+  .xRead = read_own,
+  .xWrite = write_own,
+  .xTruncate = truncate_own,
+  .xSync = grant,
+  .xFileSize = measure_own,
+  .xLock = grant,
+  .xUnlock = grant,
+  .xCheckReservedLock = deny_reservation,
+  .xFileControl = know_no_control,
+  .xSectorSize = give_zero,
+  .xDeviceCharacteristics = give_zero,
+};
+
+static int
+open_own (sqlite3_vfs *vfs, G_GNUC_UNUSED const char *name, sqlite3_file *handle, int flags,
+          int *granted_flags)
+{
+  const MspDatabaseVfs *self = (MspDatabaseVfs *)vfs;
+  int given = flags & SQLITE_OPEN_WAL ? self->log.descriptor : -1;
+
+  if (flags & SQLITE_OPEN_MAIN_DB)
+    given = self->main.descriptor;
+
+  int descriptor = given >= 0 ? given : msp_temp_file_open ();
+
+  *(Handle *)handle = (Handle){ { descriptor >= 0 ? &own_methods : NULL }, NULL, descriptor, given < 0 };
+  if (granted_flags != NULL)
+    *granted_flags = flags;
+  return descriptor >= 0 ? SQLITE_OK : SQLITE_CANTOPEN;
+}
+
+static int
 keep_file (G_GNUC_UNUSED sqlite3_vfs *vfs, G_GNUC_UNUSED const char *name,
            G_GNUC_UNUSED int sync_folder)
 {
@@ -168,8 +254,8 @@ size_in_header (int descriptor)
   return (page_bytes == 1 ? 1 << 16 : page_bytes) * big_endian (header + PAGE_COUNT_AT, 4);
 }
 
-gboolean
-msp_database_vfs_init (MspDatabaseVfs *self, const char *path, const char *log_path)
+static void
+enrol (MspDatabaseVfs *self)
 {
   /* The clock and the source of randomness stay the system's. */
   const sqlite3_vfs *system = sqlite3_vfs_find (NULL);
@@ -180,7 +266,7 @@ msp_database_vfs_init (MspDatabaseVfs *self, const char *path, const char *log_p
     .szOsFile = sizeof (Handle),
     .mxPathname = system->mxPathname,
     .zName = self->name,
-    .xOpen = open_handle,
+    .xOpen = self->is_writable ? open_own : open_handle,
     .xDelete = keep_file,
     .xAccess = find_no_file,
     .xFullPathname = keep_name,
@@ -189,7 +275,23 @@ msp_database_vfs_init (MspDatabaseVfs *self, const char *path, const char *log_p
     .xCurrentTime = system->xCurrentTime,
   };
   sqlite3_vfs_register (&self->vfs, FALSE);
+}
 
+gboolean
+msp_database_vfs_init_writable (MspDatabaseVfs *self, const char *path, const char *log_path)
+{
+  self->is_writable = TRUE;
+  enrol (self);
+  self->log.descriptor = open (log_path, O_RDWR | O_CLOEXEC);
+  self->main.descriptor = open (path, O_RDWR | O_CLOEXEC);
+  return self->main.descriptor >= 0;
+}
+
+gboolean
+msp_database_vfs_init (MspDatabaseVfs *self, const char *path, const char *log_path)
+{
+  self->is_writable = FALSE;
+  enrol (self);
   self->log = open_file (log_path);
   self->main = open_file (path);
   if (self->main.descriptor < 0)
@@ -198,12 +300,12 @@ msp_database_vfs_init (MspDatabaseVfs *self, const char *path, const char *log_p
   return TRUE;
 }
 
-void
+gboolean
 msp_database_vfs_clear (MspDatabaseVfs *self)
 {
   sqlite3_vfs_unregister (&self->vfs);
-  if (self->main.descriptor >= 0)
-    close (self->main.descriptor);
   if (self->log.descriptor >= 0)
     close (self->log.descriptor);
+  /* NFS tells of a full disk only now. */
+  return self->main.descriptor < 0 || close (self->main.descriptor) == 0;
 }

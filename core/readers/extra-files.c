@@ -1,6 +1,7 @@
 #include "core/readers/extra-files.h"
 
 #include "core/base/error.h"
+#include "core/readers/damage.h"
 #include "core/readers/folders.h"
 #include "core/readers/registry.h"
 
@@ -147,9 +148,11 @@ ignore_progress (G_GNUC_UNUSED guint64 done_bytes, G_GNUC_UNUSED guint64 total_b
 {
 }
 
-/* What is wrong with the inputs themselves is reported by the walk that reads the profiles. */
+/* What is wrong with the inputs themselves is reported by the walk that reads the profiles, but
+ * that cannot see a change made during this one. */
 static void
-walk (MspExtraFiles *self, const char *const *inputs, const MspLoadOptions *options)
+walk (MspExtraFiles *self, const char *const *inputs, const MspLoadOptions *options,
+      MspDiagnostics *diagnostics)
 {
   static const MspBundleVisitor visitor = { .announce = ignore_listing,
                                             .wants = wants_file,
@@ -163,6 +166,7 @@ walk (MspExtraFiles *self, const char *const *inputs, const MspLoadOptions *opti
                                       options->passphrase_data };
 
   msp_bundle_walk (inputs, &bundle_options, &visitor, self, &error);
+  msp_damage_keep_changes (diagnostics, ignored);
 }
 
 /* Ends in NULL. A pipe must be left for the profiles. */
@@ -205,7 +209,7 @@ msp_extra_files_gather (const char *const *inputs, const MspLoadOptions *options
   g_autoptr (GPtrArray) list = list_inputs_to_walk (inputs, diagnostics);
 
   if (list->pdata[0] != NULL)
-    walk (self, (const char *const *)list->pdata, options);
+    walk (self, (const char *const *)list->pdata, options, diagnostics);
   /* Which files came first depends on the threads, so none is kept. */
   if (self->charged_bytes > self->limits.extra_total_bytes)
     {

@@ -444,6 +444,7 @@ msp_intake (const char *const *inputs, const MspLoadOptions *options, MspModel *
       MspLoadOptions everything = *options;
 
       everything.tables = MSP_ALL_TABLES;
+      msp_damage_keep_changes (diagnostics, first);
       msp_harvest_clear (&harvest);
       harvest = msp_harvest_new (inputs);
       is_read = msp_harvest_read (&harvest, inputs, &everything, NULL, model, diagnostics, error);

@@ -113,9 +113,7 @@ reserve (MspShelf *self, gsize size_bytes, off_t *offset)
 static gboolean
 fail (GError **error)
 {
-  g_set_error (error, MSP_ERROR, MSP_ERROR_OUTPUT, "a private file in %s: %s", msp_temp_dir (),
-               g_strerror (errno));
-  return FALSE;
+  return msp_temp_fail (g_strerror (errno), error);
 }
 
 static gboolean

@@ -1,6 +1,7 @@
 #include "core/report/copies.h"
 
 #include "core/base/error-text.h"
+#include "core/bundle/spool.h"
 #include "core/report/tabular.h"
 
 #include <sys/stat.h>
@@ -10,7 +11,7 @@
 
 typedef struct {
   const MspStagedFile *file;
-  char *log_path;
+  MspSpool *log; /* may be NULL */
   gint is_found;
 } Copy;
 
@@ -19,8 +20,7 @@ copy_free (gpointer data)
 {
   Copy *self = data;
 
-  unlink (self->log_path);
-  g_free (self->log_path);
+  g_clear_pointer (&self->log, msp_spool_free);
   g_free (self);
 }
 
@@ -35,7 +35,7 @@ plan_copy (const MspResultExport *export, MspOutput *output, GHashTable *by_sour
     g_hash_table_insert (by_source, (char *)export->source,
                          g_ptr_array_new_with_free_func (copy_free));
 
-  Copy copy = { file, g_strconcat (file->temporary_path, LOG_SUFFIX, NULL) };
+  Copy copy = { file };
 
   g_ptr_array_add (g_hash_table_lookup (by_source, export->source), g_memdup2 (&copy, sizeof copy));
   return TRUE;
@@ -53,6 +53,24 @@ pour (GInputStream *from, const char *path, GError **error)
                 >= 0;
 }
 
+static gboolean
+fill_copy (Copy *copy, GInputStream *from, gboolean is_log, GError **error)
+{
+  if (!is_log)
+    return pour (from, copy->file->temporary_path, error);
+
+  g_autoptr (GError) failure = NULL;
+  MspSpool *log = msp_spool_new (from, &failure);
+
+  /* An archive can hold one name twice. */
+  if (log != NULL && !g_atomic_pointer_compare_and_exchange (&copy->log, NULL, log))
+    msp_spool_free (log);
+  if (failure == NULL)
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}
+
 /* An entry can be read once, so further copies are made from the first. */
 static gboolean
 fill_copies (GPtrArray *copies, GInputStream *stream, gboolean is_log, GError **error)
@@ -62,14 +80,13 @@ fill_copies (GPtrArray *copies, GInputStream *stream, gboolean is_log, GError **
   for (guint i = 0; i < copies->len; i++)
     {
       Copy *copy = copies->pdata[i];
-      const char *path = is_log ? copy->log_path : copy->file->temporary_path;
       g_autoptr (GError) failure = NULL;
       g_autoptr (GFileInputStream) again = i > 0 ? g_file_read (first, NULL, &failure) : NULL;
 
-      if (failure != NULL || !pour (i > 0 ? G_INPUT_STREAM (again) : stream, path, &failure))
+      if (failure != NULL || !fill_copy (copy, i > 0 ? G_INPUT_STREAM (again) : stream, is_log, &failure))
         return msp_output_fail (copy->file->path, failure->message, error);
       if (i == 0)
-        first = g_file_new_for_path (path);
+        first = g_file_new_for_path (is_log ? copy->log->path : copy->file->temporary_path);
     }
   return TRUE;
 }
@@ -164,8 +181,33 @@ finish_copies (const char *source, const GPtrArray *copies, GError **error)
       return msp_output_fail (first->file->path, cause, error);
     }
   for (guint i = 0; i < copies->len; i++)
-    if (!msp_fold_sqlite_log (((const Copy *)copies->pdata[i])->file, error))
-      return FALSE;
+    {
+      const Copy *copy = copies->pdata[i];
+
+      if (!msp_fold_sqlite_log (copy->file, copy->log != NULL ? copy->log->path : "", error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* A database that was copied while it changed can be torn. */
+static gboolean
+check_unchanged (MspDiagnostics *echoes, const char *source, const Copy *copy, GError **error)
+{
+  const GPtrArray *all = msp_diagnostics_list (echoes);
+
+  for (guint i = 0; i < all->len; i++)
+    {
+      const MspDiagnostic *echo = all->pdata[i];
+
+      if (g_str_equal (echo->code, "bundle.changed") && g_str_has_prefix (source, echo->file))
+        {
+          g_autofree char *cause =
+              msp_error_text ("fatal.copy-changed", MSP_FIELDS ({ "source", msp_text (source) }));
+
+          return msp_output_fail (copy->file->path, cause, error);
+        }
+    }
   return TRUE;
 }
 
@@ -206,7 +248,8 @@ msp_stage_database_copies (const MspReport *report, const char *const *inputs,
     return FALSE;
   g_hash_table_iter_init (&iter, by_source);
   while (g_hash_table_iter_next (&iter, &source, &copies))
-    if (!finish_copies (source, copies, error))
+    if (!check_unchanged (echoes, source, ((GPtrArray *)copies)->pdata[0], error)
+        || !finish_copies (source, copies, error))
       return FALSE;
   return TRUE;
 }

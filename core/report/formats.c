@@ -5,10 +5,46 @@
 #include "core/report/grid.h"
 #include "core/report/tabular.h"
 
+#include <string.h>
+
 static gboolean
 write_database (MspOutput *output, const char *path, const GPtrArray *grids, GError **error)
 {
   return msp_write_sqlite (output, path, grids, FALSE, error);
+}
+
+static void
+write_csv_index (FILE *stream, gconstpointer data)
+{
+  const GPtrArray *grids = data;
+
+  for (guint i = 0; i < grids->len; i++)
+    fprintf (stream, "%s.csv\n", ((const MspGrid *)grids->pdata[i])->name);
+}
+
+/* The folder may hold the user's files too, so only those that the earlier index lists go. */
+static gboolean
+renew_csv_index (MspOutput *output, const char *path, const GPtrArray *grids, GError **error)
+{
+  g_autofree char *index = g_build_filename (path, "index.txt", NULL);
+  g_autofree char *earlier_path = msp_output_hold (output, index, error);
+  g_autofree char *earlier = NULL;
+
+  if (earlier_path == NULL)
+    return FALSE;
+  if (g_file_test (earlier_path, G_FILE_TEST_IS_REGULAR))
+    g_file_get_contents (earlier_path, &earlier, NULL, NULL);
+
+  g_auto (GStrv) names = g_strsplit (earlier != NULL ? earlier : "", "\n", -1);
+
+  for (char **name = names; *name != NULL; name++)
+    {
+      g_autofree char *file = g_build_filename (path, *name, NULL);
+
+      if (g_str_has_suffix (*name, ".csv") && strchr (*name, '/') == NULL)
+        msp_output_retire (output, file);
+    }
+  return msp_output_write (output, index, write_csv_index, grids, error);
 }
 
 static gboolean
@@ -22,7 +58,7 @@ write_csv_folder (MspOutput *output, const char *path, const GPtrArray *grids, G
       if (!msp_output_write (output, file, msp_write_csv, grid, error))
         return FALSE;
     }
-  return TRUE;
+  return renew_csv_index (output, path, grids, error);
 }
 
 /* A format has one of the two writers. */

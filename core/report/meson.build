@@ -10,10 +10,19 @@ page_resources = import('gnome').compile_resources(
 page_lib = static_library('msp-page', page_resources, c_args: '-w', dependencies: gio_dep)
 
 version_args = '-DMSP_VERSION="@0@"'.format(meson.project_version())
-report_deps = [bundle_dep, host_dep, model_dep, readers_dep, sqlite_dep, xlsxwriter_dep]
+report_deps = [
+  bundle_dep,
+  dependency('libarchive'),
+  host_dep,
+  model_dep,
+  readers_dep,
+  sqlite_dep,
+  xlsxwriter_dep,
+]
 report_lib = static_library(
   'msp-report',
   files(
+    'commit.c',
     'copies.c',
     'csv.c',
     'digest.c',
@@ -42,6 +51,7 @@ report_lib = static_library(
     'trace-lanes.c',
     'trace.c',
     'wording.c',
+    'xlsx-check.c',
     'xlsx.c',
   ),
   c_args: version_args,

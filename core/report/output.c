@@ -1,11 +1,17 @@
 #include "core/report/output.h"
 
 #include "core/base/error-text.h"
+#include "core/base/temp-file.h"
+#include "core/report/commit.h"
 #include "core/report/scratch.h"
+#include "core/report/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,8 +24,10 @@ struct MspOutput {
   GPtrArray *files;   /* MspStagedFile */
   GHashTable *files_by_path;
   GPtrArray *made_dirs; /* parents first */
+  GPtrArray *stale_files;
   GHashTable *renewed_dirs;
   GHashTable *swept_dirs;
+  int lock; /* the folder itself, or -1 */
 };
 
 gboolean
@@ -110,7 +118,9 @@ staged_file_free (gpointer data)
 {
   MspStagedFile *file = data;
 
-  if (file->temporary_path != NULL)
+  if (file->descriptor >= 0)
+    close (file->descriptor);
+  else
     unlink (file->temporary_path);
   g_free (file->temporary_path);
   g_free (file->path);
@@ -122,7 +132,10 @@ msp_output_new (const char *dir, const char *const *inputs, GError **error)
 {
   g_autoptr (MspOutput) self = g_new0 (MspOutput, 1);
 
+  (void)signal (SIGPIPE, SIG_IGN);
   self->dir = resolve (dir);
+  self->lock = -1;
+  self->stale_files = g_ptr_array_new_with_free_func (g_free);
   self->inputs = g_hash_table_new_full (g_str_hash, g_str_equal, free, NULL);
   self->files_by_path = g_hash_table_new (g_str_hash, g_str_equal);
   self->files = g_ptr_array_new_with_free_func (staged_file_free);
@@ -150,6 +163,14 @@ msp_output_new (const char *dir, const char *const *inputs, GError **error)
   return NULL;
 }
 
+static void
+unlock (MspOutput *self)
+{
+  if (self->lock >= 0)
+    close (self->lock);
+  self->lock = -1;
+}
+
 void
 msp_output_free (MspOutput *self)
 {
@@ -157,7 +178,9 @@ msp_output_free (MspOutput *self)
   g_ptr_array_unref (self->files);
   for (guint i = self->made_dirs->len; i > 0; i--)
     rmdir (self->made_dirs->pdata[i - 1]);
+  unlock (self);
   g_ptr_array_unref (self->made_dirs);
+  g_ptr_array_unref (self->stale_files);
   g_hash_table_unref (self->renewed_dirs);
   g_hash_table_unref (self->swept_dirs);
   g_hash_table_unref (self->inputs);
@@ -174,10 +197,10 @@ make_dirs (MspOutput *self, const char *dir, GError **error)
     return TRUE;
   if (!make_dirs (self, parent, error))
     return FALSE;
-  if (mkdir (dir, 0777) == 0)
-    g_ptr_array_add (self->made_dirs, g_strdup (dir));
-  else if (errno != EEXIST)
-    return msp_output_fail (dir, g_strerror (errno), error);
+  if (mkdir (dir, 0777) != 0)
+    return errno == EEXIST || msp_output_fail (dir, g_strerror (errno), error);
+  msp_scratch_adopt (dir);
+  g_ptr_array_add (self->made_dirs, g_strdup (dir));
   return TRUE;
 }
 
@@ -202,6 +225,24 @@ find_objection (const MspOutput *self, const char *path)
   return g_file_test (path, G_FILE_TEST_IS_DIR) ? g_strerror (EISDIR) : NULL;
 }
 
+/* The folders that are still missing will lie on the file system of the nearest one above. */
+static int
+open_nameless (const char *dir)
+{
+  g_autofree char *parent = g_path_get_dirname (dir);
+
+  return access (dir, F_OK) != 0 && errno == ENOENT ? open_nameless (parent)
+                                                    : msp_scratch_open_nameless (dir);
+}
+
+static gboolean
+prepare_dir (MspOutput *self, const char *dir, GError **error)
+{
+  if (g_hash_table_add (self->swept_dirs, g_strdup (dir)))
+    msp_scratch_sweep (dir);
+  return make_dirs (self, dir, error);
+}
+
 const MspStagedFile *
 msp_output_stage (MspOutput *self, const char *relative_path, GError **error)
 {
@@ -215,13 +256,14 @@ msp_output_stage (MspOutput *self, const char *relative_path, GError **error)
       msp_output_fail (named, objection, error);
       return NULL;
     }
-  if (!make_dirs (self, parent, error))
+
+  int descriptor = open_nameless (parent);
+
+  if (descriptor < 0 && !prepare_dir (self, parent, error))
     return NULL;
 
-  if (g_hash_table_add (self->swept_dirs, g_strdup (parent)))
-    msp_scratch_sweep (parent);
-
-  g_autofree char *temporary_path = msp_scratch_create (parent);
+  char *temporary_path =
+      descriptor >= 0 ? msp_temp_file_path (descriptor) : msp_scratch_create (parent);
 
   if (temporary_path == NULL)
     {
@@ -233,7 +275,8 @@ msp_output_stage (MspOutput *self, const char *relative_path, GError **error)
 
   file->is_fresh = find_holder (self->renewed_dirs, path) != NULL;
   file->path = g_steal_pointer (&path);
-  file->temporary_path = g_steal_pointer (&temporary_path);
+  file->temporary_path = temporary_path;
+  file->descriptor = descriptor;
   g_ptr_array_add (self->files, file);
   g_hash_table_insert (self->files_by_path, file->path, file);
   return file;
@@ -285,64 +328,152 @@ msp_output_renew_dir (MspOutput *self, const char *relative_path, GError **error
   return TRUE;
 }
 
-/* The staged files, their temporary files and the folders above them. */
-static GHashTable *
-list_needed (const MspOutput *self)
+void
+msp_output_retire (MspOutput *self, const char *relative_path)
 {
-  GHashTable *needed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autofree char *named = g_build_filename (self->dir, relative_path, NULL);
+  g_autofree char *path = resolve (named);
 
-  for (guint i = 0; i < self->files->len; i++)
-    {
-      const MspStagedFile *file = self->files->pdata[i];
-      g_autofree char *path = g_strdup (file->path);
-
-      g_hash_table_add (needed, g_strdup (file->temporary_path));
-      while (g_hash_table_add (needed, g_strdup (path)) && climb (path))
-        ;
-    }
-  return needed;
+  if (g_str_equal (named, path) && find_objection (self, path) == NULL)
+    g_ptr_array_add (self->stale_files, g_steal_pointer (&path));
 }
 
-/* Links are removed, never followed. */
+static void
+wait_for_lock (const MspOutput *self)
+{
+  g_autofree char *dir = msp_text_neutralize (self->dir);
+  g_autofree char *name = g_path_get_basename (dir);
+  g_autofree char *text =
+      msp_error_text ("cli.output-busy", MSP_FIELDS ({ "name", msp_text (name) }));
+
+  fprintf (stderr, "msprof-host: %s\n", text);
+  TEMP_FAILURE_RETRY (flock (self->lock, LOCK_EX));
+}
+
+/* The folder itself is locked, so there is no lock file to leave behind. A file system without
+ * locks is written all the same. */
 static gboolean
-remove_stale (GHashTable *needed, const char *path, GError **error)
+take_lock (MspOutput *self, GError **error)
+{
+  struct stat status;
+
+  while (self->lock < 0)
+    {
+      if (!make_dirs (self, self->dir, error))
+        return FALSE;
+      self->lock = open (self->dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+      if (self->lock < 0 || flock (self->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        break;
+      wait_for_lock (self);
+      /* The other run made the folder, failed, and removed it. */
+      if (fstat (self->lock, &status) == 0 && status.st_nlink == 0)
+        unlock (self);
+    }
+  return TRUE;
+}
+
+char *
+msp_output_hold (MspOutput *self, const char *relative_path, GError **error)
+{
+  return take_lock (self, error) ? g_build_filename (self->dir, relative_path, NULL) : NULL;
+}
+
+/* Links are removed, never followed. A hidden file may be another run's, on its way. */
+static void
+list_stale (MspOutput *self, const char *path, GPtrArray *dirs)
 {
   g_autoptr (GDir) dir =
       g_file_test (path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open (path, 0, NULL);
 
-  for (const char *name; dir != NULL && (name = g_dir_read_name (dir)) != NULL;)
+  if (dir == NULL)
+    {
+      g_ptr_array_add (self->stale_files, g_strdup (path));
+      return;
+    }
+  msp_scratch_sweep (path);
+  for (const char *name; (name = g_dir_read_name (dir)) != NULL;)
     {
       g_autofree char *child = g_build_filename (path, name, NULL);
 
-      if (!remove_stale (needed, child, error))
-        return FALSE;
+      if (!msp_scratch_owns_name (name))
+        list_stale (self, child, dirs);
     }
-  if (g_hash_table_contains (needed, path) || remove (path) == 0 || errno == ENOENT)
-    return TRUE;
-  return msp_output_fail (path, g_strerror (errno), error);
+  g_ptr_array_add (dirs, g_strdup (path));
+}
+
+/* The path belongs to @paths. */
+static const char *
+invent_path_beside (const char *path, GPtrArray *paths)
+{
+  g_autofree char *parent = g_path_get_dirname (path);
+
+  g_ptr_array_add (paths, msp_scratch_invent_path (parent));
+  return paths->pdata[paths->len - 1];
+}
+
+static GArray *
+plan_moves (const MspOutput *self, GPtrArray *paths)
+{
+  GArray *moves = g_array_new (FALSE, FALSE, sizeof (MspMove));
+
+  for (guint i = 0; i < self->files->len; i++)
+    {
+      const MspStagedFile *file = self->files->pdata[i];
+      MspMove move = { file->path, .hidden_path = file->temporary_path,
+                       .backup_path = invent_path_beside (file->path, paths) };
+
+      if (file->descriptor >= 0)
+        {
+          move.nameless_path = file->temporary_path;
+          move.hidden_path = invent_path_beside (file->path, paths);
+        }
+      g_array_append_val (moves, move);
+    }
+  for (guint i = 0; i < self->stale_files->len; i++)
+    {
+      const char *path = self->stale_files->pdata[i];
+      MspMove move = { path, .backup_path = invent_path_beside (path, paths) };
+
+      if (!g_hash_table_contains (self->files_by_path, path))
+        g_array_append_val (moves, move);
+    }
+  return moves;
 }
 
 gboolean
 msp_output_commit (MspOutput *self, GError **error)
 {
-  g_autoptr (GHashTable) needed = list_needed (self);
+  g_autoptr (GPtrArray) stale_dirs = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+  const char *failed_path = self->dir;
+
+  /* One file alone cannot be a mix, and its folder may be one that many share. */
+  if ((self->files->len > 1 || g_hash_table_size (self->renewed_dirs) > 0) && !take_lock (self, error))
+    return FALSE;
+  for (guint i = 0; i < self->files->len; i++)
+    {
+      const MspStagedFile *file = self->files->pdata[i];
+      g_autofree char *parent = g_path_get_dirname (file->path);
+
+      if (!prepare_dir (self, parent, error))
+        return FALSE;
+    }
+
   GHashTableIter iter;
   gpointer dir = NULL;
 
-  for (g_hash_table_iter_init (&iter, self->renewed_dirs);
-       g_hash_table_iter_next (&iter, &dir, NULL);)
-    if (!remove_stale (needed, dir, error))
-      return FALSE;
-  for (guint i = 0; i < self->files->len; i++)
-    {
-      MspStagedFile *file = self->files->pdata[i];
+  for (g_hash_table_iter_init (&iter, self->renewed_dirs); g_hash_table_iter_next (&iter, &dir, NULL);)
+    list_stale (self, dir, stale_dirs);
 
-      if (rename (file->temporary_path, file->path) != 0)
-        return msp_output_fail (file->path, g_strerror (errno), error);
-      g_clear_pointer (&file->temporary_path, g_free);
-    }
+  g_autoptr (GArray) moves = plan_moves (self, paths);
+  int problem = msp_commit ((MspMove *)moves->data, moves->len, stale_dirs, &failed_path);
+
+  if (problem != 0)
+    return msp_output_fail (failed_path, g_strerror (problem), error);
   g_hash_table_remove_all (self->files_by_path);
   g_ptr_array_set_size (self->files, 0);
   g_ptr_array_set_size (self->made_dirs, 0);
+  g_ptr_array_set_size (self->stale_files, 0);
+  unlock (self);
   return TRUE;
 }

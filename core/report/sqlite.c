@@ -1,7 +1,9 @@
+#include "core/readers/database-vfs.h"
 #include "core/report/grid.h"
 #include "core/report/tabular.h"
 #include "core/report/text.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
 #include <sqlite3.h>
 
@@ -176,6 +178,38 @@ copy_database (sqlite3 *copy, const char *path)
   return status == SQLITE_DONE ? SQLITE_OK : status;
 }
 
+/* A connection to a staged file. */
+typedef struct {
+  const MspStagedFile *file;
+  MspDatabaseVfs files;
+  sqlite3 *database;
+} Session;
+
+/* End the session whether or not this fails. */
+static gboolean
+session_begin (Session *self, const MspStagedFile *file, const char *log_path, GError **error)
+{
+  *self = (Session){ file };
+  if (!msp_database_vfs_init_writable (&self->files, file->temporary_path, log_path))
+    return msp_output_fail (file->path, g_strerror (errno), error);
+
+  int status = sqlite3_open_v2 ("output", &self->database,
+                                SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, self->files.name);
+
+  if (status == SQLITE_OK)
+    status = sqlite3_exec (self->database, "PRAGMA locking_mode = EXCLUSIVE", NULL, NULL, NULL);
+  return status == SQLITE_OK || msp_output_fail (file->path, sqlite3_errstr (status), error);
+}
+
+static gboolean
+session_end (Session *self, gboolean has_succeeded, GError **error)
+{
+  sqlite3_close (self->database);
+  if (!msp_database_vfs_clear (&self->files) && has_succeeded)
+    return msp_output_fail (self->file->path, g_strerror (errno), error);
+  return has_succeeded;
+}
+
 static gboolean
 fill_file (const MspStagedFile *file, sqlite3 *database, const GPtrArray *grids,
            const MspResultExport *copy, GError **error)
@@ -190,6 +224,21 @@ fill_file (const MspStagedFile *file, sqlite3 *database, const GPtrArray *grids,
   return TRUE;
 }
 
+/* Holding the folder keeps another run from adding tables that the commit would then drop. */
+static gboolean
+take_over_tables (MspOutput *output, const char *relative_path, const Session *session,
+                  GError **error)
+{
+  g_autofree char *path = msp_output_hold (output, relative_path, error);
+
+  if (path == NULL || !g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    return path != NULL;
+
+  int status = copy_database (session->database, path);
+
+  return status == SQLITE_OK || msp_output_fail (path, sqlite3_errstr (status), error);
+}
+
 gboolean
 msp_write_sqlite (MspOutput *output, const char *relative_path, const GPtrArray *grids,
                   gboolean keeps_others, GError **error)
@@ -197,36 +246,29 @@ msp_write_sqlite (MspOutput *output, const char *relative_path, const GPtrArray 
   const MspStagedFile *staged = keeps_others ? msp_output_find (output, relative_path) : NULL;
   const MspStagedFile *file =
       staged != NULL ? staged : msp_output_stage (output, relative_path, error);
-  g_autoptr (sqlite3) database = NULL;
+  Session session;
 
   if (file == NULL)
     return FALSE;
 
-  int status = sqlite3_open_v2 (file->temporary_path, &database,
-                                SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+  gboolean adds = keeps_others && staged == NULL && !file->is_fresh;
+  gboolean is_done = session_begin (&session, file, "", error)
+                     && (!adds || take_over_tables (output, relative_path, &session, error))
+                     && fill_file (file, session.database, grids, NULL, error);
 
-  if (status == SQLITE_OK && keeps_others && staged == NULL && !file->is_fresh
-      && g_file_test (file->path, G_FILE_TEST_IS_REGULAR))
-    status = copy_database (database, file->path);
-  if (status != SQLITE_OK)
-    return msp_output_fail (file->path, sqlite3_errstr (status), error);
-
-  return fill_file (file, database, grids, NULL, error);
+  return session_end (&session, is_done, error);
 }
 
 /* The file came from an input, and what is run on it from a plugin. */
-static sqlite3 *
-open_copy (const MspStagedFile *file, GError **error)
+static gboolean
+session_begin_on_copy (Session *self, const MspStagedFile *file, const char *log_path,
+                       GError **error)
 {
-  g_autoptr (sqlite3) database = NULL;
-  int status = sqlite3_open_v2 (file->temporary_path, &database,
-                                SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+  if (!session_begin (self, file, log_path, error))
+    return FALSE;
 
-  if (status != SQLITE_OK)
-    {
-      msp_output_fail (file->path, sqlite3_errstr (status), error);
-      return NULL;
-    }
+  sqlite3 *database = self->database;
+
   sqlite3_db_config (database, SQLITE_DBCONFIG_DEFENSIVE, TRUE, NULL);
   sqlite3_db_config (database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, FALSE, NULL);
   sqlite3_db_config (database, SQLITE_DBCONFIG_ENABLE_VIEW, FALSE, NULL);
@@ -234,21 +276,20 @@ open_copy (const MspStagedFile *file, GError **error)
   sqlite3_drop_modules (database, NULL);
   sqlite3_limit (database, SQLITE_LIMIT_ATTACHED, 0);
   sqlite3_exec (database, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
-  return g_steal_pointer (&database);
+  return TRUE;
 }
 
 gboolean
-msp_fold_sqlite_log (const MspStagedFile *file, GError **error)
+msp_fold_sqlite_log (const MspStagedFile *file, const char *log_path, GError **error)
 {
-  g_autoptr (sqlite3) database = open_copy (file, error);
+  Session session;
+  gboolean is_done =
+      session_begin_on_copy (&session, file, log_path, error)
+      && (sqlite3_exec (session.database, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL)
+              == SQLITE_OK
+          || msp_output_fail (file->path, sqlite3_errmsg (session.database), error));
 
-  if (database == NULL)
-    return FALSE;
-  if (sqlite3_exec (database, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE", NULL,
-                    NULL, NULL)
-      != SQLITE_OK)
-    return msp_output_fail (file->path, sqlite3_errmsg (database), error);
-  return TRUE;
+  return session_end (&session, is_done, error);
 }
 
 static int
@@ -285,10 +326,10 @@ msp_edit_sqlite_copy (MspOutput *output, const MspResultExport *export, const GP
     return FALSE;
 
   gint64 rounds_left = allowed_rounds (file, grids);
-  g_autoptr (sqlite3) database = open_copy (file, error);
+  Session session;
 
-  if (database == NULL)
-    return FALSE;
-  sqlite3_progress_handler (database, INSTRUCTIONS_PER_ROUND, spend_round, &rounds_left);
-  return fill_file (file, database, grids, export, error);
+  if (!session_begin_on_copy (&session, file, "", error))
+    return session_end (&session, FALSE, error);
+  sqlite3_progress_handler (session.database, INSTRUCTIONS_PER_ROUND, spend_round, &rounds_left);
+  return session_end (&session, fill_file (file, session.database, grids, export, error), error);
 }

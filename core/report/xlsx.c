@@ -1,6 +1,8 @@
+#include "core/base/temp-file.h"
 #include "core/report/grid.h"
 #include "core/report/tabular.h"
 #include "core/report/text.h"
+#include "core/report/xlsx-check.h"
 
 #include <errno.h>
 #include <math.h>
@@ -31,7 +33,9 @@ typedef struct {
   lxw_format *percent;
   lxw_format *worse;
   lxw_format *prose;
+  GArray *row_bytes;   /* what each sheet's rows take, as gint64 */
   const char *failure; /* the first */
+  gboolean is_temp_at_fault;
 } Book;
 
 static void
@@ -39,6 +43,7 @@ check (Book *book, lxw_error status)
 {
   if (status != LXW_NO_ERROR && book->failure == NULL)
     book->failure = lxw_strerror (status);
+  book->is_temp_at_fault |= status == LXW_ERROR_CREATING_TMPFILE;
 }
 
 static lxw_format *
@@ -210,7 +215,11 @@ put_sheet (Book *book, const MspGrid *grid, guint64 first_row, lxw_row_t n_rows)
 
   /* The library spools the rows to a temporary file and does not check those writes. */
   if (fflush (sheet->optimize_tmpfile) != 0 || ferror (sheet->optimize_tmpfile))
-    book->failure = g_strerror (errno);
+    {
+      book->failure = g_strerror (errno);
+      book->is_temp_at_fault = TRUE;
+    }
+  g_array_append_vals (book->row_bytes, &(gint64){ ftello (sheet->optimize_tmpfile) }, 1);
 }
 
 static void
@@ -236,6 +245,29 @@ needs_zip64 (const GPtrArray *grids)
   return n_cells > ZIP64_CELLS;
 }
 
+static void
+close_book (Book *book, const char *path)
+{
+  if (book->failure != NULL)
+    {
+      lxw_workbook_free (book->workbook);
+      return;
+    }
+
+  errno = 0;
+  lxw_error status = workbook_close (book->workbook);
+
+  /* The library's own words for these are about the zip format. */
+  if (status != LXW_NO_ERROR && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
+    book->failure = g_strerror (errno);
+  check (book, status);
+  if (book->failure == NULL && !msp_xlsx_is_whole (path, book->row_bytes))
+    {
+      book->failure = "a part of the workbook was cut short";
+      book->is_temp_at_fault = TRUE;
+    }
+}
+
 gboolean
 msp_write_xlsx (MspOutput *output, const char *relative_path, const GPtrArray *grids,
                 GError **error)
@@ -246,10 +278,11 @@ msp_write_xlsx (MspOutput *output, const char *relative_path, const GPtrArray *g
     return FALSE;
 
   g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  lxw_workbook_options options = { .constant_memory = LXW_TRUE, .use_zip64 = needs_zip64 (grids) };
+  lxw_workbook_options options = { .constant_memory = LXW_TRUE, .tmpdir = (char *)msp_temp_dir (), .use_zip64 = needs_zip64 (grids) };
+  g_autoptr (GArray) row_bytes = g_array_new (FALSE, FALSE, sizeof (gint64));
   lxw_doc_properties properties = { .created = CREATION_TIME };
   Book book = { .workbook = workbook_new_opt (file->temporary_path, &options),
-                .sheet_names = names };
+                .sheet_names = names, .row_bytes = row_bytes };
 
   if (book.workbook == NULL)
     return msp_output_fail (file->path, g_strerror (ENOMEM), error);
@@ -260,7 +293,8 @@ msp_write_xlsx (MspOutput *output, const char *relative_path, const GPtrArray *g
   add_formats (&book);
   for (guint i = 0; i < grids->len && book.failure == NULL; i++)
     put_grid (&book, grids->pdata[i]);
-  check (&book, workbook_close (book.workbook));
-
+  close_book (&book, file->temporary_path);
+  if (book.is_temp_at_fault)
+    return msp_temp_fail (book.failure, error);
   return book.failure == NULL || msp_output_fail (file->path, book.failure, error);
 }

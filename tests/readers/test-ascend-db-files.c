@@ -1,6 +1,7 @@
 /* Database files as they reach us: with logs, cut short, damaged, or made to do harm. */
 #include "tests/readers/database-support.h"
 
+#include "core/base/error.h"
 #include "core/base/temp-file.h"
 
 #include <sys/resource.h>
@@ -277,7 +278,7 @@ test_private_copy (void)
 
   g_assert_cmpint (count_kernels (loaded), ==, KERNEL_COUNT);
   g_assert_cmpuint (count_files (temp), ==, 0);
-  g_assert_true (msp_loaded_says (refused, "database.unreadable"));
+  g_assert_error (refused->error, MSP_ERROR, MSP_ERROR_OUTPUT);
 }
 
 static void

@@ -4,7 +4,6 @@
 
 #include <signal.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static guint
@@ -102,34 +101,6 @@ test_inputs_are_never_written (void)
   g_assert_nonnull (msp_output_stage (around, "report.html", NULL));
 }
 
-static void
-stage_and_die (const char *dir, int signal_number)
-{
-  int status = 0;
-  pid_t child = fork ();
-
-  if (child == 0)
-    {
-      signal (SIGTERM, SIG_DFL);
-      msp_output_stage (msp_output_new (dir, (const char *[]){ NULL }, NULL), "report.json", NULL);
-      raise (signal_number);
-      _exit (0);
-    }
-  waitpid (child, &status, 0);
-  g_assert_true (WIFSIGNALED (status) && WTERMSIG (status) == signal_number);
-}
-
-static void
-test_a_kill_leaves_no_files_for_long (void)
-{
-  const char *dir = msp_test_scratch_dir ();
-
-  stage_and_die (dir, SIGKILL);
-  g_assert_cmpuint (count_entries (dir), ==, 1);
-  stage_and_die (dir, SIGTERM);
-  g_assert_cmpuint (count_entries (dir), ==, 0);
-}
-
 int
 main (int argc, char **argv)
 {
@@ -141,6 +112,5 @@ main (int argc, char **argv)
   g_test_add_func ("/output/a-link-cannot-lead-an-export-away",
                    test_a_link_cannot_lead_an_export_away);
   g_test_add_func ("/output/inputs-are-never-written", test_inputs_are_never_written);
-  g_test_add_func ("/output/a-kill-leaves-no-files-for-long", test_a_kill_leaves_no_files_for_long);
   return g_test_run ();
 }

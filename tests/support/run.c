@@ -11,8 +11,8 @@ msp_test_program (void)
   return MSP_BUILD_ROOT "/msprof-host";
 }
 
-static char **
-make_environment (void)
+char **
+msp_test_environment (void)
 {
   const char *home = msp_test_scratch_dir ();
   char **environment = g_get_environ ();
@@ -40,7 +40,7 @@ MspTestRun *
 msp_test_run_command (const char *const *command, const char *output_dir)
 {
   MspTestRun *self = g_new0 (MspTestRun, 1);
-  g_auto (GStrv) environment = make_environment ();
+  g_auto (GStrv) environment = msp_test_environment ();
   g_autoptr (GError) error = NULL;
   int status = 0;
 

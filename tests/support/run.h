@@ -19,6 +19,9 @@ MspTestRun *msp_test_runv (const char *const *arguments);
 /* Runs any command line as it is, in that same environment. @output_dir may be NULL. */
 MspTestRun *msp_test_run_command (const char *const *command, const char *output_dir);
 
+/* That environment. */
+char **msp_test_environment (void);
+
 /* The path of the built msprof-host. */
 const char *msp_test_program (void);
 
