@@ -1,0 +1,3 @@
+#pragma once
+
+void add_changing_input_tests (void);

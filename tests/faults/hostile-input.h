@@ -1,0 +1,3 @@
+#pragma once
+
+void add_hostile_input_tests (void);
