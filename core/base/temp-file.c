@@ -34,8 +34,9 @@ msp_temp_file_open (void)
 gboolean
 msp_temp_fail (const char *cause, GError **error)
 {
-  msp_error_say (error, MSP_ERROR_OUTPUT, "fatal.no-temp-space",
-                 MSP_FIELDS ({ "path", msp_text (msp_temp_dir ()) }, { "cause", msp_text (cause) }));
+  msp_error_say (
+      error, MSP_ERROR_OUTPUT, "fatal.no-temp-space",
+      MSP_FIELDS ({ "path", msp_text (msp_temp_dir ()) }, { "cause", msp_text (cause) }));
   return FALSE;
 }
 

@@ -8,8 +8,8 @@ typedef struct {
   char *path; /* by which this process can open it again */
 } MspSpool;
 
-/* NULL with MSP_ERROR_OUTPUT if the copy could not be made. If only @stream fails, the result holds what came before,
- * and @error is set too. */
+/* NULL with MSP_ERROR_OUTPUT if the copy could not be made. If only @stream fails, the result holds
+ * what came before, and @error is set too. */
 MspSpool *msp_spool_new (GInputStream *stream, GError **error);
 void msp_spool_free (MspSpool *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspSpool, msp_spool_free)

@@ -106,8 +106,7 @@ read_database (MspReading *reading, GError **error)
   if (reading->head.length > READ_VERSION_AT
       && reading->head.data[READ_VERSION_AT] == READ_VERSION_WITH_LOG)
     return park (reading, error);
-  return spool_entry (reading, &spool, error)
-         && read_by_kind (reading, spool->path, "", error);
+  return spool_entry (reading, &spool, error) && read_by_kind (reading, spool->path, "", error);
 }
 
 static gboolean

@@ -140,8 +140,9 @@ write_own (sqlite3_file *handle, const void *buffer, int size_bytes, sqlite3_int
 {
   for (gssize done = 0, count = 0; done < size_bytes; done += count)
     {
-      count = TEMP_FAILURE_RETRY (pwrite (((Handle *)handle)->descriptor, (const char *)buffer + done,
-                                          (size_t)(size_bytes - done), offset + done));
+      count =
+          TEMP_FAILURE_RETRY (pwrite (((Handle *)handle)->descriptor, (const char *)buffer + done,
+                                      (size_t)(size_bytes - done), offset + done));
       if (count < 0)
         return errno == ENOSPC || errno == EDQUOT ? SQLITE_FULL : SQLITE_IOERR_WRITE;
     }
@@ -190,7 +191,8 @@ open_own (sqlite3_vfs *vfs, G_GNUC_UNUSED const char *name, sqlite3_file *handle
 
   int descriptor = given >= 0 ? given : msp_temp_file_open ();
 
-  *(Handle *)handle = (Handle){ { descriptor >= 0 ? &own_methods : NULL }, NULL, descriptor, given < 0 };
+  *(Handle *)handle =
+      (Handle){ { descriptor >= 0 ? &own_methods : NULL }, NULL, descriptor, given < 0 };
   if (granted_flags != NULL)
     *granted_flags = flags;
   return descriptor >= 0 ? SQLITE_OK : SQLITE_CANTOPEN;

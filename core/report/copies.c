@@ -83,7 +83,8 @@ fill_copies (GPtrArray *copies, GInputStream *stream, gboolean is_log, GError **
       g_autoptr (GError) failure = NULL;
       g_autoptr (GFileInputStream) again = i > 0 ? g_file_read (first, NULL, &failure) : NULL;
 
-      if (failure != NULL || !fill_copy (copy, i > 0 ? G_INPUT_STREAM (again) : stream, is_log, &failure))
+      if (failure != NULL
+          || !fill_copy (copy, i > 0 ? G_INPUT_STREAM (again) : stream, is_log, &failure))
         return msp_output_fail (copy->file->path, failure->message, error);
       if (i == 0)
         first = g_file_new_for_path (is_log ? copy->log->path : copy->file->temporary_path);

@@ -448,7 +448,8 @@ msp_output_commit (MspOutput *self, GError **error)
   const char *failed_path = self->dir;
 
   /* One file alone cannot be a mix, and its folder may be one that many share. */
-  if ((self->files->len > 1 || g_hash_table_size (self->renewed_dirs) > 0) && !take_lock (self, error))
+  if ((self->files->len > 1 || g_hash_table_size (self->renewed_dirs) > 0)
+      && !take_lock (self, error))
     return FALSE;
   for (guint i = 0; i < self->files->len; i++)
     {
@@ -462,7 +463,8 @@ msp_output_commit (MspOutput *self, GError **error)
   GHashTableIter iter;
   gpointer dir = NULL;
 
-  for (g_hash_table_iter_init (&iter, self->renewed_dirs); g_hash_table_iter_next (&iter, &dir, NULL);)
+  for (g_hash_table_iter_init (&iter, self->renewed_dirs);
+       g_hash_table_iter_next (&iter, &dir, NULL);)
     list_stale (self, dir, stale_dirs);
 
   g_autoptr (GArray) moves = plan_moves (self, paths);

@@ -8,8 +8,8 @@
 typedef struct MspOutput MspOutput;
 
 /* Touches no file yet. From now on a closed pipe is a write error rather than the end of the
- * process, so that it cannot cost the files. Fails with MSP_ERROR_USAGE if @dir lies in one of @inputs
- * (NULL-terminated), and with MSP_ERROR_OUTPUT if it plainly cannot be written. */
+ * process, so that it cannot cost the files. Fails with MSP_ERROR_USAGE if @dir lies in one of
+ * @inputs (NULL-terminated), and with MSP_ERROR_OUTPUT if it plainly cannot be written. */
 MspOutput *msp_output_new (const char *dir, const char *const *inputs, GError **error);
 
 /* Removes whatever was not committed. */
@@ -21,7 +21,7 @@ typedef struct {
   char *path;
   char *temporary_path; /* by which this process can open it; no other file may go beside it */
   int descriptor;       /* -1 unless it has no name */
-  gboolean is_fresh; /* in a renewed folder, so what is at @path now counts for nothing */
+  gboolean is_fresh;    /* in a renewed folder, so what is at @path now counts for nothing */
 } MspStagedFile;
 
 /* Makes an empty temporary file that will become @relative_path. Fails with MSP_ERROR_OUTPUT if

@@ -15,7 +15,8 @@ gboolean msp_write_xlsx (MspOutput *output, const char *relative_path, const GPt
 gboolean msp_write_sqlite (MspOutput *output, const char *relative_path, const GPtrArray *grids,
                            gboolean keeps_others, GError **error);
 
-/* Makes one file of a staged database and its write-ahead log, a private file that need not exist. */
+/* Makes one file of a staged database and its write-ahead log, a private file that need not exist.
+ */
 gboolean msp_fold_sqlite_log (const MspStagedFile *file, const char *log_path, GError **error);
 
 /* Carries out an MSP_EXPORT_DATABASE_COPY. If it has a source, copies.h must have staged that. */

@@ -278,11 +278,14 @@ msp_write_xlsx (MspOutput *output, const char *relative_path, const GPtrArray *g
     return FALSE;
 
   g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  lxw_workbook_options options = { .constant_memory = LXW_TRUE, .tmpdir = (char *)msp_temp_dir (), .use_zip64 = needs_zip64 (grids) };
+  lxw_workbook_options options = { .constant_memory = LXW_TRUE,
+                                   .tmpdir = (char *)msp_temp_dir (),
+                                   .use_zip64 = needs_zip64 (grids) };
   g_autoptr (GArray) row_bytes = g_array_new (FALSE, FALSE, sizeof (gint64));
   lxw_doc_properties properties = { .created = CREATION_TIME };
   Book book = { .workbook = workbook_new_opt (file->temporary_path, &options),
-                .sheet_names = names, .row_bytes = row_bytes };
+                .sheet_names = names,
+                .row_bytes = row_bytes };
 
   if (book.workbook == NULL)
     return msp_output_fail (file->path, g_strerror (ENOMEM), error);

@@ -75,9 +75,11 @@ void
 bomb_fill_sheet (const char *path, Filling filling, guint64 size_bytes)
 {
   static const char *const parts[][2] = {
-    { "_rels/.rels", "<R><Relationship Id='w' Type='x/officeDocument' Target='xl/workbook.xml'/></R>" },
+    { "_rels/.rels",
+      "<R><Relationship Id='w' Type='x/officeDocument' Target='xl/workbook.xml'/></R>" },
     { "xl/workbook.xml", "<workbook><sheet name='a' r:id='a'/></workbook>" },
-    { "xl/_rels/workbook.xml.rels", "<R><Relationship Id='a' Type='x/worksheet' Target='a.xml'/></R>" },
+    { "xl/_rels/workbook.xml.rels",
+      "<R><Relationship Id='a' Type='x/worksheet' Target='a.xml'/></R>" },
   };
   struct archive *archive = begin_archive (path, ".zip");
 

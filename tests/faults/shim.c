@@ -192,7 +192,8 @@ wrap_stream (FILE *stream, const char *mode)
   if (stream == NULL || mode[0] != 'w' || !is_watched_descriptor (SHIM_WRITE, fileno (stream)))
     return stream;
   return fopencookie (
-      stream, mode, (cookie_io_functions_t){ read_stream, write_stream, seek_stream, close_stream });
+      stream, mode,
+      (cookie_io_functions_t){ read_stream, write_stream, seek_stream, close_stream });
 }
 
 EXPORT FILE *

@@ -60,7 +60,8 @@ test_full_disk_or_kill_while_writing (gconstpointer writer)
       if (is_call_tried (at, count))
         assert_full_disk_is_noticed (site, (Trap){ SHIM_WRITE, .at = at }, at == count);
       if (g_test_thorough ())
-        assert_full_disk_is_noticed (site, (Trap){ SHIM_WRITE, .at = at, .lacks_tmpfile = TRUE }, TRUE);
+        assert_full_disk_is_noticed (site, (Trap){ SHIM_WRITE, .at = at, .lacks_tmpfile = TRUE },
+                                     TRUE);
     }
   signal_at (site, NULL, (Trap){ SHIM_WRITE, .at = count }, SIGKILL);
   site_assert (site, site->earlier_files);
@@ -212,8 +213,9 @@ test_text_that_cannot_be_converted (void)
 
   g_setenv ("GCONV_PATH", dir, TRUE);
 
-  g_autoptr (Victim) victim =
-      victim_start ((const char *[]){ table, "-o", msp_test_scratch_dir (), "--plugins", "compare", NULL }, (Trap){ 0 });
+  g_autoptr (Victim) victim = victim_start (
+      (const char *[]){ table, "-o", msp_test_scratch_dir (), "--plugins", "compare", NULL },
+      (Trap){ 0 });
 
   g_unsetenv ("GCONV_PATH");
   victim_finish (victim, 0);
@@ -224,7 +226,9 @@ test_text_that_cannot_be_converted (void)
 static void
 test_lost_streams (gconstpointer writer)
 {
-  static const int statuses[] = { [STREAMS_TO_CLOSED_PIPE] = 0, [STREAMS_CLOSED] = 3, [STREAMS_STDOUT_FULL] = 3 };
+  static const int statuses[] = {
+    [STREAMS_TO_CLOSED_PIPE] = 0, [STREAMS_CLOSED] = 3, [STREAMS_STDOUT_FULL] = 3
+  };
   g_autoptr (Site) site = site_new (writer, SHIM_NOTHING, NULL);
 
   for (Streams streams = STREAMS_TO_CLOSED_PIPE; streams < G_N_ELEMENTS (statuses); streams++)
@@ -335,9 +339,10 @@ static void
 test_earlier_tables_go_but_the_users_stay (void)
 {
   g_autoptr (Site) site = site_new (&all_formats, SHIM_NOTHING, NULL);
-  g_autoptr (Victim) other = victim_start (
-      (const char *[]){ site->input, "-o", site->out, "--plugins", "cluster", "--format", "csv", NULL },
-      (Trap){ 0 });
+  g_autoptr (Victim) other =
+      victim_start ((const char *[]){ site->input, "-o", site->out, "--plugins", "cluster",
+                                      "--format", "csv", NULL },
+                    (Trap){ 0 });
 
   victim_finish (other, 0);
 

@@ -27,7 +27,8 @@ make_environment (const Trap *trap)
 {
   char **environment = msp_test_environment ();
   g_autofree char *sanitizer =
-      g_strconcat ("verify_asan_link_order=0:", trap->may_leak ? "detect_leaks=0:" : "", g_getenv ("ASAN_OPTIONS"), NULL);
+      g_strconcat ("verify_asan_link_order=0:", trap->may_leak ? "detect_leaks=0:" : "",
+                   g_getenv ("ASAN_OPTIONS"), NULL);
 
   environment = g_environ_setenv (environment, "ASAN_OPTIONS", sanitizer, TRUE);
   environment = g_environ_setenv (environment, "LD_PRELOAD", MSP_SHIM_PATH, TRUE);

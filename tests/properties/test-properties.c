@@ -204,8 +204,9 @@ print_verdict (const MspTestRun *run)
       const char *severity = json_object_get_string_member (finding, "severity");
 
       if (!g_str_equal (severity, "info"))
-        g_string_append_printf (text, "%s %s %s %.0f; ", json_object_get_string_member (finding, "id"),
-                                severity, ranks, json_object_get_double_member (finding, "recoverable_us"));
+        g_string_append_printf (text, "%s %s %s %.0f; ",
+                                json_object_get_string_member (finding, "id"), severity, ranks,
+                                json_object_get_double_member (finding, "recoverable_us"));
     }
   return g_string_free (text, FALSE);
 }
@@ -213,9 +214,9 @@ print_verdict (const MspTestRun *run)
 static void
 test_text_and_database_agree (gconstpointer seed)
 {
-  static const char *const tables[][2] = {
-    { "advisor", "ledger" }, { "advisor", "summary" }, { "cluster", "waits" }
-  };
+  static const char *const tables[][2] = { { "advisor", "ledger" },
+                                           { "advisor", "summary" },
+                                           { "cluster", "waits" } };
   g_autoptr (GRand) random = g_rand_new_with_seed (GPOINTER_TO_UINT (seed) + 1000);
   g_autoptr (MspSample) job = draw_job (random);
   g_autoptr (MspTestRun) text = analyse (write_job (job, MSP_SAMPLE_TEXT), 2);
@@ -271,7 +272,8 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  add_for_seeds ("packing-order-and-jobs-change-nothing", test_packing_order_and_jobs_change_nothing);
+  add_for_seeds ("packing-order-and-jobs-change-nothing",
+                 test_packing_order_and_jobs_change_nothing);
   add_for_seeds ("text-and-database-agree", test_text_and_database_agree);
   add_for_seeds ("no-difference-from-itself", test_no_difference_from_itself);
   return g_test_run ();
