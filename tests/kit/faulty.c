@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 /* The faults of the file itself: a second export, and a function of the worker's GLib. */
-MSP_EXPORT int helper (void);
+MSP_EXPORT int helper (void); /* NOLINT(misc-use-internal-linkage): the export is the fault */
 int g_ascii_digit_value (char digit);
 
 int
