@@ -19,13 +19,29 @@ typedef struct {
   MspDraft *draft;
   MspRowMap *global_ranks; /* group and local rank -> member */
   MspRowMap *longest;      /* collective and peer -> wait */
+  MspRowMap *payloads;     /* plane -> its latest send that followed a send */
+  MspRowMap *completions;  /* plane -> its latest wait that did */
 } WaitFinder;
 
-/* After these, a wait is for the rank's own payload to arrive: that is transfer. */
 static gboolean
-awaits_rdma_completion (gint32 history)
+joins_same_ranks (const MspDraft *draft, gint32 row, const MspCollectiveTaskRow *task)
 {
-  return (history & 0xf) == SEND_SEND || history == SEND_SEND_WAIT_SEND;
+  const MspCollectiveTaskRow *other = &draft->collective_tasks.rows[row];
+
+  return (other->src_rank == task->src_rank && other->dst_rank == task->dst_rank)
+         || (other->src_rank == task->dst_rank && other->dst_rank == task->src_rank);
+}
+
+/* After these, a wait is for the rank's own payload to arrive: that is transfer. But a send and a
+ * wait for a new peer open the next round, in which that peer may be late. */
+static gboolean
+awaits_rdma_completion (const WaitFinder *finder, const MspCollectiveTaskRow *task, gint64 plane,
+                        gint32 history)
+{
+  if (history != SEND_SEND_WAIT_SEND)
+    return (history & 0xf) == SEND_SEND;
+  return joins_same_ranks (finder->draft, msp_row_map_get (finder->payloads, plane), task)
+         || joins_same_ranks (finder->draft, msp_row_map_get (finder->completions, plane), task);
 }
 
 static gint32
@@ -88,7 +104,9 @@ msp_resolve_waits (MspDraft *self)
   g_autoptr (MspRowMap) global_ranks = index_members (self);
   g_autoptr (MspRowMap) longest = msp_row_map_new ();
   g_autoptr (MspRowMap) histories = msp_row_map_new ();
-  WaitFinder finder = { self, global_ranks, longest };
+  g_autoptr (MspRowMap) payloads = msp_row_map_new ();
+  g_autoptr (MspRowMap) completions = msp_row_map_new ();
+  WaitFinder finder = { self, global_ranks, longest, payloads, completions };
   MspTextId wait_name = msp_string_pool_find (self->strings, "Notify_Wait");
   MspTextId send_name = msp_string_pool_find (self->strings, "RDMASend");
 
@@ -105,8 +123,10 @@ msp_resolve_waits (MspDraft *self)
 
       if (task->name == wait_name)
         kind = TASK_WAIT;
-      if (kind == TASK_WAIT && !awaits_rdma_completion (history))
+      if (kind == TASK_WAIT && !awaits_rdma_completion (&finder, task, plane, history))
         keep_if_longest (&finder, task);
+      if (kind != TASK_OTHER && (history & 0x3) == TASK_RDMA_SEND)
+        msp_row_map_set (kind == TASK_WAIT ? completions : payloads, plane, i);
       if (send_name != MSP_NULL_TEXT)
         msp_row_map_set (histories, plane, (history << TASK_BITS | kind) & 0xff);
     }

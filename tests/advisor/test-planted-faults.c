@@ -114,6 +114,21 @@ test_waits_come_from_matching_without_tasks (void)
   g_assert_cmpfloat_with_epsilon (ledger_us (without, 1, "wait_us"), wait_us, 0.02 * wait_us);
 }
 
+/* With four hosts, the delay reaches rank 0 only in the second round between them. */
+static void
+test_wait_for_a_distant_rank_is_no_transfer (void)
+{
+  MspSampleOptions options = msp_sample_defaults ();
+  double cost_us = 0;
+
+  options.ranks = 4;
+  options.ranks_per_host = options.steps = options.layers = 1;
+
+  g_autoptr (MspTestRun) run = advise_on_sample (options, "gc", MSP_SAMPLE_DB, &cost_us);
+  for (guint rank = 0; rank < 3; rank++)
+    g_assert_cmpfloat (ledger_us (run, rank, "wait_us"), >, 0.6 * cost_us);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -155,5 +170,7 @@ main (int argc, char **argv)
   g_test_add_func ("/planted/healthy-job-is-clear", test_healthy_job_is_clear);
   g_test_add_func ("/planted/waits-come-from-matching-without-tasks",
                    test_waits_come_from_matching_without_tasks);
+  g_test_add_func ("/planted/wait-for-a-distant-rank-is-no-transfer",
+                   test_wait_for_a_distant_rank_is_no_transfer);
   return g_test_run ();
 }

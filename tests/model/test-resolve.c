@@ -155,6 +155,22 @@ test_wait_is_each_peers_longest_without_rdma_completion (void)
 }
 
 static void
+test_wait_for_the_next_rdma_peer_is_no_completion (void)
+{
+  for (gint32 peer = 2; peer <= 3; peer++)
+    {
+      g_autoptr (MspDraft) draft = draft_with_waits ();
+
+      add_task (draft, "RDMASend", peer, 920, 1);
+      add_task (draft, "Notify_Wait", peer, 930, 60);
+      for (gint32 i = 1; i <= 2; i++)
+        draft->collective_tasks.rows[draft->collective_tasks.count - i].plane = 2;
+      resolve (draft, 0);
+      g_assert_cmpint (draft->steps.rows[0].ledger_wait_ns, ==, peer == 2 ? 300 : 360);
+    }
+}
+
+static void
 test_peers_of_one_group_among_several_stay_unknown (void)
 {
   g_autoptr (MspDraft) draft = draft_with_waits ();
@@ -348,6 +364,8 @@ main (int argc, char **argv)
                    test_unfinished_event_is_unknown_and_reported);
   g_test_add_func ("/resolve/wait-is-each-peers-longest-without-rdma-completion",
                    test_wait_is_each_peers_longest_without_rdma_completion);
+  g_test_add_func ("/resolve/wait-for-the-next-rdma-peer-is-no-completion",
+                   test_wait_for_the_next_rdma_peer_is_no_completion);
   g_test_add_func ("/resolve/peers-of-one-group-among-several-stay-unknown",
                    test_peers_of_one_group_among_several_stay_unknown);
   g_test_add_func ("/resolve/breakdown-and-ledger-equal-a-count-of-instants",
