@@ -19,11 +19,11 @@ endforeach
 
 cluster_verdict_test_lib = static_library(
   'msp-cluster-verdict-test',
-  files('jobs.c', 'verdicts.c'),
+  files('jobs.c', 'small-jobs.c', 'verdicts.c'),
   dependencies: [support_dep, sample_dep],
 )
 
-foreach name : ['accuracy', 'cpu-jobs', 'real-jobs', 'verdicts']
+foreach name : ['accuracy', 'cpu-jobs', 'real-jobs', 'verdicts', 'waits']
   test(
     'cluster-' + name,
     executable(

@@ -105,6 +105,21 @@ assert_remedy (const char *relative_path, const char *ranks, const char *words)
   g_assert_nonnull (strstr (json_object_get_string_member (finding_at (run, 0), "remedy"), words));
 }
 
+/* Rank 0 idles 22 ms longer than rank 1, most of which the bubble hides. Only its step has a
+ * recorded start, which must not pass for a late one. */
+static void
+test_first_stage_alone_blames_nobody (void)
+{
+  g_autofree char *path = msp_test_shared_path ("profiles/pipeline-4rank");
+
+  if (path == NULL)
+    return;
+
+  g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "cluster", "--ranks", "0,1", path, NULL);
+  msp_test_assert_exit (run, 0);
+  g_assert_null (finding_at (run, 0));
+}
+
 static void
 test_stage_without_kernels_clears_no_card (void)
 {
@@ -249,6 +264,7 @@ main (int argc, char **argv)
   g_test_add_func ("/real/absent-rank-in-database", test_absent_rank_in_database);
   g_test_add_func ("/real/level0-blames-no-bystander", test_level0_blames_no_bystander);
   g_test_add_func ("/real/unequal-stages", test_unequal_stages);
+  g_test_add_func ("/real/first-stage-alone-blames-nobody", test_first_stage_alone_blames_nobody);
   g_test_add_func ("/real/nccl-waits", test_nccl_waits);
   g_test_add_func ("/real/strangers-stay-unmatched", test_strangers_stay_unmatched);
   g_test_add_func ("/real/repeated-rank-is-not-merged", test_repeated_rank_is_not_merged);

@@ -1,103 +1,12 @@
 /* The verdict on small simulated jobs, one behaviour at a time. */
-#include "verdicts.h"
+#include "small-jobs.h"
 
 #include "tests/support/support.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
 
 #define assert_says(finding, part)                                                                 \
   g_assert_nonnull (strstr (json_object_get_string_member (finding, "remedy"), part))
-
-static MspSampleOptions
-job (int ranks, const char *fault, int fault_rank)
-{
-  MspSampleOptions options = msp_sample_defaults ();
-
-  options.ranks = ranks;
-  options.fault.name = fault;
-  options.fault.rank = fault_rank;
-  return options;
-}
-
-static MspSample *
-simulate (const MspSampleOptions *options)
-{
-  g_autoptr (GError) error = NULL;
-  MspSample *sample = msp_sample_new (options, &error);
-
-  g_assert_no_error (error);
-  return sample;
-}
-
-static MspTestRun *
-analyze (const MspSampleOptions *options, MspSampleFormat format)
-{
-  g_autoptr (MspSample) sample = simulate (options);
-
-  return analyze_sample (sample, format, "cluster");
-}
-
-static char *
-write_job (const MspSampleOptions *options, MspSampleFormat format)
-{
-  g_autoptr (MspSample) sample = simulate (options);
-  char *path = g_build_filename (msp_test_scratch_dir (), "job", NULL);
-
-  g_assert_true (msp_sample_write (sample, format, path, NULL));
-  return path;
-}
-
-static JsonObject *
-expect_late_rank (const MspTestRun *run, int rank, const char *cause, const char *pattern)
-{
-  JsonObject *finding = finding_at (run, 0);
-
-  g_assert_nonnull (finding);
-  g_assert_cmpstr (json_object_get_string_member (finding, "id"), ==, "cluster.late-rank");
-  g_assert_cmpfloat (evidence_number (finding, "late_rank"), ==, rank);
-  g_assert_cmpstr (evidence_text (finding, "cause"), ==, cause);
-  g_assert_cmpstr (evidence_text (finding, "pattern"), ==, pattern);
-  return finding;
-}
-
-static double
-true_wait_us (const MspSample *sample, int rank, int peer)
-{
-  double wait_us = 0;
-
-  for (int step = 1; step <= msp_sample_options (sample)->steps; step++)
-    {
-      const MspSampleStep *truth = msp_sample_step (sample, rank, step);
-
-      for (int i = 0; i < truth->n_waits; i++)
-        wait_us += truth->waits[i].peer == peer ? (double)truth->waits[i].wait_ns / 1e3 : 0;
-    }
-  return wait_us;
-}
-
-/* Rank 0 is on another host than rank 3, with another clock, and is not its neighbour. */
-static void
-test_waits_across_hosts (gconstpointer format)
-{
-  MspSampleOptions options = job (4, "gc", 3);
-
-  options.ranks_per_host = 2;
-  options.clock_offset_ns = 500000000;
-
-  g_autoptr (MspSample) sample = simulate (&options);
-  g_autoptr (MspTestRun) run = analyze_sample (sample, GPOINTER_TO_INT (format), "cluster");
-  double offset_us = (double)msp_sample_clock_offset_ns (sample, 3) / 1e3;
-  double wait_us = true_wait_us (sample, 0, 3);
-
-  g_assert_cmpfloat (ABS (offset_us), >, 10000);
-  g_assert_cmpfloat_with_epsilon (sum_rows (run, "clocks", "offset_us", 3, -1), offset_us, 100);
-  g_assert_nonnull (msp_test_diagnostic (run, "cluster.clock-offsets"));
-  g_assert_cmpfloat_with_epsilon (sum_rows (run, "waits", "wait_us", 0, 3), wait_us,
-                                  0.01 * wait_us);
-  g_assert_cmpfloat (evidence_number (expect_late_rank (run, 3, "gc", "steady"), "held_ranks"), ==,
-                     3);
-}
 
 static void
 test_causes (void)
@@ -196,6 +105,25 @@ test_advisor_is_held_to_the_jobs_gain (void)
                      claimed_us);
 }
 
+/* Rank 2's pipeline does not speed up with rank 3's, though the bundle shows neither whole. */
+static void
+test_gain_stays_in_its_pipeline (void)
+{
+  MspSampleOptions options = job (4, "gc", 3);
+
+  options.level = 0;
+  options.pipeline_parallel = options.microbatches = 2;
+  options.withheld = (const int[]){ 0, 1 };
+  options.n_withheld = 2;
+
+  g_autoptr (MspSample) sample = simulate (&options);
+  g_autoptr (MspTestRun) run = analyze_sample (sample, MSP_SAMPLE_TEXT, "cluster");
+  double cost_us = (double)msp_sample_mean_fault_cost_ns (sample) / 1e3;
+
+  g_assert_cmpfloat_with_epsilon (recoverable_us (expect_late_rank (run, 3, "gc", "steady")),
+                                  cost_us, 0.05 * cost_us);
+}
+
 static void
 test_slow_card_is_no_stage_imbalance (void)
 {
@@ -257,76 +185,6 @@ test_absent_rank_from_one_profile (void)
 
   g_autoptr (MspTestRun) run = analyze (&options, MSP_SAMPLE_TEXT);
   assert_says (expect_late_rank (run, 2, "absent", "steady"), "Ask for the profile of rank 2");
-}
-
-static void
-test_unknown_global_rank (void)
-{
-  MspSampleOptions options = job (4, "gc", 3);
-
-  options.tensor_parallel = 2;
-  options.describe_groups = false;
-  options.withheld = (const int[]){ 0, 1, 3 };
-  options.n_withheld = 3;
-
-  g_autoptr (MspTestRun) run = analyze (&options, MSP_SAMPLE_TEXT);
-  JsonObject *finding = finding_at (run, 0);
-
-  g_assert_true (json_node_is_null (msp_test_evidence (finding, "late_rank")));
-  g_assert_true (g_str_has_prefix (evidence_text (finding, "late"), "local rank 1 of group "));
-}
-
-static void
-test_global_rank_from_other_profiles (void)
-{
-  MspSampleOptions options = job (4, "gc", 3);
-
-  options.tensor_parallel = 2;
-  options.describe_groups = false;
-
-  g_autoptr (MspTestRun) run = analyze (&options, MSP_SAMPLE_TEXT);
-  expect_late_rank (run, 3, "gc", "steady");
-  g_assert_cmpfloat_with_epsilon (sum_rows (run, "waits", "wait_us", 2, 3), 90000, 3000);
-}
-
-/* Rewrites each file under @dir whose path holds @part; with a NULL @old it is removed. */
-static int
-edit_files (const char *dir, const char *part, const char *old, const char *new)
-{
-  g_autoptr (GDir) entries = g_dir_open (dir, 0, NULL);
-  g_autofree char *text = NULL;
-  int count = 0;
-
-  for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;)
-    {
-      g_autofree char *path = g_build_filename (dir, name, NULL);
-
-      count += edit_files (path, part, old, new);
-    }
-  if (entries != NULL || strstr (dir, part) == NULL
-      || !g_file_get_contents (dir, &text, NULL, NULL))
-    return count;
-  if (old == NULL)
-    return g_remove (dir) == 0;
-
-  g_autoptr (GString) edited = g_string_new (text);
-  return g_string_replace (edited, old, new, 1) == 1
-         && g_file_set_contents (dir, edited->str, -1, NULL);
-}
-
-static void
-test_communication_json_alone (void)
-{
-  MspSampleOptions options = job (2, "slow-compute", 1);
-  g_autofree char *path = write_job (&options, MSP_SAMPLE_TEXT);
-
-  g_assert_cmpint (edit_files (path, "trace_view.json", NULL, NULL), ==, 2);
-  g_assert_cmpint (edit_files (path, "kernel_details.csv", NULL, NULL), ==, 2);
-
-  g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "cluster", path, NULL);
-  expect_late_rank (run, 1, "compute", "steady");
-  g_assert_cmpfloat (sum_rows (run, "waits", "wait_us", 0, 1), >, 10000);
-  g_assert_nonnull (msp_test_diagnostic (run, "cluster.no-kernels"));
 }
 
 static void
@@ -392,23 +250,6 @@ test_culprit_without_communication (void)
 }
 
 static void
-test_unequal_counts_stay_unmatched (void)
-{
-  MspSampleOptions options = job (2, NULL, MSP_SAMPLE_UNSET);
-
-  options.describe_groups = false;
-
-  g_autofree char *path = write_job (&options, MSP_SAMPLE_KINETO);
-  g_assert_cmpint (edit_files (path, "node0_40100", "ncclDevKernel_AllReduce", "other_kernel"), ==,
-                   1);
-
-  g_autoptr (MspTestRun) run = msp_test_run ("--plugins", "cluster", path, NULL);
-  g_assert_nonnull (msp_test_diagnostic (run, "cluster.unequal-counts"));
-  g_assert_cmpfloat (sum_rows (run, "operations", "operations", 0, -1), ==, 6);
-  g_assert_cmpfloat (sum_rows (run, "operations", "matched", 0, -1), ==, 4);
-}
-
-static void
 test_bad_setting (void)
 {
   MspSampleOptions options = job (2, NULL, MSP_SAMPLE_UNSET);
@@ -426,22 +267,13 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_data_func ("/waits/across-hosts/text", GINT_TO_POINTER (MSP_SAMPLE_TEXT),
-                        test_waits_across_hosts);
-  g_test_add_data_func ("/waits/across-hosts/db", GINT_TO_POINTER (MSP_SAMPLE_DB),
-                        test_waits_across_hosts);
-  g_test_add_data_func ("/waits/across-hosts/kineto", GINT_TO_POINTER (MSP_SAMPLE_KINETO),
-                        test_waits_across_hosts);
-  g_test_add_func ("/waits/unknown-global-rank", test_unknown_global_rank);
-  g_test_add_func ("/waits/global-rank-from-other-profiles", test_global_rank_from_other_profiles);
-  g_test_add_func ("/waits/communication-json-alone", test_communication_json_alone);
-  g_test_add_func ("/waits/unequal-counts-stay-unmatched", test_unequal_counts_stay_unmatched);
   g_test_add_func ("/verdict/causes", test_causes);
   g_test_add_func ("/verdict/one-step-blames-no-hardware", test_one_step_blames_no_hardware);
   g_test_add_func ("/verdict/late-in-one-step-of-three", test_late_in_one_step_of_three);
   g_test_add_func ("/verdict/delay-in-the-bubble-is-free", test_delay_in_the_bubble_is_free);
   g_test_add_func ("/verdict/advisor-is-held-to-the-jobs-gain",
                    test_advisor_is_held_to_the_jobs_gain);
+  g_test_add_func ("/verdict/gain-stays-in-its-pipeline", test_gain_stays_in_its_pipeline);
   g_test_add_func ("/verdict/slow-card-is-no-stage-imbalance",
                    test_slow_card_is_no_stage_imbalance);
   g_test_add_func ("/verdict/absent-stage-keeps-its-bubble", test_absent_stage_keeps_its_bubble);

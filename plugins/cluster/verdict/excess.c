@@ -71,6 +71,29 @@ take_sample (const Inquiry *inquiry, int32_t node, size_t row, int64_t epoch_ns)
   return sample;
 }
 
+static bool
+has_recorded_start (const Inquiry *inquiry, int32_t node)
+{
+  MspStepView steps = msp_view_steps (inquiry->run, inquiry->layout->nodes[node].profile);
+
+  return steps.count > 0 && steps.start_ns[0] != MSP_NULL_I64;
+}
+
+/* A step without a recorded start is placed so that it ends with its last operation, which is too
+ * early. Such starts compare with each other, but would make any rank with a true one look late. */
+static void
+forget_guessed_starts (const Inquiry *inquiry, Sample *samples, size_t count)
+{
+  bool has_true_start = false;
+
+  for (size_t i = 0; i < count && !has_true_start; i++)
+    has_true_start =
+        !isnan (samples[i].figures[FIGURE_START]) && has_recorded_start (inquiry, samples[i].node);
+  for (size_t i = 0; i < count && has_true_start; i++)
+    if (!isnan (samples[i].figures[FIGURE_START]) && !has_recorded_start (inquiry, samples[i].node))
+      samples[i].figures[FIGURE_START] = NAN;
+}
+
 static int
 compare_samples (const void *left, const void *right)
 {
@@ -266,6 +289,7 @@ excess_find (const Inquiry *inquiry)
           epoch_ns = count == 0 ? inquiry->tracks[node].steps[row].start_ns : epoch_ns;
           samples[count++] = take_sample (inquiry, node, row, epoch_ns);
         }
+  forget_guessed_starts (inquiry, samples, count);
   msp_sort (run, samples, count, sizeof *samples, compare_samples);
   for (Figure figure = 0; figure < FIGURE_COUNT; figure++)
     {

@@ -22,6 +22,7 @@ typedef struct {
   double *slot_gain_ns;  /* for each node and step: what that step gained */
   double *group_best_ns; /* the largest gain of any meeting so far, in each group and in all */
   double best_ns;
+  double *replica_best_ns; /* the same in each copy of the model; see replica_of () */
 } Race;
 
 Change
@@ -111,9 +112,26 @@ start_gain_ns (Race *self, int32_t number)
                self->end_ns[number - op->row + record->previous] + (double)record->gap_ns);
 }
 
+/* Where the layout is not recorded, all ranks pass for one copy of the model. */
+static size_t
+replica_of (const Layout *layout, int32_t node)
+{
+  return (size_t)MSP_MAX (layout->nodes[node].dp_index, 0);
+}
+
+static void
+spread_gain (Race *self, int32_t node, double gain_ns)
+{
+  double *replica_ns = &self->replica_best_ns[replica_of (self->inquiry->layout, node)];
+
+  *replica_ns = fmax (*replica_ns, gain_ns);
+  self->best_ns = fmax (self->best_ns, gain_ns);
+}
+
 /* An absent rank may have been held up where we cannot see, so it is taken to gain as much as any
- * rank has. But a rank that nobody waits for takes its pipeline's bubble with it, and that gain
- * must not pass to other pipelines. */
+ * rank has; in a send or receive, as any of its own copy of the model, since the copies meet only
+ * in collectives. A rank that nobody waits for takes its pipeline's bubble with it, and that gain
+ * must not pass to other pipelines at all. */
 static double
 guest_gain_ns (const Race *self, const Operation *lead, const Guest *guest)
 {
@@ -129,8 +147,10 @@ guest_gain_ns (const Race *self, const Operation *lead, const Guest *guest)
       || (punctuality == PUNCTUAL_IN_TENSOR_GROUP && is_own_lateness)
       || (guest->is_relayed && !lead->is_p2p && change->has_runaway))
     return INFINITY;
-  if (!lead->is_p2p || !change->has_runaway)
+  if (!lead->is_p2p)
     return self->best_ns;
+  if (!change->has_runaway)
+    return self->replica_best_ns[replica_of (self->inquiry->layout, lead->node)];
   return fmax (self->group_best_ns[lead->group], self->runners[lead->node].step_gain_ns);
 }
 
@@ -155,7 +175,7 @@ hold_meeting (Race *self, int32_t number)
 
       gain_ns = fmin (gain_ns, start_ns + (double)inquiry->early_ns[members[i]]);
       if (shares_gain)
-        self->best_ns = fmax (self->best_ns, start_ns);
+        spread_gain (self, inquiry->matching->operations[members[i]].node, start_ns);
     }
   for (int32_t i = 0; i < attendance->guest_count; i++)
     {
@@ -176,7 +196,8 @@ hold_meeting (Race *self, int32_t number)
     }
   gain_ns += (double)attendance->transfer_ns - transfer_ns;
   self->group_best_ns[lead->group] = fmax (self->group_best_ns[lead->group], gain_ns);
-  self->best_ns = fmax (self->best_ns, gain_ns);
+  for (int32_t i = 0; i < meeting->count; i++)
+    spread_gain (self, inquiry->matching->operations[members[i]].node, gain_ns);
 }
 
 static bool
@@ -232,7 +253,9 @@ replay (const Inquiry *inquiry, const Change *change)
                 MSP_NEW (run, double, operation_count),
                 MSP_NEW (run, double, operation_count),
                 MSP_NEW (run, double, inquiry->slot_count),
-                MSP_NEW (run, double, inquiry->layout->groups.count) };
+                MSP_NEW (run, double, inquiry->layout->groups.count),
+                .replica_best_ns =
+                    MSP_NEW (run, double, (size_t)MSP_MAX (inquiry->layout->dp_size, 1)) };
 
   for (size_t i = 0; i < operation_count; i++)
     race.ready_ns[i] = race.end_ns[i] = NAN;
@@ -250,5 +273,6 @@ replay (const Inquiry *inquiry, const Change *change)
   msp_free (run, race.end_ns);
   msp_free (run, race.slot_gain_ns);
   msp_free (run, race.group_best_ns);
+  msp_free (run, race.replica_best_ns);
   return outcome;
 }
