@@ -37,6 +37,9 @@ void msp_resolve_ledger (MspDraft *self);
 #define MSP_LATEST_START_NS G_GINT64_CONSTANT (4000000000000000000)
 #define MSP_LONGEST_DUR_NS (G_GINT64_CONSTANT (30) * 24 * 3600 * 1000000000)
 
+/* 16 TiB: likewise for sizes. */
+#define MSP_LARGEST_SIZE_BYTES (G_GINT64_CONSTANT (1) << 44)
+
 /* Every other `_ns` column is a point in time. */
 gboolean msp_time_is_duration (const char *column);
 

@@ -39,13 +39,6 @@ static const MspColumnSpec summary_columns[] = {
 
 const size_t ledger_column_count = MSP_N_ELEMENTS (ledger_columns);
 
-/* One unknown term makes the sum unknown. */
-static void
-add_term (int64_t *sum_ns, int64_t term_ns)
-{
-  *sum_ns = *sum_ns == MSP_NULL_I64 || term_ns == MSP_NULL_I64 ? MSP_NULL_I64 : *sum_ns + term_ns;
-}
-
 static void
 add_account (Account *sum, const Account *term)
 {

@@ -78,7 +78,7 @@ study_open (MspRun *run, const MspProfile *profile)
   };
 
   for (int32_t i = 0; i < study.steps.count; i++)
-    study.steps_ns += known_ns (study.steps.dur_ns[i]);
+    add_term (&study.steps_ns, known_ns (study.steps.dur_ns[i]));
   if (study.steps_ns <= 0)
     study.steps_ns = MSP_NULL_I64;
   study.roles = roles_assign (&study);

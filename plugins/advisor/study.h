@@ -72,6 +72,15 @@ study_rank (const Study *study)
   return msp_int32 (study->profile->rank);
 }
 
+/* An unknown term makes the sum unknown. So does one that is too large: a wrong timestamp can
+ * stretch a step over decades. */
+static inline void
+add_term (int64_t *sum, int64_t term)
+{
+  if (*sum == MSP_NULL_I64 || term == MSP_NULL_I64 || __builtin_add_overflow (*sum, term, sum))
+    *sum = MSP_NULL_I64;
+}
+
 /* The model's durations may be null; in a sum such a one adds nothing. */
 static inline int64_t
 known_ns (int64_t dur_ns)

@@ -255,6 +255,24 @@ test_missing_data_is_not_health (void)
   g_assert_true (json_object_get_null_member (finding, "recoverable_us"));
 }
 
+/* In each step one kernel has lost the epoch, so the step seems to last 54 years. */
+static void
+test_overflowing_steps_have_no_mean (void)
+{
+  g_autoptr (GString) table = g_string_new ("Step Id,Name,Start Time(us),Duration(us)\n");
+
+  for (int step = 1; step <= 12; step++)
+    g_string_append_printf (table, "%d,Add,%d,1\n%d,Add,17000000000000%02d,1\n", step, step, step,
+                            step);
+
+  g_autofree char *path =
+      msp_test_write_file (msp_test_scratch_dir (), "kernel_details.csv", table->str);
+  g_autoptr (MspTestRun) run = advise_on (path, NULL);
+
+  g_assert_true (
+      json_node_is_null (msp_test_evidence (expect_finding (run, "overall-summary"), "step_us")));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -271,5 +289,6 @@ main (int argc, char **argv)
   g_test_add_func ("/kernels/aicpu-names-a-wrong-output-type",
                    test_aicpu_names_a_wrong_output_type);
   g_test_add_func ("/kernels/missing-data-is-not-health", test_missing_data_is_not_health);
+  g_test_add_func ("/kernels/overflowing-steps-have-no-mean", test_overflowing_steps_have_no_mean);
   return g_test_run ();
 }

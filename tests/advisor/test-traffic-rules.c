@@ -82,6 +82,29 @@ test_retransmission (void)
   expect_silence (huge, "retransmission", "clear");
 }
 
+static void
+test_absurd_size_is_unknown (void)
+{
+  g_autoptr (MspTestRun) run = advise_on_stall (9e12, 4000001);
+
+  g_assert_nonnull (msp_test_diagnostic (run, "model.impossible-size"));
+  msp_test_assert_exit (run, 0);
+}
+
+/* Each lasts 29 days, which alone is possible. */
+static void
+test_overflowing_time_is_unknown (void)
+{
+  g_autoptr (KernelScene) scene = kernel_scene_new ();
+
+  for (int i = 0; i < 4000; i++)
+    kernel_scene_add_transfer (scene, (TableTransfer){ 10 + i, 1, "SDMA", 1, 29 * 86400e6 });
+
+  g_autoptr (MspTestRun) run = kernel_scene_advise (scene, NULL);
+  g_assert_true (
+      json_node_is_null (msp_test_evidence (expect_finding (run, "packet"), "small_us")));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -89,5 +112,7 @@ main (int argc, char **argv)
   g_test_add_func ("/traffic/small-packets", test_small_packets);
   g_test_add_func ("/traffic/contention", test_contention);
   g_test_add_func ("/traffic/retransmission", test_retransmission);
+  g_test_add_func ("/traffic/absurd-size-is-unknown", test_absurd_size_is_unknown);
+  g_test_add_func ("/traffic/overflowing-time-is-unknown", test_overflowing_time_is_unknown);
   return g_test_run ();
 }

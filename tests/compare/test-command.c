@@ -205,6 +205,29 @@ test_flags_choose_the_sheets (void)
   assert_sheets ("--enable_api_compare", "ApiCompare");
 }
 
+/* Each block seems to live from 1970 to 2090. */
+static void
+test_absurd_lifetimes_add_up (void)
+{
+  g_autoptr (GString) json = g_string_new ("{\"schemaVersion\":1,\"traceEvents\":[");
+
+  g_string_append (json, "{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"a\",\"pid\":0,\"tid\":1,"
+                         "\"ts\":0,\"dur\":100}");
+  for (int i = 0; i < 6; i++)
+    g_string_append_printf (json,
+                            ",{\"ph\":\"i\",\"name\":\"[memory]\",\"pid\":0,\"tid\":1,\"ts\":%s,"
+                            "\"args\":{\"Device Type\":0,\"Addr\":%d,\"Bytes\":%d}}",
+                            i < 3 ? "10" : "3800000000000010", 8 + i % 3 * 8, i < 3 ? 8 : -8);
+  g_string_append (json, "]}");
+
+  g_autofree char *path =
+      msp_test_write_file (msp_test_scratch_dir (), "a.pt.trace.json", json->str);
+  g_autoptr (MspTestRun) run = run_command ("-d", path, "-bp", path, NULL);
+  g_autoptr (Sheet) sheet = read_sheet (run, "MemoryCompareStatistic");
+
+  g_assert_cmpfloat_with_epsilon (look_up (sheet, 1, "a", 2), 3 * 3.8e12, 1);
+}
+
 static void
 test_gpu_kernels_are_classed_by_name_and_operator (void)
 {
@@ -314,6 +337,7 @@ main (int argc, char **argv)
   g_test_add_func ("/compare/command/given-steps-narrow-every-sheet",
                    test_given_steps_narrow_every_sheet);
   g_test_add_func ("/compare/command/flags-choose-the-sheets", test_flags_choose_the_sheets);
+  g_test_add_func ("/compare/command/absurd-lifetimes-add-up", test_absurd_lifetimes_add_up);
   g_test_add_func ("/compare/command/gpu-kernels-are-classed-by-name-and-operator",
                    test_gpu_kernels_are_classed_by_name_and_operator);
   g_test_add_func ("/compare/command/verdict-leads-the-output", test_verdict_leads_the_output);

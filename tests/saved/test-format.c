@@ -113,6 +113,7 @@ test_broken_rules_are_named (void)
     { "kernels.dur_ns", 3, -1, "kernels.dur_ns holds an impossible time" },
     { "kernels.launch_ns", 3, G_MAXINT64, "kernels.launch_ns holds an impossible time" },
     { "steps.dur_ns", 0, 7000000000000000000, "steps.dur_ns holds an impossible time" },
+    { "kernels.size_bytes", 3, G_MAXINT64, "kernels.size_bytes holds an impossible size" },
     { "steps.step", 1, 1, "steps.step is out of order" },
     { "host_events.parent", 5, 5, "host_events.parent names an event" },
     { "host_events.frame", 5, 200, "host_events.frame names an event" },
@@ -215,6 +216,55 @@ test_what_passes_is_safe_to_analyse (void)
 }
 
 static void
+fill_column (const Dissection *file, const char *name, gint64 value)
+{
+  const Piece *piece = find_piece (file, name);
+
+  for (gsize row = 0; row < piece->row_count; row++)
+    set_value (piece, row, value);
+}
+
+static MspTestRun *
+analyze_first_rank (Dissection *file, const char *plugins)
+{
+  g_autoptr (GBytes) bytes = assemble (file);
+  g_autofree char *path = write_scratch (bytes);
+  MspTestRun *run =
+      msp_test_run ("--plugins", plugins, "--ranks", "0", "--format", "json", path, NULL);
+
+  msp_test_assert_exit (run, 0);
+  return run;
+}
+
+/* No reader gives these figures, but the rules let them through. */
+static void
+test_infinite_ratios_are_unknown (void)
+{
+  g_autoptr (Dissection) file = dissect (SAMPLE_PATH);
+
+  fill_column (file, "kernel_counters.value", 0x7ff0000000000000);
+
+  g_autoptr (MspTestRun) run = analyze_first_rank (file, "advisor");
+  g_assert_null (msp_test_finding (run, "advisor.aicore-cube"));
+  g_assert_nonnull (msp_test_diagnostic (run, "advisor.no-pipe-ratios"));
+}
+
+static void
+test_span_of_unknown_length_holds_no_copies (void)
+{
+  g_autoptr (Dissection) file = dissect (SAMPLE_PATH);
+
+  fill_column (file, "steps.device_start_ns", -1);
+  fill_column (file, "steps.device_dur_ns", G_MININT64);
+
+  g_autoptr (MspTestRun) run = analyze_first_rank (file, "compare");
+  JsonObject *overall = msp_test_table (run, "compare", "overall");
+
+  g_assert_cmpint (msp_test_find_row (overall, "name", "Free"), >=, 0);
+  g_assert_cmpint (msp_test_find_row (overall, "name", "SDMA"), <, 0);
+}
+
+static void
 test_unneeded_tables_are_not_read (void)
 {
   g_autoptr (Dissection) file = dissect (SAMPLE_PATH);
@@ -264,6 +314,9 @@ main (int argc, char **argv)
   g_test_add_func ("/saved/flips-and-cuts-are-noticed", test_flips_and_cuts_are_noticed);
   g_test_add_func ("/saved/any-directory-is-survived", test_any_directory_is_survived);
   g_test_add_func ("/saved/what-passes-is-safe-to-analyse", test_what_passes_is_safe_to_analyse);
+  g_test_add_func ("/saved/infinite-ratios-are-unknown", test_infinite_ratios_are_unknown);
+  g_test_add_func ("/saved/span-of-unknown-length-holds-no-copies",
+                   test_span_of_unknown_length_holds_no_copies);
   g_test_add_func ("/saved/unneeded-tables-are-not-read", test_unneeded_tables_are_not_read);
   g_test_add_func ("/saved/file-may-shrink-at-any-time", test_file_may_shrink_at_any_time);
   return g_test_run ();

@@ -120,6 +120,17 @@ are_possible_times (const MspBatch *batch, guint position)
   return !is_wrong;
 }
 
+static gboolean
+are_possible_sizes (const gint64 *values, gsize count)
+{
+  gboolean is_wrong = FALSE;
+
+  for (gsize i = 0; i < count; i++)
+    is_wrong |= (values[i] > MSP_LARGEST_SIZE_BYTES)
+                | ((values[i] < -MSP_LARGEST_SIZE_BYTES) & (values[i] != MSP_NULL_I64));
+  return !is_wrong;
+}
+
 static const char *
 check_column (const MspRules *self, const MspBatch *batch, guint position)
 {
@@ -140,6 +151,8 @@ check_column (const MspRules *self, const MspBatch *batch, guint position)
                : "reference";
   if (column->type == MSP_TYPE_I64 && g_str_equal (column->detail, "ns"))
     return are_possible_times (batch, position) ? NULL : "time";
+  if (column->type == MSP_TYPE_I64 && g_str_equal (column->detail, "bytes"))
+    return are_possible_sizes (values, batch->row_count) ? NULL : "size";
   return NULL;
 }
 

@@ -52,7 +52,7 @@ check_bandwidth_contention (Check *check)
   check_report (check, advice,
                 MSP_FIELDS ({ "operators", msp_int ((int64_t)contended.count) },
                             { "worst", movements_worst (study, &contended) },
-                            { "transit_us", msp_us (movements_transit_ns (&contended)) },
+                            { "transit_us", msp_us (movements_sum (&contended).time_ns) },
                             { "bandwidth_gbps", rounded_gbps (movements_gbps (&contended)) },
                             { "alone_gbps", rounded_gbps (movements_gbps (&alone)) },
                             { "expected_gbps", rounded_gbps (min_gbps) }));

@@ -2,6 +2,7 @@
 
 #include "names.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -94,7 +95,7 @@ read_pipes (const Study *study)
 
       Pipe pipe = classes[name] - 1U;
       has_vector_cores |= pipe == PIPE_VECTOR_MTE2;
-      if (pipe == PIPE_COUNT || !(counters.value[i] > 0))
+      if (pipe == PIPE_COUNT || !isfinite (counters.value[i]) || counters.value[i] <= 0)
         continue;
       if (pipes == NULL)
         pipes = MSP_NEW (run, Pipes, study->kernels.count);

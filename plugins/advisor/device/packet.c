@@ -41,7 +41,7 @@ report (Check *check, const Sizes *sizes)
   const Study *study = check->study;
   double large_gbps = sizes->large.count > 0 ? movements_gbps (&sizes->large)
                                              : chip_link_gbps (study->run, sizes->transport);
-  int64_t transit_ns = movements_transit_ns (&sizes->small);
+  int64_t transit_ns = movements_sum (&sizes->small).time_ns;
   Advice advice = movements_advise (study, &sizes->small, "small_packets");
 
   for (size_t i = 0; i < sizes->small.count; i++)

@@ -16,6 +16,21 @@ static const MspColumnSpec columns[] = {
   { "bandwidth_gbps", MSP_TYPE_F64, "GB/s" },
 };
 
+void
+traffic_add (Traffic *sum, Traffic term)
+{
+  add_term (&sum->size_bytes, term.size_bytes);
+  add_term (&sum->time_ns, term.time_ns);
+}
+
+double
+traffic_gbps (Traffic traffic)
+{
+  return traffic.time_ns > 0 && traffic.size_bytes != MSP_NULL_I64
+             ? (double)traffic.size_bytes / (double)traffic.time_ns
+             : NAN;
+}
+
 Movements
 movements_find (MspRun *run, const MspProfile *profile, const char *transport)
 {
@@ -32,25 +47,20 @@ movements_find (MspRun *run, const MspProfile *profile, const char *transport)
   return movements;
 }
 
-int64_t
-movements_transit_ns (const Movements *movements)
+Traffic
+movements_sum (const Movements *movements)
 {
-  int64_t transit_ns = 0;
+  Traffic sum = { 0 };
 
   for (size_t i = 0; i < movements->count; i++)
-    transit_ns += movements->items[i].transit_ns;
-  return transit_ns;
+    traffic_add (&sum, (Traffic){ movements->items[i].size_bytes, movements->items[i].transit_ns });
+  return sum;
 }
 
 double
 movements_gbps (const Movements *movements)
 {
-  int64_t transit_ns = movements_transit_ns (movements);
-  double size_bytes = 0;
-
-  for (size_t i = 0; i < movements->count; i++)
-    size_bytes += (double)movements->items[i].size_bytes;
-  return transit_ns > 0 ? size_bytes / (double)transit_ns : NAN;
+  return traffic_gbps (movements_sum (movements));
 }
 
 MspCell

@@ -12,10 +12,21 @@ typedef struct {
 
 typedef MSP_VEC (Movement) Movements;
 
+/* A sum of transfers. Each figure is null if it is too large. */
+typedef struct {
+  int64_t size_bytes;
+  int64_t time_ns;
+} Traffic;
+
+void traffic_add (Traffic *sum, Traffic term);
+
+/* Bytes per nanosecond are GB/s. NaN if either is unknown. */
+double traffic_gbps (Traffic traffic);
+
 /* Those of `SDMA` or `RDMA` that moved data. */
 Movements movements_find (MspRun *run, const MspProfile *profile, const char *transport);
 
-/* Bytes per nanosecond are GB/s. NaN if there are none. */
+/* NaN if there are none. */
 double movements_gbps (const Movements *movements);
 
 /* For titles. */
@@ -27,7 +38,7 @@ MspInterval movement_tail (const Study *study, const Movement *movement, int64_t
 /* The time that they take beyond their bytes at @gbps, as a recoverable time; null if unknown. */
 int64_t movements_gain_ns (const Study *study, const Movements *movements, double gbps);
 
-int64_t movements_transit_ns (const Movements *movements);
+Traffic movements_sum (const Movements *movements);
 
 /* Sorts them by time, marks their steps and lists them in the table @name. */
 void movements_list (Check *check, Movements *movements, const char *name);

@@ -5,13 +5,8 @@
 #include <math.h>
 
 typedef struct {
-  int64_t size_bytes;
-  int64_t transit_ns;
-} Sum;
-
-typedef struct {
   const Member *member;
-  Sum sum;
+  Traffic sum;
   double gbps;
 } Rate;
 
@@ -26,28 +21,21 @@ static const MspColumnSpec columns[] = {
   { "bandwidth_gbps", MSP_TYPE_F64, "GB/s" },
 };
 
-static double
-gbps_of (Sum sum)
-{
-  return sum.transit_ns > 0 ? (double)sum.size_bytes / (double)sum.transit_ns : NAN;
-}
-
 static Rate
 measure_member (MspRun *run, const Member *member, const char *transport, MspTableWriter **table)
 {
   MspCollectiveView collectives = msp_view_collectives (run, member->profile);
   Movements movements = movements_find (run, member->profile, transport);
-  Sum *of_step = MSP_NEW (run, Sum, member->steps.count);
+  Traffic *of_step = MSP_NEW (run, Traffic, member->steps.count);
   Rate rate = { member };
 
   for (size_t i = 0; i < movements.count; i++)
     {
-      int32_t step_row = collectives.step_row[movements.items[i].collective];
+      const Movement *movement = &movements.items[i];
+      int32_t step_row = collectives.step_row[movement->collective];
 
-      if (step_row == MSP_NO_ROW)
-        continue;
-      of_step[step_row].size_bytes += movements.items[i].size_bytes;
-      of_step[step_row].transit_ns += movements.items[i].transit_ns;
+      if (step_row != MSP_NO_ROW)
+        traffic_add (&of_step[step_row], (Traffic){ movement->size_bytes, movement->transit_ns });
     }
   for (int32_t i = 0; i < member->steps.count; i++)
     {
@@ -57,14 +45,13 @@ measure_member (MspRun *run, const Member *member, const char *transport, MspTab
         *table = MSP_ADD_TABLE (run, "rank_bandwidth", MSP_TABLE_IN_REPORT, columns);
       MSP_ADD_ROW (run, *table, msp_int32 (member->profile->rank),
                    msp_int32 (member->steps.step[i]), msp_text (transport),
-                   msp_int (of_step[i].size_bytes), msp_us (of_step[i].transit_ns),
-                   msp_real (gbps_of (of_step[i])));
-      rate.sum.size_bytes += of_step[i].size_bytes;
-      rate.sum.transit_ns += of_step[i].transit_ns;
+                   msp_int (of_step[i].size_bytes), msp_us (of_step[i].time_ns),
+                   msp_real (traffic_gbps (of_step[i])));
+      traffic_add (&rate.sum, of_step[i]);
     }
   msp_free (run, of_step);
   msp_free (run, movements.items);
-  rate.gbps = gbps_of (rate.sum);
+  rate.gbps = traffic_gbps (rate.sum);
   return rate;
 }
 
@@ -93,7 +80,7 @@ report (const Job *job, Check *check, const char *transport, const Rates *rates)
 {
   const Rate *slowest = rates->items;
   double highest_gbps = rates->items[rates->count - 1].gbps;
-  double excess_ns = (double)slowest->sum.transit_ns
+  double excess_ns = (double)slowest->sum.time_ns
                      - (double)slowest->sum.size_bytes / rates->items[rates->count / 2].gbps;
   double mean_gbps = 0;
   Ids ranks = { 0 };

@@ -1,15 +1,11 @@
 /* SDMA transfers between chips whose size is not a multiple of what the engine moves at once. */
+#include "device/traffic.h"
 #include "gain.h"
 #include "names.h"
 #include "rules.h"
 #include "source.h"
 
 #include <math.h>
-
-typedef struct {
-  int64_t size_bytes;
-  int64_t time_ns;
-} Traffic;
 
 typedef struct {
   int32_t collective;
@@ -46,27 +42,13 @@ static const MspColumnSpec columns[] = {
 };
 
 static void
-add_traffic (Traffic *sum, Traffic term)
-{
-  sum->size_bytes += term.size_bytes;
-  sum->time_ns += term.time_ns;
-}
-
-/* Bytes per nanosecond are GB/s. */
-static double
-bandwidth_gbps (Traffic traffic)
-{
-  return traffic.time_ns > 0 ? (double)traffic.size_bytes / (double)traffic.time_ns : NAN;
-}
-
-static void
 add_reference (MspRun *run, Reference *reference, ReferenceKey key, Traffic traffic)
 {
   size_t number = msp_index_add (run, &reference->index, &key, sizeof key);
 
   if (number == reference->traffic.count)
     MSP_PUSH (run, &reference->traffic, (Traffic){ 0 });
-  add_traffic (&reference->traffic.items[number], traffic);
+  traffic_add (&reference->traffic.items[number], traffic);
 }
 
 /* Bandwidth grows with size, so the task's own collective is the fairest yardstick. */
@@ -78,8 +60,7 @@ reference_gbps (const Reference *reference, ReferenceKey key)
   key.collective = MSP_NO_ROW;
   if (number == MSP_NOT_FOUND)
     number = msp_index_find (&reference->index, &key, sizeof key);
-  return number < reference->traffic.count ? bandwidth_gbps (reference->traffic.items[number])
-                                           : NAN;
+  return number < reference->traffic.count ? traffic_gbps (reference->traffic.items[number]) : NAN;
 }
 
 static Survey
@@ -105,10 +86,10 @@ survey_tasks (Check *check, int64_t alignment_bytes)
 
       Operation *operation = &survey.operations[collective];
       operation->collective = collective;
-      add_traffic (&operation->all, traffic);
+      traffic_add (&operation->all, traffic);
       if (traffic.size_bytes % alignment_bytes != 0)
         {
-          add_traffic (&operation->misaligned, traffic);
+          traffic_add (&operation->misaligned, traffic);
           MSP_PUSH (study->run, &survey.misaligned_tasks, i);
           continue;
         }
@@ -184,7 +165,7 @@ emit_table (Check *check, const Operation *operations, size_t count)
                  msp_pooled_text (collectives->strings, collectives->name[operation->collective]),
                  msp_int (operation->all.size_bytes), msp_us (operation->all.time_ns),
                  msp_int (operation->misaligned.size_bytes), msp_us (operation->misaligned.time_ns),
-                 msp_real (bandwidth_gbps (operation->all)));
+                 msp_real (traffic_gbps (operation->all)));
 }
 
 void
@@ -206,9 +187,9 @@ check_byte_alignment (Check *check)
   Traffic misaligned = { 0 };
 
   for (int32_t i = 0; i < collectives->count; i++)
-    if (survey.operations[i].misaligned.size_bytes > 0)
+    if (survey.operations[i].misaligned.size_bytes != 0)
       {
-        add_traffic (&misaligned, survey.operations[i].misaligned);
+        traffic_add (&misaligned, survey.operations[i].misaligned);
         check_mark_step (check, collectives->step_row[i]);
         affected[count++] = survey.operations[i];
       }
@@ -233,5 +214,5 @@ check_byte_alignment (Check *check)
                   { "alignment_bytes", msp_int ((int64_t)alignment_bytes) },
                   { "misaligned_bytes", msp_int (misaligned.size_bytes) },
                   { "misaligned_us", msp_us (misaligned.time_ns) },
-                  { "misaligned_gbps", msp_real (bandwidth_gbps (misaligned)) }));
+                  { "misaligned_gbps", msp_real (traffic_gbps (misaligned)) }));
 }

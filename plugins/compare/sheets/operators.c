@@ -45,7 +45,7 @@ static const View memory_view = {
   .calls_unit = 1 << 10,
 };
 
-static int64_t
+static double
 amount_of (const View *view, const Load *load)
 {
   return view->is_memory ? load->size_bytes : load->device_ns;
@@ -54,8 +54,8 @@ amount_of (const View *view, const Load *load)
 typedef struct {
   uint32_t name;
   int64_t calls[SIDE_COUNT];
-  int64_t amounts[SIDE_COUNT];
-  int64_t held_ns[SIDE_COUNT];
+  double amounts[SIDE_COUNT];
+  double held_ns[SIDE_COUNT];
   double diff; /* as the sheet shows it */
 } Total;
 
@@ -94,8 +94,7 @@ sum_by_name (Traces *traces, const View *view)
       }
 
   for (Total *total = totals.items; total < totals.items + totals.count; total++)
-    total->diff =
-        rounded ((double)(total->amounts[NEW] - total->amounts[BASE]) / view->totals_unit, 2);
+    total->diff = rounded ((total->amounts[NEW] - total->amounts[BASE]) / view->totals_unit, 2);
   msp_sort (run, totals.items, totals.count, sizeof (Total), compare_by_diff);
   return totals;
 }
@@ -112,12 +111,12 @@ add_totals_sheet (Traces *traces, const View *view)
       for (Side side = BASE; side < SIDE_COUNT; side++)
         {
           if (view->is_memory)
-            put_real (&sheet, (double)total->held_ns[side] / 1e6);
-          put_real (&sheet, (double)total->amounts[side] / view->totals_unit);
+            put_real (&sheet, total->held_ns[side] / 1e6);
+          put_real (&sheet, total->amounts[side] / view->totals_unit);
           put (&sheet, msp_int (total->calls[side]));
         }
       put_real (&sheet, total->diff);
-      put_ratio (&sheet, (double)total->amounts[BASE], (double)total->amounts[NEW]);
+      put_ratio (&sheet, total->amounts[BASE], total->amounts[NEW]);
       end_row (&sheet);
     }
 }
@@ -224,7 +223,7 @@ add_calls_sheet (Traces *traces, const View *view)
           else
             {
               put_call (&sheet, trace, view, node, &scratch[side]);
-              amounts[side] = (double)amount_of (view, &trace->loads[node]) / view->calls_unit;
+              amounts[side] = amount_of (view, &trace->loads[node]) / view->calls_unit;
             }
           put_real (&sheet, amounts[side]);
         }

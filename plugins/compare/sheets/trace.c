@@ -26,13 +26,13 @@ add_own_load (const Trace *self, int32_t node, Load *load)
   MSP_FOREACH_ROW (kernel, self->kernels_of_node, node)
     {
       load->kernel_count++;
-      load->device_ns += kernel_ns (self, kernel);
+      load->device_ns += (double)kernel_ns (self, kernel);
     }
   MSP_FOREACH_ROW (block, self->allocations_of_node, node)
     {
-      load->size_bytes += MSP_MAX (blocks->size_bytes[block], 0);
+      load->size_bytes += (double)MSP_MAX (blocks->size_bytes[block], 0);
       if (blocks->release_ns[block] != MSP_NULL_I64 && blocks->start_ns[block] != MSP_NULL_I64)
-        load->held_ns += blocks->release_ns[block] - blocks->start_ns[block];
+        load->held_ns += (double)(blocks->release_ns[block] - blocks->start_ns[block]);
     }
 }
 

@@ -4,12 +4,13 @@
 #include "pairing.h"
 #include "sheet.h"
 
-/* Of an operator and all within it. */
+/* Of an operator and all within it. The sums are doubles, since one wrong timestamp can make a
+ * block live for decades. */
 typedef struct {
   int64_t kernel_count;
-  int64_t device_ns;
-  int64_t size_bytes;
-  int64_t held_ns; /* how long its blocks lived, where they were released */
+  double device_ns;
+  double size_bytes;
+  double held_ns; /* how long its blocks lived, where they were released */
 } Load;
 
 typedef struct {
