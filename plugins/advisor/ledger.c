@@ -44,12 +44,8 @@ take_uncovered_waits (MspRun *run, Arrivals *arrivals, const MspProfile *profile
     return false;
 
   MspKernelView kernels = msp_view_kernels (run, profile);
-  MspIntervals compute = { 0 };
+  MspIntervals compute = kernel_time (run, &kernels, MSP_KERNEL_COMPUTE);
 
-  for (int32_t i = 0; i < kernels.count; i++)
-    if (kernels.kind[i] == MSP_KERNEL_COMPUTE)
-      msp_intervals_add (run, &compute, kernels.start_ns[i], kernels.dur_ns[i]);
-  msp_intervals_merge (&compute);
   msp_intervals_merge (&waits);
   *uncovered = msp_intervals_subtract (run, &waits, &compute);
   msp_free (run, compute.items);

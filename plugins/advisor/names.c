@@ -6,12 +6,6 @@ enum {
   VERDICT_ACCEPTED
 };
 
-bool
-matches_pattern (const MspValue *patterns, const char *text)
-{
-  return msp_matches_pattern (patterns, text);
-}
-
 NameFilter
 name_filter_new (const Study *study, const MspValue *patterns)
 {
@@ -26,7 +20,7 @@ name_filter_accepts (NameFilter *filter, MspTextId name)
   uint8_t *verdict = &filter->verdicts[name];
 
   if (*verdict == VERDICT_UNTESTED)
-    *verdict = matches_pattern (filter->patterns, msp_string (filter->strings, name))
+    *verdict = msp_matches_pattern (filter->patterns, msp_string (filter->strings, name))
                    ? VERDICT_ACCEPTED
                    : VERDICT_REJECTED;
   return *verdict == VERDICT_ACCEPTED;

@@ -3,10 +3,7 @@
 
 #include "study.h"
 
-/* Whether @text fits one of @patterns, in which `*` stands for any text and case is ignored. */
-bool matches_pattern (const MspValue *patterns, const char *text);
-
-/* The same for pooled texts, each of which is matched only once. */
+/* As msp_matches_pattern (), for pooled texts, each of which is matched only once. */
 typedef struct {
   const MspStrings *strings;
   const MspValue *patterns;

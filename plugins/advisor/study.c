@@ -7,15 +7,14 @@
 
 #include <math.h>
 
-static MspIntervals
-kernel_time (const Study *study, uint8_t kind)
+MspIntervals
+kernel_time (MspRun *run, const MspKernelView *kernels, uint8_t kind)
 {
-  const MspKernelView *kernels = &study->kernels;
   MspIntervals set = { 0 };
 
   for (int32_t i = 0; i < kernels->count; i++)
     if (kernels->kind[i] == kind)
-      msp_intervals_add (study->run, &set, kernels->start_ns[i], kernels->dur_ns[i]);
+      msp_intervals_add (run, &set, kernels->start_ns[i], kernels->dur_ns[i]);
   msp_intervals_merge (&set);
   return set;
 }
@@ -40,10 +39,10 @@ static void
 measure_device (Study *study)
 {
   MspRun *run = study->run;
-  MspIntervals copies = kernel_time (study, MSP_KERNEL_COPY);
+  MspIntervals copies = kernel_time (run, &study->kernels, MSP_KERNEL_COPY);
 
-  study->compute = kernel_time (study, MSP_KERNEL_COMPUTE);
-  study->communication = kernel_time (study, MSP_KERNEL_COMMUNICATION);
+  study->compute = kernel_time (run, &study->kernels, MSP_KERNEL_COMPUTE);
+  study->communication = kernel_time (run, &study->kernels, MSP_KERNEL_COMMUNICATION);
   if (study_is_of_cpu (study))
     take_host_for_device (study);
   study->uncovered = msp_intervals_subtract (run, &study->communication, &study->compute);

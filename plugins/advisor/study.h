@@ -48,6 +48,9 @@ typedef struct {
 
 Study study_open (MspRun *run, const MspProfile *profile);
 
+/* When any kernel of @kind runs, merged. */
+MspIntervals kernel_time (MspRun *run, const MspKernelView *kernels, uint8_t kind);
+
 /* Null if the profile does not tell. */
 int64_t study_part_ns (const Study *study, int32_t step_row, Part part);
 

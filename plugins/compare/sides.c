@@ -23,7 +23,7 @@ mean_step_ns (const Sides *sides, Member member)
   return total_ns / (double)member.step_count;
 }
 
-double
+static double
 mean_outside_communication_ns (const Sides *sides, Member member)
 {
   double total_ns = 0;

@@ -45,15 +45,8 @@ typedef struct {
 /* MSP_SKIPPED, explained, if there is nothing to compare. */
 MspStatus choose_sides (MspRun *run, Sides *sides);
 
-static inline bool
-compares_with_another_input (const Sides *sides)
-{
-  return sides->choice == CHOICE_BASELINE || sides->choice == CHOICE_PREVIOUS_CAPTURE;
-}
-
 /* The mean over the member's steps; NaN if unknown. */
 double mean_step_ns (const Sides *sides, Member member);
-double mean_outside_communication_ns (const Sides *sides, Member member);
 
 /* New less base, of the time outside communication: waiting only passes a change on to other
  * ranks. Of the whole step time where that is unknown. */

@@ -34,11 +34,11 @@ curve_peak (const Curve *self)
   return &self->points.items[self->peak];
 }
 
-/* Sizes come from the profile; this bound keeps their sums from overflowing. */
+/* The model has dropped absurdly large sizes, but not negative ones. */
 static inline bool
 is_plausible_size (int64_t size_bytes)
 {
-  return size_bytes >= 0 && size_bytes < INT64_C (1) << 44;
+  return size_bytes >= 0;
 }
 
 static inline int64_t

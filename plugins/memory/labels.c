@@ -44,18 +44,13 @@ labels_number_operators (Study *study)
 }
 
 const char *
-operator_name (const Study *study, size_t number)
+operator_of (Study *study, const Block *block)
 {
+  size_t number = study->operator_of_block[block->row];
   MspTextId name;
 
   memcpy (&name, study->operator_names.keys.items[number].bytes, sizeof name);
   return name != MSP_NULL_TEXT ? msp_string (study->allocations.strings, name) : NULL;
-}
-
-const char *
-operator_of (Study *study, const Block *block)
-{
-  return operator_name (study, study->operator_of_block[block->row]);
 }
 
 const char *

@@ -6,8 +6,6 @@
 /* Fills in the study's operator names. */
 void labels_number_operators (Study *study);
 
-const char *operator_name (const Study *study, size_t number);
-
 typedef const char *(*Labeller) (Study *study, const Block *block);
 
 const char *operator_of (Study *study, const Block *block);

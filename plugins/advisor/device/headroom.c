@@ -174,7 +174,7 @@ judge_group (Check *check, const Unit *unit, const KernelGroup *group)
 {
   const Study *study = check->study;
   const char *type = study_text (study, group->kind.type);
-  bool is_backward = matches_pattern (msp_value_at (check->settings, "backward_types"), type);
+  bool is_backward = msp_matches_pattern (msp_value_at (check->settings, "backward_types"), type);
   const MspValue *limits = check_map (check, is_backward ? "backward_bound_at" : "bound_at");
   Judgement judgement = judge_pipes (check, limits, &group->pipes);
 

@@ -1,7 +1,5 @@
 #include "host/resources.h"
 
-#include "names.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,8 +45,8 @@ meter_new (const Study *study, Gauge gauge)
 
   meter.gauge.peak = NAN;
   for (uint32_t i = 0; limits != NULL && i < limits->n_items; i++)
-    if (matches_pattern (msp_value_at (limits->items[i], "resources"), gauge.resource)
-        && matches_pattern (msp_value_at (limits->items[i], "measures"), gauge.measure))
+    if (msp_matches_pattern (msp_value_at (limits->items[i], "resources"), gauge.resource)
+        && msp_matches_pattern (msp_value_at (limits->items[i], "measures"), gauge.measure))
       {
         meter.gauge.limit = limits->items[i]->key;
         meter.limit = msp_number_at (limits->items[i], "at");
@@ -73,7 +71,7 @@ assign_meters (const Study *study, Meters *meters)
                       msp_string (series.strings, series.measure[i]) };
       const char *key = msp_format (run, "%s\n%s\n%s", gauge.resource, gauge.name, gauge.measure);
 
-      meter_of_series[i] = matches_pattern (ignored, gauge.resource)
+      meter_of_series[i] = msp_matches_pattern (ignored, gauge.resource)
                                ? MSP_NOT_FOUND
                                : msp_index_add_text (run, &keys, key);
       if (meter_of_series[i] == meters->count)

@@ -1,7 +1,5 @@
 #include "host/roles.h"
 
-#include "names.h"
-
 #include <string.h>
 
 #define KIND_COUNT (MSP_HOST_OS + 1)
@@ -37,8 +35,8 @@ role_by_name (const Study *study, uint8_t kind, MspTextId name)
   for (size_t i = 0; i < MSP_N_ELEMENTS (castings); i++)
     if (castings[i].kind == kind
         && (castings[i].names == NULL
-            || matches_pattern (msp_value_at (study->settings, castings[i].names),
-                                msp_string (study->events.strings, name))))
+            || msp_matches_pattern (msp_value_at (study->settings, castings[i].names),
+                                    msp_string (study->events.strings, name))))
       return castings[i].role;
   return ROLE_NONE;
 }

@@ -94,7 +94,7 @@ find_supported_types (Check *check, const char *type)
   const char *version = cann_version_of (check->study);
 
   for (uint32_t i = 0; i < releases->n_items; i++)
-    if (matches_pattern (msp_value_at (releases->items[i], "cann_versions"), version))
+    if (msp_matches_pattern (msp_value_at (releases->items[i], "cann_versions"), version))
       {
         const MspValue *own = msp_value_at (msp_value_at (releases->items[i], "operators"), type);
 
@@ -117,8 +117,8 @@ find_unsupported_type (Check *check, const char *type, const char *input_types)
       size_t length = strcspn (input_types, ";");
       const char *data_type = msp_format (check->study->run, "%.*s", (int)length, input_types);
 
-      if (matches_pattern (never_supported, data_type)
-          || (supported != NULL && length > 0 && !matches_pattern (supported, data_type)))
+      if (msp_matches_pattern (never_supported, data_type)
+          || (supported != NULL && length > 0 && !msp_matches_pattern (supported, data_type)))
         return data_type;
       input_types += length + (input_types[length] == ';');
     }
@@ -156,7 +156,7 @@ append_advice (Check *check, MspBuffer *advice, const GroupKey *key)
         check, advice, "output-type",
         MSP_FIELDS ({ "type", msp_text (type) }, { "data_type", msp_text (due_output) }));
   for (uint32_t i = 0; i < rewrites->n_items; i++)
-    if (matches_pattern (rewrites->items[i], type))
+    if (msp_matches_pattern (rewrites->items[i], type))
       check_append_text (check, advice, rewrites->items[i]->key,
                          MSP_FIELDS ({ "type", msp_text (type) }));
 }

@@ -10,7 +10,7 @@ choose_variant (Check *check, const char *event_name, int64_t gain_ns)
 {
   if (check_severity (check, study_share (check->study, gain_ns)) == MSP_SEVERITY_INFO)
     return "hidden";
-  if (matches_pattern (check_list (check, "single_process_events"), event_name))
+  if (msp_matches_pattern (check_list (check, "single_process_events"), event_name))
     return "single-process";
   return NULL;
 }

@@ -56,7 +56,7 @@ partial_read (MspRun *run, const MspProfile *profile, Partial which, size_t *cou
   *count = msp_row_count (run, table);
 
   int64_t *fields = MSP_NEW (run, int64_t, *count * width);
-  for (size_t i = 0; i<width && * count> 0; i++)
+  for (size_t i = 0; *count > 0 && i < width; i++)
     {
       const int64_t *values = msp_column_values (run, table, columns[i].name, MSP_TYPE_I64);
 

@@ -3,6 +3,8 @@
 
 #include "trace.h"
 
+#include <math.h>
+
 /* Both sides' sums, by msprof-analyze's definitions. */
 Figures measure_captures (const Book *book);
 
@@ -23,5 +25,5 @@ double unclassified_ns (Figures *sums, Side side);
 static inline double
 known_or_zero (double value)
 {
-  return value == value ? value : 0;
+  return isnan (value) ? 0 : value;
 }

@@ -1,6 +1,7 @@
 /* Sums a profile's kernels by module and operator. */
 #include "calibrate.h"
 #include "operator-rows.h"
+#include "partial.h"
 
 #include <msprof/lib/index.h>
 #include <msprof/lib/settings.h>

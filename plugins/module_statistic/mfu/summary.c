@@ -1,6 +1,7 @@
 #include "summary.h"
 
 #include "files.h"
+#include "partial.h"
 
 #include <msprof/lib/index.h>
 #include <msprof/lib/settings.h>
