@@ -3,11 +3,11 @@ cluster_job_dep = declare_dependency(
   link_with: static_library(
     'msp-cluster-job',
     files('job/clocks.c', 'job/groups.c', 'job/layout.c', 'job/matching.c'),
-    dependencies: sdk_dep,
+    dependencies: plugin_dep,
     pic: true,
   ),
   include_directories: include_directories('.'),
-  dependencies: sdk_dep,
+  dependencies: plugin_dep,
 )
 
 subdir('tables')

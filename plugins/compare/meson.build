@@ -34,7 +34,7 @@ compare_plugin = shared_module(
     'sheets/trace.c',
     'sheets/workbook.c',
   ),
-  dependencies: sdk_dep,
+  dependencies: plugin_dep,
   name_prefix: '',
   install: true,
   install_dir: plugin_install_dir,

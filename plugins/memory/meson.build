@@ -16,7 +16,7 @@ memory_plugin = shared_module(
     'temporaries.c',
     'verdicts.c',
   ),
-  dependencies: sdk_dep,
+  dependencies: plugin_dep,
   name_prefix: '',
   install: true,
   install_dir: plugin_install_dir,

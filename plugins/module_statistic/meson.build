@@ -24,7 +24,7 @@ module_statistic_plugin = shared_module(
     'tree/report.c',
     'tree/statistic.c',
   ),
-  dependencies: sdk_dep,
+  dependencies: plugin_dep,
   name_prefix: '',
   install: true,
   install_dir: plugin_install_dir,

@@ -16,7 +16,6 @@
 
 #include <msprof/sdk.h>
 
-#define RECIPE_VERSION "0.1.0"
 #define RECIPE_FOLDER "cluster_analysis_output"
 #define RECIPE_DATABASE "cluster_analysis.db"
 

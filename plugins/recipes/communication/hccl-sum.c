@@ -163,7 +163,7 @@ const MspAnalyzer hccl_sum_recipe = {
   .struct_size = sizeof (MspAnalyzer),
   .flags = MSP_ANALYZER_SKIMS,
   .name = "hccl_sum",
-  .version = RECIPE_VERSION,
+  .version = PLUGIN_VERSION,
   .summary = "Sums up the durations of communication operations",
   .options =
       (const MspOption *const[]){ RECIPE_COMMON_OPTIONS, RECIPE_TOP_NUM_OPTION ("15"), NULL },

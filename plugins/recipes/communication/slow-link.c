@@ -248,7 +248,7 @@ reduce (MspRun *run)
 const MspAnalyzer slow_link_recipe = {
   .struct_size = sizeof (MspAnalyzer),
   .name = "slow_link",
-  .version = RECIPE_VERSION,
+  .version = PLUGIN_VERSION,
   .summary = "Finds collectives whose transfer took unusually long for their size",
   .options =
       (const MspOption *const[]){ RECIPE_COMMON_OPTIONS, RECIPE_TOP_NUM_OPTION ("15"), NULL },

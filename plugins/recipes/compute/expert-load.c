@@ -183,7 +183,7 @@ const MspAnalyzer ep_load_balance_analyzer = {
   .struct_size = sizeof (MspAnalyzer),
   .flags = MSP_ANALYZER_SKIMS,
   .name = "ep_load_balance",
-  .version = RECIPE_VERSION,
+  .version = PLUGIN_VERSION,
   .summary = "Compares the tokens that the ranks of each expert-parallel group work on",
   .options =
       (const MspOption *const[]){ RECIPE_COMMON_OPTIONS, RECIPE_TOP_NUM_OPTION ("20"), NULL },

@@ -145,7 +145,7 @@ const MspAnalyzer freq_analysis_analyzer = {
   .struct_size = sizeof (MspAnalyzer),
   .flags = MSP_ANALYZER_SKIMS,
   .name = "freq_analysis",
-  .version = RECIPE_VERSION,
+  .version = PLUGIN_VERSION,
   .summary = "Lists the ranks whose AI Core clock fell below its rated frequency",
   .options =
       (const MspOption *const[]){

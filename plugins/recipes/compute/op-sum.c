@@ -149,7 +149,7 @@ const MspAnalyzer compute_op_sum_analyzer = {
   .struct_size = sizeof (MspAnalyzer),
   .flags = MSP_ANALYZER_SKIMS,
   .name = "compute_op_sum",
-  .version = RECIPE_VERSION,
+  .version = PLUGIN_VERSION,
   .summary = "Sums up compute kernels by type, and by name and shapes",
   .options =
       (const MspOption *const[]){

@@ -129,7 +129,7 @@ reduce (MspRun *run)
 const MspAnalyzer cann_api_sum_analyzer = {
   .struct_size = sizeof (MspAnalyzer),
   .name = "cann_api_sum",
-  .version = RECIPE_VERSION,
+  .version = PLUGIN_VERSION,
   .summary = "Sums up the calls to the device runtime by name",
   .options = (const MspOption *const[]){ RECIPE_COMMON_OPTIONS, NULL },
   .optional_tables = (const char *const[]){ "host_events", NULL },

@@ -111,7 +111,7 @@ reduce (MspRun *run)
 const MspAnalyzer export_summary_analyzer = {
   .struct_size = sizeof (MspAnalyzer),
   .name = "export_summary",
-  .version = RECIPE_VERSION,
+  .version = PLUGIN_VERSION,
   .summary = "Writes each rank's api_statistic.csv and kernel_details.csv",
   .options = (const MspOption *const[]){ RECIPE_COMMON_OPTIONS, NULL },
   .optional_tables = (const char *const[]){ "kernels", "kernel_counters", "host_events", NULL },

@@ -192,7 +192,7 @@ reduce (MspRun *run)
 const MspAnalyzer mstx_sum_analyzer = {
   .struct_size = sizeof (MspAnalyzer),
   .name = "mstx_sum",
-  .version = RECIPE_VERSION,
+  .version = PLUGIN_VERSION,
   .summary = "Sums up mstx and NVTX ranges, and pairs of start and stop marks",
   .options = (const MspOption *const[]){ RECIPE_COMMON_OPTIONS, NULL },
   .needed_tables = (const char *const[]){ "markers", NULL },

@@ -280,7 +280,7 @@ reduce (MspRun *run)
 const MspAnalyzer free_analysis_analyzer = {
   .struct_size = sizeof (MspAnalyzer),
   .name = "free_analysis",
-  .version = RECIPE_VERSION,
+  .version = PLUGIN_VERSION,
   .summary = "Lists each rank's longest idle gaps, with what held the device up",
   .options =
       (const MspOption *const[]){ RECIPE_COMMON_OPTIONS, RECIPE_TOP_NUM_OPTION ("10"), NULL },

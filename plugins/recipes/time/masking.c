@@ -179,7 +179,7 @@ reduce (MspRun *run)
 const MspAnalyzer computational_op_masking_analyzer = {
   .struct_size = sizeof (MspAnalyzer),
   .name = "computational_op_masking",
-  .version = RECIPE_VERSION,
+  .version = PLUGIN_VERSION,
   .summary = "Measures the communication that no compute hides, for each kind of parallelism",
   .options =
       (const MspOption *const[]){
