@@ -9,6 +9,7 @@
 /* Rows are transposed a batch at a time, so that each is fetched from memory once. */
 enum {
   BATCH_ROWS = 8192,
+  SCANNED_ROWS = 128, /* these stay in the first cache while each empty column is looked at */
   N_COLUMN_TYPES = MSP_TYPE_ROW + 1,
 };
 
@@ -42,13 +43,13 @@ find_columns_with_values (const MspRows *rows, const MspTableSchema *schema)
   guint64 found = 0;
 
   g_assert (schema->n_columns <= MSP_BLOCK_MAX_COLUMNS);
-  for (gsize first = 0; first < (gsize)rows->count; first += BATCH_ROWS)
+  for (gsize first = 0; first < (gsize)rows->count; first += SCANNED_ROWS)
     for (guint i = 0; i < schema->n_columns; i++)
       if ((found >> i & 1) == 0
           && has_value (schema->columns[i].type,
                         (const char *)rows->data + first * schema->row_size
                             + schema->columns[i].row_offset,
-                        schema->row_size, MIN (BATCH_ROWS, (gsize)rows->count - first)))
+                        schema->row_size, MIN (SCANNED_ROWS, (gsize)rows->count - first)))
         found |= (guint64)1 << i;
   return found;
 }

@@ -59,6 +59,27 @@ record (Recorder *self, int32_t step_row, Key key, int64_t dur_ns)
   record_in_slot (self, slot_of_step (self, step_row), key, dur_ns);
 }
 
+/* @latest is the key's last tally. While each key meets its slots in order, as nearly always, a
+ * later slot is sure to be new, and the index is not built. */
+static size_t
+find_tally (Recorder *self, uint32_t slot, uint32_t key_number, size_t latest)
+{
+  MspIndex *index = &self->tally_index;
+  uint32_t place[] = { slot, key_number };
+
+  if (index->keys.count == 0
+      && (latest == MSP_NOT_FOUND || self->tallies.items[latest].slot < slot))
+    return self->tallies.count;
+
+  for (size_t i = index->keys.count; i < self->tallies.count; i++)
+    {
+      uint32_t known[] = { self->tallies.items[i].slot, self->tallies.items[i].key };
+
+      msp_index_add (self->run, index, known, sizeof known);
+    }
+  return msp_index_add (self->run, index, place, sizeof place);
+}
+
 void
 record_in_slot (Recorder *self, int32_t slot, Key key, int64_t dur_ns)
 {
@@ -75,9 +96,7 @@ record_in_slot (Recorder *self, int32_t slot, Key key, int64_t dur_ns)
   size_t *latest = &self->latest_tallies.items[key_number];
   if (*latest == MSP_NOT_FOUND || self->tallies.items[*latest].slot != (uint32_t)slot)
     {
-      uint32_t place[] = { (uint32_t)slot, key_number };
-
-      *latest = msp_index_add (self->run, &self->tally_index, place, sizeof place);
+      *latest = find_tally (self, (uint32_t)slot, key_number, *latest);
       if (*latest == self->tallies.count)
         MSP_PUSH (self->run, &self->tallies, (StepTally){ (uint32_t)slot, key_number });
     }
