@@ -11,16 +11,23 @@
 #include <string.h>
 
 void
+msp_tell (char *text)
+{
+  g_autofree char *safe = msp_text_neutralize (text);
+
+  fprintf (stderr, "msprof-host: %s\n", safe);
+  g_free (text);
+}
+
+void
 msp_print_failures (const MspReport *report)
 {
   for (guint i = 0; i < report->plugins->len; i++)
     {
       const MspReportPlugin *plugin = report->plugins->pdata[i];
-      g_autofree char *text = msp_say_plugin (report, plugin);
-      g_autofree char *safe = msp_text_neutralize (text);
 
       if (plugin->outcome->status == MSP_OUTCOME_FAILED)
-        fprintf (stderr, "msprof-host: %s\n", safe);
+        msp_tell (msp_say_plugin (report, plugin));
     }
 }
 

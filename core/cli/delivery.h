@@ -6,6 +6,9 @@
 gboolean msp_deliver_report (const MspPlan *plan, const MspReport *report,
                              const MspPipelineDefaults *defaults, GError **error);
 
+/* Takes @text, and prints it as a line of stderr. */
+void msp_tell (char *text);
+
 /* One line on stderr for each analyzer that failed. */
 void msp_print_failures (const MspReport *report);
 

@@ -53,6 +53,24 @@ resolve_parts (gsize first, gsize end, gpointer resolving)
       msp_draft_sort (self->draft, sample_tables[i]);
 }
 
+static void
+forget_unrecorded_parts (MspDraft *self)
+{
+  const char *lacking = msp_draft_get_metadata (self, MSP_TIMELINE_LACKS);
+
+  for (gint32 i = 0; i < self->steps.count && lacking != NULL; i++)
+    {
+      MspStepRow *step = &self->steps.rows[i];
+
+      if (g_str_equal (lacking, "compute"))
+        step->computing_ns = step->ledger_compute_ns = step->ledger_copy_ns = MSP_NULL_I64;
+      else
+        step->communication_ns = step->bubble_ns = step->stage_ns = MSP_NULL_I64;
+      step->uncovered_ns = step->overlapped_ns = step->free_ns = MSP_NULL_I64;
+      step->ledger_communication_ns = step->ledger_wait_ns = step->ledger_idle_ns = MSP_NULL_I64;
+    }
+}
+
 void
 msp_draft_resolve (MspDraft *self, const MspResolveContext *context)
 {
@@ -62,4 +80,5 @@ msp_draft_resolve (MspDraft *self, const MspResolveContext *context)
   msp_resolve_steps (self);
   msp_resolve_breakdown (self, context);
   msp_resolve_ledger (self);
+  forget_unrecorded_parts (self);
 }

@@ -12,6 +12,10 @@ typedef struct {
   MspDiagnostics *diagnostics;
 } MspResolveContext;
 
+/* The name of metadata that is `compute` or `communication` if such work was not recorded. What
+ * else the device did, and how long it was idle, is then unknown. */
+#define MSP_TIMELINE_LACKS "timeline.lacks"
+
 void msp_draft_resolve (MspDraft *self, const MspResolveContext *context);
 
 /* Drops from a resolved draft the steps that are not in @steps, and all outside the others. */

@@ -101,7 +101,7 @@ assemble_profile (const Parts *parts, const Receiver *receiver, GError **error)
   add_metadata (draft, parts, &combining);
   note_other_formats (draft, parts, profile.format);
   if (format->complete != NULL)
-    format->complete (draft, parts->source, own);
+    format->complete (draft, &profile, own);
   profile.damage_count += msp_diagnostics_count (own, MSP_DIAGNOSTIC_DAMAGE);
   msp_diagnostics_take (receiver->diagnostics, own);
   return receiver->func (&profile, draft, receiver->data, error);

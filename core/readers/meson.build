@@ -49,6 +49,7 @@ readers_lib = static_library(
     'census.c',
     'combine.c',
     'extra-files.c',
+    'msmonitor/kinds.c',
     'msmonitor/lines.c',
     'msmonitor/record.c',
     'msmonitor/sheet.c',

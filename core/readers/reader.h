@@ -10,13 +10,15 @@
 #include "core/parse/slice.h"
 #include "core/readers/layout.h"
 
+#include <msprof/plugin.h>
+
 typedef struct {
   const char *name;     /* as reports show it */
   const char *platform; /* unless a fragment names its own */
   int preference;       /* among formats that hold the same data equally well, the highest wins */
 
   /* May be NULL. Settles what no single file can, once a profile's fragments are joined. */
-  void (*complete) (MspDraft *draft, const char *source, MspDiagnostics *diagnostics);
+  void (*complete) (MspDraft *draft, const MspProfile *profile, MspDiagnostics *diagnostics);
 
   guint exact_topics; /* MspTopic: these it holds more exactly than any format beside it */
 } MspFormat;

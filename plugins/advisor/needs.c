@@ -7,6 +7,12 @@
 #include <string.h>
 
 static bool
+has_idle_time (const Study *study)
+{
+  return !study->lacks_work;
+}
+
+static bool
 has_step_times (const Study *study)
 {
   return msp_column_has_values (study->run, study->steps.table, "computing_ns")
@@ -105,6 +111,7 @@ static const struct {
   const char *code;
   bool (*is_met) (const Study *study);
 } need_table[NEED_COUNT] = {
+  [NEED_IDLE_TIME] = { "advisor.no-idle-time", has_idle_time },
   [NEED_STEP_TIMES] = { "advisor.no-step-times", has_step_times },
   [NEED_ENVIRONMENT] = { "advisor.no-environment", has_environment },
   [NEED_TIMELINE] = { "advisor.no-timeline", has_timeline },

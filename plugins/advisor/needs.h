@@ -5,6 +5,7 @@
 
 /* From coarse to fine: a rule reports the first one that it lacks. */
 typedef enum {
+  NEED_IDLE_TIME,
   NEED_STEP_TIMES,
   NEED_ENVIRONMENT,
   NEED_TIMELINE,

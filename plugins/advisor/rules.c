@@ -31,27 +31,28 @@ steps_in_python (const Study *study)
 static bool
 communicates_on_ascend (const Study *study)
 {
-  bool is_alone =
-      study->has_timeline && study->communication.count == 0 && study->collectives.count == 0;
+  bool is_alone = study->has_timeline && !study->lacks_work && study->communication.count == 0
+                  && study->collectives.count == 0;
 
   return on_ascend (study) && !is_alone;
 }
 
 const Rule rules[] = {
-  { "overall-summary", NULL, NEEDS (STEP_TIMES), check_overall_summary },
+  { "overall-summary", NULL, NEEDS (IDLE_TIME) | NEEDS (STEP_TIMES), check_overall_summary },
   { "env-vars", on_torch_npu, NEEDS (ENVIRONMENT), check_env_vars },
   { "aicpu", on_ascend, NEEDS (KERNELS) | NEEDS (KERNEL_CORES), check_aicpu },
   { "byte-alignment", communicates_on_ascend, NEEDS (COLLECTIVE_TASKS), check_byte_alignment },
   { "op-dispatch", on_torch_npu, NEEDS (RUNTIME_CALLS), check_op_dispatch },
   { "slow-dataloader", NULL, NEEDS (FRAMEWORK_OPS) | NEEDS (LOADER_EVENTS), check_slow_dataloader },
-  { "synchronize-stream", has_device, NEEDS (HOST_CALLS), check_synchronize_stream },
-  { "conjectured-gc", steps_in_python, NEEDS (TIMELINE) | NEEDS (HOST_CALLS),
+  { "synchronize-stream", has_device, NEEDS (IDLE_TIME) | NEEDS (HOST_CALLS),
+    check_synchronize_stream },
+  { "conjectured-gc", steps_in_python, NEEDS (IDLE_TIME) | NEEDS (TIMELINE) | NEEDS (HOST_CALLS),
     check_conjectured_gc },
   { "memory-ops", has_device, NEEDS (RUNTIME_CALLS), check_memory_ops },
-  { "launch-bound", NULL, NEEDS (TIMELINE), check_launch_bound },
-  { "host-stall", NULL, NEEDS (TIMELINE), check_host_stall },
-  { "warm-up", NULL, NEEDS (TIMELINE) | NEEDS (HOST_CALLS), check_warm_up },
-  { "saturated-resource", on_ascend, NEEDS (TIMELINE) | NEEDS (HOST_SERIES),
+  { "launch-bound", NULL, NEEDS (IDLE_TIME) | NEEDS (TIMELINE), check_launch_bound },
+  { "host-stall", NULL, NEEDS (IDLE_TIME) | NEEDS (TIMELINE), check_host_stall },
+  { "warm-up", NULL, NEEDS (IDLE_TIME) | NEEDS (TIMELINE) | NEEDS (HOST_CALLS), check_warm_up },
+  { "saturated-resource", on_ascend, NEEDS (IDLE_TIME) | NEEDS (TIMELINE) | NEEDS (HOST_SERIES),
     check_saturated_resource },
   { "affinity-api", on_torch_npu, NEEDS (FRAMEWORK_OPS), check_affinity_api },
   { "dynamic-shape", on_torch_npu, NEEDS (KERNELS) | NEEDS (RUNTIME_CALLS) | NEEDS (OP_STATES),

@@ -35,6 +35,24 @@ take_host_for_device (Study *study)
   msp_intervals_merge (&study->communication);
 }
 
+/* msMonitor may have been asked for kernels alone. Rank 0's own records do not show that it has
+ * peers to wait for, so the reader cannot have noted that. */
+static bool
+lacks_work (const Study *study)
+{
+  MspRun *run = study->run;
+
+  if (msp_metadata (run, study->profile, "timeline.lacks") != NULL)
+    return true;
+  if (!msp_starts_with (study->profile->format, "msmonitor") || study->compute.count == 0
+      || study->communication.count > 0)
+    return false;
+  for (uint32_t i = 0; i < run->host->profile_count (run); i++)
+    if (run->host->profile (run, i)->rank > 0)
+      return true;
+  return false;
+}
+
 static void
 measure_device (Study *study)
 {
@@ -58,7 +76,9 @@ measure_device (Study *study)
   for (int32_t i = 0; i < study->steps.count; i++)
     msp_intervals_add (run, &study->windows, study->steps.start_ns[i], study->steps.dur_ns[i]);
   msp_intervals_merge (&study->windows);
-  study->idle = msp_intervals_subtract (run, &study->windows, &busy);
+  study->lacks_work = lacks_work (study);
+  if (!study->lacks_work)
+    study->idle = msp_intervals_subtract (run, &study->windows, &busy);
 }
 
 Study

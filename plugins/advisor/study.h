@@ -36,6 +36,7 @@ typedef struct {
   /* False if the profile does not tell when the device worked, which leaves the sets empty.
    * In a job on the CPU, operators are the compute and collectives the communication. */
   bool has_timeline;
+  bool lacks_work;      /* some kind of it was not recorded, so no gap is known to be idle */
   MspIntervals windows; /* the steps */
   MspIntervals compute;
   MspIntervals communication;

@@ -111,6 +111,22 @@ find_pipeline_stage (Recorder *recorder)
       }
 }
 
+/* msMonitor may have been asked for kernels alone. The model then leaves the other parts unknown,
+ * but for rank 0, whose own records do not show that it has peers to wait for. */
+static bool
+lacks_communication (const Recorder *recorder)
+{
+  MspRun *run = recorder->run;
+  bool may_lack = msp_starts_with (recorder->profile->format, "msmonitor");
+
+  for (int32_t row = 0; row < recorder->steps.count; row++)
+    may_lack &= recorder->steps.communication_ns[row] <= 0;
+  for (uint32_t i = 0; may_lack && i < run->host->profile_count (run); i++)
+    if (run->host->profile (run, i)->rank > 0)
+      return true;
+  return false;
+}
+
 void
 measure_steps (Recorder *recorder)
 {
@@ -121,7 +137,7 @@ measure_steps (Recorder *recorder)
     uses_device |= span_parts (steps, row).total_ns > 0;
 
   recorder->traits.sections = SECTION_BIT (SECTION_STEP);
-  if (uses_device)
+  if (uses_device && !lacks_communication (recorder))
     recorder->traits.sections |= SECTION_BIT (SECTION_STEP_PARTS) | SECTION_BIT (SECTION_SPAN)
                                  | SECTION_BIT (SECTION_PEER_WAIT);
 

@@ -95,6 +95,70 @@ test_steady_job (void)
 }
 
 static void
+remove_lines_with (GString *text, const char *part)
+{
+  g_auto (GStrv) lines = g_strsplit (text->str, "\n", -1);
+
+  g_string_truncate (text, 0);
+  for (char **line = lines; **line != '\0'; line++)
+    if (strstr (*line, part) == NULL)
+      g_string_append_printf (text, "%s\n", *line);
+}
+
+/* The gaps are the same for each count of ranks, but only a rank that is alone must be idle. */
+static void
+test_kernels_without_collectives (void)
+{
+  for (guint rank_count = 1; rank_count <= 2; rank_count++)
+    {
+      MspFakeJob job = small_job ();
+
+      job.rank_count = rank_count;
+
+      g_autoptr (GPtrArray) texts = run_job (&job, 8);
+
+      g_ptr_array_foreach (texts, (GFunc)remove_lines_with, "Communication");
+      g_ptr_array_foreach (texts, (GFunc)remove_lines_with, "API");
+
+      const char *dir = write_files (texts);
+      g_autoptr (MspTestRun) live = msp_test_run ("monitor", dir, "--no-follow", "--plugins",
+                                                  "advisor", "--fail-on", "medium", NULL);
+      g_autoptr (MspTestRun) finished =
+          msp_test_run (dir, "--plugins", "advisor,compare", "--fail-on", "medium", NULL);
+      const MspTestRun *runs[] = { live, finished };
+
+      for (guint i = 0; i < G_N_ELEMENTS (runs); i++)
+        {
+          msp_test_assert_exit (runs[i], rank_count == 1);
+          g_assert_cmpint (strstr (runs[i]->out, "advisor.host-stall") != NULL, ==,
+                           rank_count == 1);
+          g_assert_cmpint (strstr (runs[i]->err, "monitor.no-communication") != NULL, ==,
+                           rank_count > 1);
+          g_assert_cmpint (strstr (runs[i]->out, "idle unknown") != NULL, ==, rank_count > 1);
+        }
+      g_assert_true (rank_count == 1 || strstr (finished->out, "no kernel running") == NULL);
+    }
+}
+
+/* The first window ends within a collective. */
+static void
+test_steady_job_without_steps (void)
+{
+  MspFakeJob job = small_job ();
+
+  job.step_word = NULL;
+  job.jitter = 0;
+  job.step_ns = 962000000;
+
+  g_autoptr (GPtrArray) texts = run_job (&job, 20);
+  g_autoptr (MspTestRun) run = msp_test_run ("monitor", write_files (texts), "--no-follow",
+                                             "--window", "10", "--plugins", "cluster", NULL);
+
+  msp_test_assert_exit (run, 0);
+  g_assert_null (strstr (run->out, "cluster.late-rank"));
+}
+
+static void
 test_stdin_kinds_and_workbook (void)
 {
   MspFakeJob job = small_job ();
@@ -314,6 +378,8 @@ add_command_tests (void)
 {
   g_test_add_func ("/command/slowdown-appears-and-clears", test_slowdown);
   g_test_add_func ("/command/steady-job-gives-the-finished-totals", test_steady_job);
+  g_test_add_func ("/command/gaps-are-idle-only-without-peers", test_kernels_without_collectives);
+  g_test_add_func ("/command/steady-job-without-steps", test_steady_job_without_steps);
   g_test_add_func ("/command/stdin-kinds-and-workbook", test_stdin_kinds_and_workbook);
   g_test_add_func ("/command/refusals", test_refusals);
   g_test_add_func ("/command/socket", test_socket);

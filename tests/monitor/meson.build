@@ -5,7 +5,7 @@ test(
   'monitor',
   executable(
     'test-monitor',
-    files('command.c', 'findings.c', 'test-monitor.c', 'windows.c'),
+    files('command.c', 'findings.c', 'piles.c', 'test-monitor.c', 'windows.c'),
     fake_job_source,
     dependencies: [support_dep, live_monitor_dep, monitor_library_dep],
   ),

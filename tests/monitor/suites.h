@@ -3,6 +3,7 @@
 
 #include "tests/monitor/fake-job.h"
 
+void add_pile_tests (void);
 void add_window_tests (void);
 void add_finding_tests (void);
 void add_command_tests (void);

@@ -64,6 +64,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
+  add_pile_tests ();
   add_window_tests ();
   add_finding_tests ();
   add_command_tests ();

@@ -58,6 +58,47 @@ test_captures_are_compared_in_turn (void)
 }
 
 static void
+test_damage_stays_with_its_capture (void)
+{
+  const char *dir = msp_test_scratch_dir ();
+  const char *out = msp_test_scratch_dir ();
+  g_autofree char *text = trace_text ((Rank){ 0, 0, 1 });
+
+  *strrchr (text, ']') = '\0';
+  g_strlcpy (strrchr (text, '{'), "{\"p", 4);
+  g_free (msp_test_write_file (dir, "cut.1.pt.trace.json", text));
+  g_free (write_trace (dir, (Rank){ 1, 0, 1 }));
+
+  g_autoptr (MspTestRun) run = WATCH_ONCE (dir, out, NULL);
+  g_autoptr (JsonObject) index = read_json (out, "index.json");
+
+  msp_test_assert_exit (run, 0);
+  g_assert_cmpfloat (msp_entry_number (capture_at (index, 0), "damage_count"), >, 0);
+  g_assert_cmpfloat (msp_entry_number (capture_at (index, 1), "baseline_capture"), ==, 1);
+  g_assert_cmpfloat (msp_entry_number (capture_at (index, 1), "damage_count"), ==, 0);
+}
+
+/* The watcher is stopped once it has said why nothing happens. */
+static void
+test_delay_is_told (void)
+{
+  const char *dir = msp_test_scratch_dir ();
+  const char *out = msp_test_scratch_dir ();
+  g_autofree char *path = write_trace (dir, (Rank){ 0, 0, 2 });
+  g_autoptr (GSubprocess) watcher = g_subprocess_new (
+      G_SUBPROCESS_FLAGS_STDERR_PIPE, NULL, msp_test_program (), "watch", dir, "-o", out, "--once",
+      "--settle=0", "--timeout=20", "--interval=0.01", "--plugins=compare", "--language=en", NULL);
+  g_autoptr (GDataInputStream) lines =
+      g_data_input_stream_new (g_subprocess_get_stderr_pipe (watcher));
+  g_autofree char *line = g_data_input_stream_read_line (lines, NULL, NULL, NULL);
+
+  g_subprocess_send_signal (watcher, SIGINT);
+  g_assert_true (g_subprocess_wait_check (watcher, NULL, NULL));
+  g_assert_nonnull (strstr (line, "Waiting for more ranks or files"));
+  g_assert_nonnull (strstr (line, strrchr (path, '/') + 1));
+}
+
+static void
 test_broken_capture_is_told_once (void)
 {
   const char *dir = msp_test_scratch_dir ();
@@ -120,7 +161,7 @@ test_running_watcher (void)
 
   g_autoptr (JsonObject) index = await_captures (out, 2);
 
-  g_subprocess_send_signal (watcher, SIGTERM);
+  g_subprocess_send_signal (watcher, SIGHUP);
   g_assert_true (g_subprocess_wait_check (watcher, NULL, NULL));
   g_assert_cmpstr (msp_entry_text (capture_at (index, 1), "status"), ==, "analysed");
   g_assert_nonnull (strstr (msp_entry_text (capture_at (index, 1), "baseline_error"), "removed"));
@@ -221,6 +262,8 @@ add_command_tests (void)
 {
   g_test_add_func ("/watch/captures-are-compared-in-turn", test_captures_are_compared_in_turn);
   g_test_add_func ("/watch/broken-capture-is-told-once", test_broken_capture_is_told_once);
+  g_test_add_func ("/watch/damage-stays-with-its-capture", test_damage_stays_with_its_capture);
+  g_test_add_func ("/watch/delay-is-told", test_delay_is_told);
   g_test_add_func ("/watch/running-watcher", test_running_watcher);
   g_test_add_func ("/watch/failed-output-loses-no-capture", test_failed_output_loses_no_capture);
   g_test_add_func ("/watch/state-of-version-1-is-continued", test_state_of_version_1_is_continued);

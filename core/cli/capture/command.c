@@ -1,10 +1,10 @@
 /* `capture`: asks a running job for a profile. */
 #include "core/base/error-text.h"
 #include "core/cli/capture/flags.h"
-#include "core/cli/plan.h"
+#include "core/cli/delivery.h"
 #include "core/live/capture/config-file.h"
 #include "core/live/capture/wants.h"
-#include "core/live/watch/child.h"
+#include "core/live/stop.h"
 
 #include <stdlib.h>
 
@@ -233,7 +233,10 @@ await_arrival (const Capture *self, MspArrivals *arrivals, GError **error)
         return arrival;
       if (now_us - start_us >= self->max_wait_us)
         {
-          refuse (MSP_ERROR_INPUT, "request.gave-up", self->source.dir, error);
+          g_autoptr (GPtrArray) waiting = msp_arrivals_waiting (arrivals);
+
+          refuse (MSP_ERROR_INPUT, waiting->len > 0 ? "request.unfinished" : "request.gave-up",
+                  self->source.dir, error);
           return NULL;
         }
       msp_stop_sleep (MIN (self->interval_us, self->max_wait_us - (now_us - start_us)));

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/cli/pipeline.h"
+#include "core/live/stop.h"
 #include "core/live/watch/child.h"
 #include "core/live/watch/entry.h"
 #include "core/live/watch/phrases.h"

@@ -1,15 +1,13 @@
 /* `watch`: analyses each capture that appears in a folder. */
 #include "core/base/error.h"
-#include "core/cli/plan.h"
+#include "core/cli/delivery.h"
 #include "core/cli/watch/analysis.h"
 #include "core/cli/watch/patience.h"
-#include "core/live/watch/child.h"
+#include "core/live/stop.h"
 #include "core/live/watch/entry.h"
 #include "core/live/watch/index.h"
 #include "core/live/watch/phrases.h"
 #include "core/report/terminal.h"
-
-#include <signal.h>
 
 #define MAX_PRINTED_FINDINGS 3
 /* Two listings must agree before anything is read. */
@@ -41,7 +39,8 @@ typedef struct {
   gint64 interval_us;
   gint64 captures_left;
   gint64 n_analysed;
-  guint shown_waiting; /* a hash of what the index shows as waiting */
+  guint shown_waiting;     /* a hash of what the index shows as waiting */
+  gboolean has_told_delay; /* since that last changed */
   MspExitStatus status;
 } Watcher;
 
@@ -85,7 +84,24 @@ update_index (Watcher *self, gboolean has_new_entry, GError **error)
   if (hash == self->shown_waiting && !has_new_entry)
     return TRUE;
   self->shown_waiting = hash;
+  self->has_told_delay = FALSE;
   return msp_index_write (&index, self->job.output_dir, error);
+}
+
+/* Minutes of silence after a capture has come would look like a fault. */
+static void
+tell_delay (Watcher *self)
+{
+  const MspPiece *piece = self->has_told_delay ? NULL : msp_arrivals_find_held_up (self->arrivals);
+
+  if (piece == NULL)
+    return;
+  self->has_told_delay = TRUE;
+  msp_tell (msp_watch_say (
+      self->job.catalogue, "held-up",
+      MSP_FIELDS ({ "source", msp_text (piece->path) },
+                  { "seconds",
+                    msp_int ((self->source.timeout_us + G_USEC_PER_SEC - 1) / G_USEC_PER_SEC) })));
 }
 
 static gboolean
@@ -157,6 +173,7 @@ follow (Watcher *self, GError **error)
               && (!msp_arrivals_has_candidates (self->arrivals)
                   || (poll > 0 && now_us - start_us >= self->source.timeout_us))))
         break;
+      tell_delay (self);
       msp_stop_sleep (poll == 0 ? MIN (self->interval_us, FIRST_INTERVAL_US) : self->interval_us);
       now_us = g_get_monotonic_time ();
     }
@@ -188,9 +205,7 @@ watch (Watcher *self, GError **error)
 
   self->job.state = state;
   self->arrivals = arrivals;
-  msp_stop_catch_signals ();
-  /* The reports matter more than whoever was reading our output. */
-  (void)signal (SIGPIPE, SIG_IGN);
+  msp_stop_catch_signals (TRUE);
   if (!self->is_once)
     msp_tell (msp_watch_say (
         self->job.catalogue, "started",

@@ -285,8 +285,18 @@ has_stray_end (const MspCut *self, const MspPiled *item)
   return item->record.start_ns + item->record.dur_ns > self->context->latest_end_ns;
 }
 
+/* Without steps, work is cut in two at the edge. A part of a collective would pass for a fast one
+ * of its kind, though, so that goes whole to the window in which it ends, as it does on all ranks.
+ */
+static gboolean
+is_put_off (const MspCut *self, const MspMonitorRecord *record)
+{
+  return record->kind == MSP_RECORD_COMMUNICATION && !self->is_stepping && !self->context->is_last
+         && record->start_ns + record->dur_ns > self->until_ns;
+}
+
 /* Work of earlier steps that runs on into these is there too, in no step: the device was not idle
- * meanwhile. Without steps, work is cut in two at the edge instead. */
+ * meanwhile. */
 static void
 add_to_draft (const MspPiled *item, gpointer data)
 {
@@ -298,12 +308,12 @@ add_to_draft (const MspPiled *item, gpointer data)
 
   if (issue_ns >= cut->until_ns || (issue_ns < cut->from_ns && !runs_on)
       || (record.device != MSP_NULL_I32 && record.device != self->device)
-      || has_stray_end (cut, item))
+      || has_stray_end (cut, item) || is_put_off (cut, &record))
     return;
   if (is_work (item) && !cut->is_stepping && !cut->context->is_last)
     record.dur_ns = MIN (record.dur_ns, cut->until_ns - record.start_ns);
   msp_monitor_record_add (&record, self->draft);
-  if (issue_ns < cut->from_ns)
+  if (issue_ns < cut->from_ns && cut->is_stepping)
     self->draft->kernels.rows[self->draft->kernels.count - 1].launch_ns = issue_ns;
   self->count += record.device == self->device || cut->sender->lanes->len == 1;
 }
@@ -334,7 +344,7 @@ add_to_rest (const MspPiled *item, gpointer data)
 
   if (has_stray_end (cut, item))
     msp_followed_job_lose (cut->context->job, MSP_LOSS_STRAY, 1, cut->sender->name);
-  else if (issue_ns >= cut->until_ns)
+  else if (issue_ns >= cut->until_ns || is_put_off (cut, &item->record))
     {
       msp_pile_add (self->rest, item);
       self->count++;

@@ -1,15 +1,12 @@
 #include "core/live/monitor/feed.h"
 
+#include "core/model/resolve.h"
 #include "core/parse/number.h"
 
 #include <unistd.h>
 
 #define READ_BYTES (128 << 10)
 #define MAX_LINE_BYTES (1 << 20)
-
-/* The model's own bounds: the year 2096, and 30 days. */
-#define LATEST_START_NS G_GINT64_CONSTANT (4000000000000000000)
-#define LONGEST_DUR_NS (MSP_NS_PER_S * 30 * 24 * 3600)
 
 void
 msp_inlet_init (MspInlet *self, MspFollowedJob *job, MspWindowQueue *windows)
@@ -101,7 +98,8 @@ take_activity (MspFeed *self, const MspMonitorRecord *record)
 {
   MspInlet *inlet = self->inlet;
 
-  if (record->dur_ns < 0 || record->dur_ns > LONGEST_DUR_NS || record->start_ns > LATEST_START_NS)
+  if (record->dur_ns < 0 || record->dur_ns > MSP_LONGEST_DUR_NS
+      || record->start_ns > MSP_LATEST_START_NS)
     return FALSE;
   msp_feed_clock_see (&self->clock, &inlet->clock, record->start_ns);
   if ((inlet->job->options.kinds & 1u << record->kind) == 0)
@@ -114,7 +112,7 @@ take_activity (MspFeed *self, const MspMonitorRecord *record)
     return FALSE;
   inlet->job->record_count++;
   sender->record_counts[record->kind]++;
-  *time_ns = MIN (*time_ns, G_MAXINT64 - LONGEST_DUR_NS) + record->dur_ns;
+  *time_ns = MIN (*time_ns, G_MAXINT64 - MSP_LONGEST_DUR_NS) + record->dur_ns;
   if (inlet->tap != NULL)
     inlet->tap (record, inlet->tap_data);
   msp_window_queue_add (inlet->windows, sender, record);

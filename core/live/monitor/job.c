@@ -125,19 +125,19 @@ msp_followed_job_list (const MspFollowedJob *self)
 }
 
 gboolean
-msp_followed_job_lacks_communication (const MspFollowedJob *self)
+msp_followed_job_has_peers (const MspFollowedJob *self)
 {
-  guint computing_count = 0;
+  guint device_count = 0;
 
   for (guint i = 0; i < self->senders->len; i++)
     {
       const MspSender *sender = self->senders->pdata[i];
 
-      if (sender->record_counts[MSP_RECORD_COMMUNICATION] > 0)
-        return FALSE;
-      computing_count += sender->record_counts[MSP_RECORD_KERNEL] > 0;
+      if (sender->rank > 0)
+        return TRUE;
+      device_count += sender->record_counts[MSP_RECORD_KERNEL] > 0 ? sender->lanes->len : 0;
     }
-  return computing_count > 1;
+  return device_count > 1;
 }
 
 gboolean

@@ -94,6 +94,9 @@ void msp_followed_job_lose (MspFollowedJob *self, MspLoss loss, gint64 count, co
 void msp_followed_job_note (MspFollowedJob *self, MspDiagnosticLevel level, const char *code,
                             const char *file, const MspField *fields, guint32 n_fields);
 
+/* Whether it is known to run on more than one device. */
+gboolean msp_followed_job_has_peers (const MspFollowedJob *self);
+
 /* The senders in order of rank, in a new array that borrows them. */
 GPtrArray *msp_followed_job_list (const MspFollowedJob *self);
 
@@ -107,6 +110,3 @@ gint64 msp_sender_record_count (const MspSender *self);
 
 /* In UTC, as `2026-01-31T12:00:00Z`, with a fraction if there is one. */
 char *msp_time_to_text (gint64 time_ns);
-
-/* Whether several ranks have sent kernels and none a collective, whose time then counts as idle. */
-gboolean msp_followed_job_lacks_communication (const MspFollowedJob *self);

@@ -1,4 +1,4 @@
-live_monitor_deps = [report_dep, monitor_workbook_dep, math_dep]
+live_monitor_deps = [live_dep, monitor_workbook_dep, math_dep]
 live_monitor_lib = static_library(
   'msp-live-monitor',
   files(
@@ -19,6 +19,7 @@ live_monitor_lib = static_library(
     'save.c',
     'series.c',
     'sources.c',
+    'status.c',
     'tracker.c',
     'view.c',
     'windows.c',

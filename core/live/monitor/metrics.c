@@ -1,13 +1,9 @@
 #include "core/live/monitor/metrics.h"
 
-#include "core/report/output.h"
+#include "core/live/replace.h"
 #include "core/report/text.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define PREFIX "msprof_monitor_"
 
@@ -167,46 +163,34 @@ put_analysis (Writer *self, const MspRunHistory *history)
     }
 }
 
-static void
-put_all (FILE *stream, const MspFollowedJob *job, const MspRunHistory *history, guint client_count)
+typedef struct {
+  const MspFollowedJob *job;
+  const MspRunHistory *history;
+  guint client_count;
+} State;
+
+static gboolean
+put_all (FILE *stream, gconstpointer data, G_GNUC_UNUSED GError **error)
 {
-  g_autoptr (GPtrArray) senders = msp_followed_job_list (job);
+  const State *state = data;
+  g_autoptr (GPtrArray) senders = msp_followed_job_list (state->job);
   Writer self = { stream };
 
   put_senders (&self, senders);
   begin_family (&self, "losses", "counter", "What did not reach the analysis.");
   for (MspLoss loss = 0; loss < MSP_N_LOSSES; loss++)
-    put_sample (&self, msp_int (job->losses[loss]),
+    put_sample (&self, msp_int (state->job->losses[loss]),
                 MSP_FIELDS ({ "what", msp_text (msp_loss_name (loss)) }));
   begin_family (&self, "clients", "gauge", "Clients connected to the socket.");
-  put_sample (&self, msp_int (client_count), NULL, 0);
-  put_analysis (&self, history);
+  put_sample (&self, msp_int (state->client_count), NULL, 0);
+  put_analysis (&self, state->history);
   fputs ("# EOF\n", stream);
+  return TRUE;
 }
 
-/* GLib's replacing would wait for the disk each second, and leave a file behind at each kill. */
 gboolean
 msp_metrics_write (const char *path, const MspFollowedJob *job, const MspRunHistory *history,
                    guint client_count, GError **error)
 {
-  g_autofree char *temporary_path = g_strconcat (path, ".msprof-tmp", NULL);
-  struct stat status;
-
-  if (lstat (path, &status) == 0 && !S_ISREG (status.st_mode))
-    return msp_output_fail (path, "it is not a regular file", error);
-  unlink (temporary_path);
-
-  FILE *stream = fopen (temporary_path, "wxe");
-
-  if (stream == NULL)
-    return msp_output_fail (path, g_strerror (errno), error);
-  put_all (stream, job, history, client_count);
-
-  gboolean has_failed = ferror (stream);
-
-  if (fclose (stream) == 0 && !has_failed && rename (temporary_path, path) == 0)
-    return TRUE;
-  msp_output_fail (path, g_strerror (errno), error);
-  unlink (temporary_path);
-  return FALSE;
+  return msp_replace_file (path, FALSE, put_all, &(State){ job, history, client_count }, error);
 }

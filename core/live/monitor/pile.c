@@ -10,14 +10,14 @@
 #define FIRST_CHUNK_BYTES 256
 #define MAX_TEXT_BYTES 4096
 #define N_TEXTS 6
+#define N_NUMBERS 9
+#define MAX_VARINT_BYTES 10
 
-/* The texts follow it. */
-typedef struct {
-  gint64 start_ns, dur_ns, id, thread, element_count, launch_ns;
-  gint32 device, stream, step;
-  guint16 lengths[N_TEXTS];
-  guint8 kind, is_step_mark;
-} Header;
+/* An item is a byte for its kind, two that tell which of its numbers differ from the last item's
+ * and which of its texts are not empty, and then just those: a third of what the struct takes.
+ * Each chunk begins anew from zeros. */
+#define MAX_HEAD_BYTES (3 + (N_NUMBERS + N_TEXTS) * MAX_VARINT_BYTES)
+#define STEP_MARK_BIT 0x80
 
 typedef struct {
   char *data; /* NULL if it lies in the file */
@@ -38,6 +38,7 @@ struct MspPileStore {
 struct MspPile {
   MspPileStore *store;
   GArray *chunks;
+  gint64 last_numbers[N_NUMBERS];
 };
 
 MspPileStore *
@@ -124,7 +125,7 @@ msp_pile_free (MspPile *self)
   g_free (self);
 }
 
-static char *
+static Chunk *
 make_room (MspPile *self, guint32 size)
 {
   MspPileStore *store = self->store;
@@ -137,6 +138,7 @@ make_room (MspPile *self, guint32 size)
         spill (store, chunk);
       g_array_set_size (self->chunks, count + 1);
       chunk = &g_array_index (self->chunks, Chunk, count);
+      memset (self->last_numbers, 0, sizeof self->last_numbers);
     }
   if (chunk->size + size > chunk->capacity)
     {
@@ -147,74 +149,134 @@ make_room (MspPile *self, guint32 size)
       chunk->data = g_realloc (chunk->data, capacity);
       chunk->capacity = capacity;
     }
-  chunk->size += size;
-  return chunk->data + chunk->size - size;
+  return chunk;
+}
+
+static inline guint8 *
+put_varint (guint8 *at, guint64 value)
+{
+  for (; value >= 0x80; value >>= 7)
+    *at++ = (guint8)(value | 0x80);
+  *at = (guint8)value;
+  return at + 1;
+}
+
+static inline guint64
+take_varint (const guint8 **at)
+{
+  guint64 value = 0;
+
+  for (guint shift = 0;; shift += 7)
+    {
+      guint8 byte = *(*at)++;
+
+      value |= (guint64)(byte & 0x7f) << shift;
+      if (byte < 0x80)
+        return value;
+    }
+}
+
+/* A null differs from any number in the top bit, which is moved to the bottom to keep that short.
+ */
+static inline guint64
+change_between (gint64 last, gint64 number)
+{
+  guint64 bits = (guint64)(last ^ number);
+
+  return bits << 1 | bits >> 63;
+}
+
+static inline gint64
+apply_change (gint64 last, guint64 change)
+{
+  return last ^ (gint64)(change >> 1 | change << 63);
 }
 
 void
 msp_pile_add (MspPile *self, const MspPiled *item)
 {
   const MspMonitorRecord *record = &item->record;
-  const MspSlice texts[N_TEXTS] = { record->name,  record->task_type, record->domain,
-                                    record->group, record->data_type, record->algorithm };
-  Header header;
-  guint32 size = sizeof header;
-
-  memset (&header, 0, sizeof header);
-  header.start_ns = record->start_ns;
-  header.dur_ns = record->dur_ns;
-  header.id = record->id;
-  header.thread = record->thread;
-  header.element_count = record->element_count;
-  header.launch_ns = item->launch_ns;
-  header.device = record->device;
-  header.stream = record->stream;
-  header.step = item->step;
-  header.kind = (guint8)record->kind;
-  header.is_step_mark = item->is_step_mark;
-  for (guint i = 0; i < N_TEXTS; i++)
-    size += header.lengths[i] = (guint16)MIN (texts[i].length, MAX_TEXT_BYTES);
-
-  char *at = mempcpy (make_room (self, size), &header, sizeof header);
+  const gint64 numbers[N_NUMBERS] = {
+    record->start_ns,        record->dur_ns,          record->id,
+    record->thread,          item->launch_ns,         record->element_count,
+    (guint32)record->device, (guint32)record->stream, (guint32)item->step,
+  };
+  const MspSlice *texts[N_TEXTS] = { &record->name,  &record->task_type, &record->domain,
+                                     &record->group, &record->data_type, &record->algorithm };
+  gsize most_bytes = MAX_HEAD_BYTES;
+  guint present = 0;
 
   for (guint i = 0; i < N_TEXTS; i++)
-    if (header.lengths[i] > 0)
-      at = mempcpy (at, texts[i].data, header.lengths[i]);
+    most_bytes += MIN (texts[i]->length, MAX_TEXT_BYTES);
+
+  Chunk *chunk = make_room (self, (guint32)most_bytes);
+  guint8 *head = (guint8 *)chunk->data + chunk->size;
+  guint8 *at = head + 3;
+
+  for (guint i = 0; i < N_NUMBERS; i++)
+    if (numbers[i] != self->last_numbers[i])
+      {
+        present |= 1u << i;
+        at = put_varint (at, change_between (self->last_numbers[i], numbers[i]));
+        self->last_numbers[i] = numbers[i];
+      }
+  for (guint i = 0; i < N_TEXTS; i++)
+    if (texts[i]->length > 0)
+      {
+        gsize length = MIN (texts[i]->length, MAX_TEXT_BYTES);
+
+        present |= 1u << (N_NUMBERS + i);
+        at = mempcpy (put_varint (at, length), texts[i]->data, length);
+      }
+  head[0] = (guint8)(record->kind | (item->is_step_mark ? STEP_MARK_BIT : 0));
+  head[1] = (guint8)present;
+  head[2] = (guint8)(present >> 8);
+  chunk->size += (guint32)(at - head);
 }
 
 /* The last chunk of @self stays last, since only that one is sure to be in memory. */
 void
 msp_pile_take (MspPile *self, MspPile *other)
 {
+  if (self->chunks->len == 0)
+    memcpy (self->last_numbers, other->last_numbers, sizeof self->last_numbers);
   g_array_prepend_vals (self->chunks, other->chunks->data, other->chunks->len);
   g_array_set_size (other->chunks, 0);
 }
 
-static const char *
-unpack (const char *at, MspPiled *item)
+/* @numbers are the last item's, and become this one's. */
+static const guint8 *
+unpack (const guint8 *at, gint64 *numbers, MspPiled *item)
 {
   MspMonitorRecord *record = &item->record;
   MspSlice *texts[N_TEXTS] = { &record->name,  &record->task_type, &record->domain,
                                &record->group, &record->data_type, &record->algorithm };
-  Header header;
+  guint present = at[1] | (guint)at[2] << 8;
 
-  memcpy (&header, at, sizeof header);
-  at += sizeof header;
-  record->start_ns = header.start_ns;
-  record->dur_ns = header.dur_ns;
-  record->id = header.id;
-  record->thread = header.thread;
-  record->element_count = header.element_count;
-  record->device = header.device;
-  record->stream = header.stream;
-  record->kind = header.kind;
-  item->launch_ns = header.launch_ns;
-  item->step = header.step;
-  item->is_step_mark = header.is_step_mark;
+  record->kind = at[0] & ~STEP_MARK_BIT;
+  item->is_step_mark = (at[0] & STEP_MARK_BIT) != 0;
+  at += 3;
+  for (guint rest = present & ((1u << N_NUMBERS) - 1); rest != 0; rest &= rest - 1)
+    {
+      gint64 *number = &numbers[__builtin_ctz (rest)];
+
+      *number = apply_change (*number, take_varint (&at));
+    }
+  record->start_ns = numbers[0];
+  record->dur_ns = numbers[1];
+  record->id = numbers[2];
+  record->thread = numbers[3];
+  item->launch_ns = numbers[4];
+  record->element_count = numbers[5];
+  record->device = (gint32)numbers[6];
+  record->stream = (gint32)numbers[7];
+  item->step = (gint32)numbers[8];
   for (guint i = 0; i < N_TEXTS; i++)
     {
-      *texts[i] = (MspSlice){ at, header.lengths[i] };
-      at += header.lengths[i];
+      gsize length = present >> (N_NUMBERS + i) & 1 ? take_varint (&at) : 0;
+
+      *texts[i] = (MspSlice){ (const char *)at, length };
+      at += length;
     }
   return at;
 }
@@ -228,7 +290,8 @@ msp_pile_foreach (const MspPile *self, MspPileFunc func, gpointer user_data)
   for (guint i = 0; i < self->chunks->len; i++)
     {
       const Chunk *chunk = &g_array_index (self->chunks, Chunk, i);
-      const char *data = chunk->data != NULL ? chunk->data : buffer;
+      const guint8 *data = (const guint8 *)(chunk->data != NULL ? chunk->data : buffer);
+      gint64 numbers[N_NUMBERS] = { 0 };
 
       if (chunk->data == NULL
           && pread (self->store->file, buffer, chunk->size, (off_t)chunk->slot * CHUNK_BYTES)
@@ -237,9 +300,9 @@ msp_pile_foreach (const MspPile *self, MspPileFunc func, gpointer user_data)
           self->store->error_number = EIO;
           continue;
         }
-      for (const char *at = data; at < data + chunk->size;)
+      for (const guint8 *at = data; at < data + chunk->size;)
         {
-          at = unpack (at, &item);
+          at = unpack (at, numbers, &item);
           func (&item, user_data);
         }
     }

@@ -1,12 +1,12 @@
 #include "core/live/monitor/profiles.h"
 
 #include "core/model/resolve.h"
+#include "core/model/seal.h"
 #include "core/readers/msmonitor/msmonitor.h"
 #include "core/readers/reconcile.h"
 #include "core/report/fold.h"
 
 #include <math.h>
-#include <unistd.h>
 
 MspProfile
 msp_sender_profile (const MspSender *sender, guint lane)
@@ -49,6 +49,8 @@ resolve (MspFollowedJob *job, const MspSender *sender, MspDraft *draft)
                             &MSP_DEFAULT_LIMITS);
   if (sender->record_counts[MSP_RECORD_KERNEL] == 0)
     drop_timeline (draft);
+  else if (sender->record_counts[MSP_RECORD_COMMUNICATION] == 0)
+    msp_monitor_note_lacking_kind (draft, msp_followed_job_has_peers (job), sender->name, own);
   msp_reconcile_markers (draft);
   msp_draft_resolve (draft,
                      &(MspResolveContext){ msp_sender_profile_rank (sender), sender->name, own });
@@ -154,16 +156,7 @@ write_block (const MspBlockPlace *place, gpointer bytes, G_GNUC_UNUSED GError **
 {
   const MspSlice *block = bytes;
 
-  for (gsize done = 0; done < block->length;)
-    {
-      gssize size = pwrite (place->file, block->data + done, block->length - done,
-                            (off_t)(place->offset + done));
-
-      if (size <= 0)
-        return FALSE;
-      done += (gsize)size;
-    }
-  return TRUE;
+  return msp_seal_write_at (place, 0, block->data, block->length);
 }
 
 static gboolean

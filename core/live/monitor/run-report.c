@@ -124,8 +124,6 @@ add_diagnostics (MspDiagnostics *self, const MspFollowedJob *job, const MspRunHi
         msp_diagnostics_add (self, MSP_DIAGNOSTIC_WARNING, "monitor.silent", sender->name,
                              MSP_FIELDS ({ "count", msp_int (sender->silent_count) }));
     }
-  if (msp_followed_job_lacks_communication (job))
-    msp_diagnostics_add (self, MSP_DIAGNOSTIC_WARNING, "monitor.no-communication", NULL, NULL, 0);
   if (!has_steps && history->window_count > 0)
     msp_diagnostics_add (self, MSP_DIAGNOSTIC_WARNING, "monitor.no-steps", NULL, NULL, 0);
 }

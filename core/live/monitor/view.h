@@ -32,3 +32,10 @@ void msp_live_view_erase_status (MspLiveView *self);
 
 /* The counts of the whole run. */
 void msp_live_view_end (MspLiveView *self);
+
+/* The phrases that the lines and the status share. They append to @text. @name is the catalogue's
+ * `monitor.<name>`. */
+void msp_live_view_say (const MspLiveView *self, GString *text, const char *name,
+                        const MspField *fields, guint32 n_fields);
+void msp_live_view_say_losses (const MspLiveView *self, GString *text, gboolean shows_zeros);
+void msp_live_view_say_finding (const MspLiveView *self, GString *text, const MspKeptFinding *kept);

@@ -1,5 +1,5 @@
 #include "core/base/error.h"
-#include "core/live/watch/child.h"
+#include "core/live/stop.h"
 #include "core/live/watch/pending.h"
 #include "core/live/watch/probe.h"
 
@@ -225,4 +225,20 @@ gboolean
 msp_arrivals_has_candidates (const MspArrivals *self)
 {
   return g_hash_table_find (self->pending, is_candidate, NULL) != NULL;
+}
+
+const MspPiece *
+msp_arrivals_find_held_up (const MspArrivals *self)
+{
+  g_autoptr (GPtrArray) pieces = msp_arrivals_waiting (self);
+
+  for (guint i = 0; i < pieces->len; i++)
+    {
+      const MspPending *pending = pieces->pdata[i];
+
+      if (pending->piece.look.stage != MSP_PIECE_COLLECTING && pending->unchanged_polls > 0
+          && self->now_us - pending->changed_us >= self->options->settle_us)
+        return &pending->piece;
+    }
+  return NULL;
 }

@@ -41,5 +41,9 @@ GPtrArray *msp_arrivals_waiting (const MspArrivals *self);
 /* Whether any of those would be ready once it has stayed the same for the time-out. */
 gboolean msp_arrivals_has_candidates (const MspArrivals *self);
 
+/* The first of those that has come to rest, and so waits for others or for the time-out. May be
+ * NULL. */
+const MspPiece *msp_arrivals_find_held_up (const MspArrivals *self);
+
 void msp_arrival_free (MspArrival *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspArrival, msp_arrival_free)

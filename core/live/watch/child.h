@@ -16,10 +16,3 @@ MspChild *msp_child_start (MspChildFunc work, gconstpointer data, gsize result_b
 /* Waits for it and frees it. If the work ran to its end, fills @result and returns NULL; else
  * returns what ended it. A stop request ends it at once. */
 const char *msp_child_finish (MspChild *self, gpointer result);
-
-/* From here on, SIGINT and SIGTERM only request a stop. */
-void msp_stop_catch_signals (void);
-gboolean msp_stop_is_requested (void);
-
-/* Returns early on a stop request. */
-void msp_stop_sleep (gint64 duration_us);

@@ -231,6 +231,25 @@ count_matches (JsonObject *report, const char *list, const char *name, const cha
   return count;
 }
 
+/* Not all damage belongs to a profile, so the baseline's is taken from that of the whole report. */
+static gint64
+count_own_damage (JsonObject *report, const GPtrArray *profiles)
+{
+  double count = count_matches (report, "diagnostics", "kind", "damage");
+  double of_targets = 0;
+
+  for (guint i = 0; i < profiles->len; i++)
+    {
+      double damage_count = fmax (msp_entry_number (profiles->pdata[i], "damage_count"), 0);
+
+      if (g_strcmp0 (msp_entry_text (profiles->pdata[i], "role"), "baseline") == 0)
+        count -= damage_count;
+      else
+        of_targets = fmax (of_targets, damage_count);
+    }
+  return (gint64)fmax (count, of_targets);
+}
+
 gboolean
 msp_entry_read_report (JsonObject *entry, const char *output_dir, const char *report_dir,
                        GError **error)
@@ -250,8 +269,7 @@ msp_entry_read_report (JsonObject *entry, const char *output_dir, const char *re
   set_real (entry, "least_step_us", time.least_us);
   set_real (entry, "most_step_us", time.most_us);
   set_real (entry, "baseline_step_us", step_time_of (profiles, "baseline").mean_us);
-  json_object_set_int_member (entry, "damage_count",
-                              count_matches (report, "diagnostics", "kind", "damage"));
+  json_object_set_int_member (entry, "damage_count", count_own_damage (report, profiles));
   json_object_set_int_member (entry, "failed_analyzers",
                               count_matches (report, "plugins", "status", "failed"));
   json_object_set_array_member (entry, "findings", list_findings (report));

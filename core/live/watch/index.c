@@ -1,9 +1,6 @@
 #include "core/live/watch/index.h"
 
-#include "core/report/output.h"
-
-#include <errno.h>
-#include <unistd.h>
+#include "core/live/replace.h"
 
 #define INDEX_SCHEMA 1
 
@@ -29,9 +26,10 @@ quote (const char *text)
   return json_to_string (node, FALSE);
 }
 
-static void
-write_json (FILE *stream, const MspIndex *index)
+static gboolean
+write_json (FILE *stream, gconstpointer data, GError **error)
 {
+  const MspIndex *index = data;
   g_autofree char *dir = quote (index->dir);
   List list = { stream };
 
@@ -49,40 +47,24 @@ write_json (FILE *stream, const MspIndex *index)
       put_item (item, &list);
     }
   fputs ("]}\n", stream);
+  return msp_watch_state_check (index->state, error);
 }
 
-/* MspOutput remembers every temporary name for good, and this runs for months. Under the lock,
- * one fixed name will do, and what a killed watcher left is overwritten. */
 static gboolean
-replace_file (const MspIndex *index, const char *dir, const char *name,
-              void (*write) (FILE *, const MspIndex *), GError **error)
+write_page (FILE *stream, gconstpointer data, GError **error)
 {
-  g_autofree char *path = g_build_filename (dir, name, NULL);
-  g_autofree char *temporary = g_build_filename (dir, ".index.new", NULL);
-  FILE *stream = fopen (temporary, "we");
+  const MspIndex *index = data;
 
-  if (stream == NULL)
-    return msp_output_fail (path, g_strerror (errno), error);
-
-  write (stream, index);
-
-  gboolean is_written = fflush (stream) == 0 && !ferror (stream) && fsync (fileno (stream)) == 0;
-
-  is_written = fclose (stream) == 0 && is_written;
-
-  gboolean is_whole = msp_watch_state_check (index->state, error);
-
-  if (is_whole && is_written && rename (temporary, path) == 0)
-    return TRUE;
-  if (is_whole)
-    msp_output_fail (path, g_strerror (errno), error);
-  unlink (temporary);
-  return FALSE;
+  msp_index_write_page (stream, index);
+  return msp_watch_state_check (index->state, error);
 }
 
 gboolean
 msp_index_write (const MspIndex *index, const char *output_dir, GError **error)
 {
-  return replace_file (index, output_dir, "index.json", write_json, error)
-         && replace_file (index, output_dir, "index.html", msp_index_write_page, error);
+  g_autofree char *json_path = g_build_filename (output_dir, "index.json", NULL);
+  g_autofree char *page_path = g_build_filename (output_dir, "index.html", NULL);
+
+  return msp_replace_file (json_path, TRUE, write_json, index, error)
+         && msp_replace_file (page_path, TRUE, write_page, index, error);
 }

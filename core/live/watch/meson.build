@@ -14,6 +14,6 @@ watch_lib = static_library(
     'ties.c',
     'trend.c',
   ),
-  dependencies: [report_dep, math_dep],
+  dependencies: [live_dep, math_dep],
 )
-watch_dep = declare_dependency(link_with: watch_lib, dependencies: [report_dep, math_dep])
+watch_dep = declare_dependency(link_with: watch_lib, dependencies: [live_dep, math_dep])

@@ -1,5 +1,6 @@
 #include "core/live/watch/probe.h"
 
+#include "core/live/stop.h"
 #include "core/live/watch/child.h"
 #include "core/parse/number.h"
 #include "core/readers/captures.h"

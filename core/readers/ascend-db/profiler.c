@@ -3,6 +3,7 @@
 #include "core/readers/ascend-db/source.h"
 
 #include "core/parse/number.h"
+#include "core/readers/msmonitor/msmonitor.h"
 
 #define FRAMEWORK_NAMES "ascend_pytorch_profiler*.db|ascend_mindspore_profiler*.db"
 
@@ -10,7 +11,7 @@
  * less, as the frameworks then leave CANN's calls out of it. */
 static const MspFormat framework_format = { "ascend-db", "ascend", 35 };
 static const MspFormat msprof_format = { "msprof-db", "ascend", 15 };
-static const MspFormat monitor_format = { "msmonitor-db", "ascend", 10 };
+static const MspFormat monitor_format = { "msmonitor-db", "ascend", 10, msp_monitor_complete };
 
 enum {
   LEVEL0_BONUS = 10,

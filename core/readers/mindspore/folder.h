@@ -33,4 +33,5 @@ void msp_mindspore_add_step (MspDraft *draft, gint32 step, gint64 thread, gint64
                              gint64 dur_ns);
 
 /* steps.c */
-void msp_mindspore_settle_steps (MspDraft *draft, const char *source, MspDiagnostics *diagnostics);
+void msp_mindspore_settle_steps (MspDraft *draft, const MspProfile *profile,
+                                 MspDiagnostics *diagnostics);

@@ -170,16 +170,16 @@ warn_of_steps (MspDiagnostics *diagnostics, const char *code, const char *source
 }
 
 void
-msp_mindspore_settle_steps (MspDraft *draft, const char *source, MspDiagnostics *diagnostics)
+msp_mindspore_settle_steps (MspDraft *draft, const MspProfile *profile, MspDiagnostics *diagnostics)
 {
   Span compute = find_compute_span (draft);
 
   start_steps_in_turn (draft);
   if (compute.start_ns > compute.end_ns)
     return;
-  warn_of_steps (diagnostics, "mindspore.steps-unplaced", source,
+  warn_of_steps (diagnostics, "mindspore.steps-unplaced", profile->source,
                  adopt_step_trace (draft, compute));
-  warn_of_steps (diagnostics, "mindspore.timeline-short", source,
+  warn_of_steps (diagnostics, "mindspore.timeline-short", profile->source,
                  drop_steps_past_kernels (draft, compute));
 }
 

@@ -6,10 +6,10 @@
 #include "core/readers/msmonitor/step-marks.h"
 
 static void
-complete (MspDraft *draft, G_GNUC_UNUSED const char *source,
-          G_GNUC_UNUSED MspDiagnostics *diagnostics)
+complete (MspDraft *draft, const MspProfile *profile, MspDiagnostics *diagnostics)
 {
   msp_steps_from_markers (draft);
+  msp_monitor_complete (draft, profile, diagnostics);
 }
 
 /* A profiler's data of the same run is richer. */

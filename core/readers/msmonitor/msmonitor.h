@@ -14,3 +14,11 @@ MspFragment *msp_monitor_fragment (MspReading *reading, gint32 device);
 
 /* Takes the member `value` of a `parallel_group_info` line, which is JSON within a string. */
 void msp_monitor_add_groups (MspFragment *fragment, MspSlice value, const MspLimits *limits);
+
+/* Notes in the metadata if @draft has kernels or collectives, but not both. A job on one device
+ * has no collectives, so they are missed only if it @has_peers or its groups name some. */
+void msp_monitor_note_lacking_kind (MspDraft *draft, gboolean has_peers, const char *source,
+                                    MspDiagnostics *diagnostics);
+
+/* The same, as a format's `complete`. */
+void msp_monitor_complete (MspDraft *draft, const MspProfile *profile, MspDiagnostics *diagnostics);

@@ -28,79 +28,122 @@ msp_record_kind_find (MspSlice name)
 {
   MspRecordKind kind = 0;
 
-  while (kind < MSP_RECORD_UNKNOWN && !msp_slice_is (name, kind_names[kind]))
+  if (name.length == 0)
+    return MSP_RECORD_UNKNOWN;
+  while (kind < MSP_RECORD_UNKNOWN
+         && (name.data[0] != kind_names[kind][0] || !msp_slice_is (name, kind_names[kind])))
     kind++;
   return kind;
 }
 
-/* The members that are not taken as they stand. */
+typedef enum {
+  KIND,
+  NAME,
+  START,
+  END,
+  MARKER_ID,
+  CORRELATION_ID,
+  PROCESS,
+  THREAD,
+  DEVICE,
+  STREAM,
+  SOURCE,
+  TYPE,
+  DOMAIN,
+  GROUP,
+  DATA_TYPE,
+  ALGORITHM,
+  COUNT,
+  OTHER,
+} Member;
+
+/* Only those of @present are set, since clearing the rest took a third of a record's time. */
 typedef struct {
-  MspSlice kind, source, start, end, marker_id, correlation_id;
-  MspSlice process, thread, device, stream, count;
+  guint present;
+  MspSlice texts[OTHER + 1];
 } Members;
 
 /* One pass over a line is several times faster than looking up each member. */
-static inline MspSlice *
-place_of (MspSlice key, MspMonitorRecord *self, Members *members)
+static inline Member
+member_of (MspSlice key)
 {
-#define PLACE(name, place)                                                                         \
-  if (msp_slice_is (key, name))                                                                    \
-  return &(place)
-  PLACE ("kind", members->kind);
-  PLACE ("name", self->name);
-  PLACE ("startNs", members->start);
-  PLACE ("endNs", members->end);
-  PLACE ("correlationId", members->correlation_id);
-  PLACE ("deviceId", members->device);
-  PLACE ("streamId", members->stream);
-  PLACE ("type", self->task_type);
-  PLACE ("processId", members->process);
-  PLACE ("threadId", members->thread);
-  PLACE ("id", members->marker_id);
-  PLACE ("sourceKind", members->source);
-  PLACE ("domain", self->domain);
-  PLACE ("commName", self->group);
-  PLACE ("dataType", self->data_type);
-  PLACE ("algType", self->algorithm);
-  PLACE ("count", members->count);
-#undef PLACE
-  return NULL;
+#define IS(name) msp_slice_is (key, name)
+  switch (key.length)
+    {
+    case 4:
+      return IS ("kind") ? KIND : IS ("name") ? NAME : IS ("type") ? TYPE : OTHER;
+    case 5:
+      return IS ("endNs") ? END : IS ("count") ? COUNT : OTHER;
+    case 7:
+      return IS ("startNs") ? START : IS ("algType") ? ALGORITHM : OTHER;
+    case 8:
+      return IS ("deviceId")   ? DEVICE
+             : IS ("streamId") ? STREAM
+             : IS ("threadId") ? THREAD
+             : IS ("commName") ? GROUP
+             : IS ("dataType") ? DATA_TYPE
+                               : OTHER;
+    case 9:
+      return IS ("processId") ? PROCESS : OTHER;
+    case 13:
+      return IS ("correlationId") ? CORRELATION_ID : OTHER;
+    default:
+      return IS ("id") ? MARKER_ID : IS ("domain") ? DOMAIN : IS ("sourceKind") ? SOURCE : OTHER;
+    }
+#undef IS
 }
 
-static gint64
-integer_of (MspSlice text)
+static inline MspSlice
+text_of (const Members *self, Member member)
 {
-  return text.length > 0 ? msp_parse_integer (text) : MSP_NULL_I64;
+  return self->present >> member & 1 ? self->texts[member] : msp_slice ("");
+}
+
+static inline gint64
+integer_of (const Members *self, Member member)
+{
+  return self->present >> member & 1 ? msp_parse_integer (self->texts[member]) : MSP_NULL_I64;
 }
 
 MspMonitorRecord
 msp_monitor_record_from_json (MspJson *json, const MspJsonNode *line)
 {
-  MspMonitorRecord self = { 0 };
-  Members members = { 0 };
+  Members members;
 
+  members.present = 0;
   if (line->type == MSP_JSON_OBJECT)
-    MSP_JSON_FOREACH (member, line)
+    MSP_JSON_FOREACH (node, line)
       {
-        MspSlice *place = place_of (member->key, &self, &members);
+        Member member = member_of (node->key);
 
-        if (place != NULL)
-          *place = msp_json_text (json, member);
+        members.texts[member] = node->type == MSP_JSON_NULL || node->has_escapes
+                                    ? msp_json_text (json, node)
+                                    : node->text;
+        members.present |= 1u << member;
       }
 
-  self.kind = msp_record_kind_find (members.kind);
-  self.start_ns = integer_of (members.start);
-  self.dur_ns = msp_ascend_elapsed_ns (self.start_ns, integer_of (members.end));
-  self.id =
-      integer_of (self.kind == MSP_RECORD_MARKER ? members.marker_id : members.correlation_id);
-  self.process = integer_of (members.process);
-  self.thread = integer_of (members.thread);
-  self.device = msp_slice_is (members.source, "Host")
-                    ? MSP_NULL_I32
-                    : msp_ascend_small_id (integer_of (members.device));
-  self.stream = msp_ascend_small_id (integer_of (members.stream));
-  self.element_count = integer_of (members.count);
-  return self;
+  MspRecordKind kind = msp_record_kind_find (text_of (&members, KIND));
+  gint64 start_ns = integer_of (&members, START);
+
+  return (MspMonitorRecord){
+    .kind = kind,
+    .name = text_of (&members, NAME),
+    .start_ns = start_ns,
+    .dur_ns = msp_ascend_elapsed_ns (start_ns, integer_of (&members, END)),
+    .id = integer_of (&members, kind == MSP_RECORD_MARKER ? MARKER_ID : CORRELATION_ID),
+    .process = integer_of (&members, PROCESS),
+    .thread = integer_of (&members, THREAD),
+    .device = msp_slice_is (text_of (&members, SOURCE), "Host")
+                  ? MSP_NULL_I32
+                  : msp_ascend_small_id (integer_of (&members, DEVICE)),
+    .stream = msp_ascend_small_id (integer_of (&members, STREAM)),
+    .task_type = text_of (&members, TYPE),
+    .domain = text_of (&members, DOMAIN),
+    .group = text_of (&members, GROUP),
+    .data_type = text_of (&members, DATA_TYPE),
+    .algorithm = text_of (&members, ALGORITHM),
+    .element_count = integer_of (&members, COUNT),
+  };
 }
 
 /* MSPTI gives 0 where it has none. */

@@ -1,4 +1,4 @@
-#include "core/cli/monitor-run.h"
+#include "core/cli/monitor/run.h"
 
 #include "core/base/error-text.h"
 #include "core/cli/delivery.h"
@@ -8,10 +8,10 @@
 #include "core/live/monitor/save.h"
 #include "core/live/monitor/sources.h"
 #include "core/live/monitor/view.h"
+#include "core/live/stop.h"
 #include "core/report/terminal.h"
-#include "core/report/text.h"
 
-#include <signal.h>
+#include <malloc.h>
 #include <sys/resource.h>
 
 #define WAIT_MS 50
@@ -42,35 +42,6 @@ typedef struct {
   gboolean has_warned;
 } Run;
 
-static volatile sig_atomic_t is_stopping;
-
-static void
-stop (G_GNUC_UNUSED int signal_number)
-{
-  is_stopping = TRUE;
-}
-
-/* A second Ctrl-C ends the process at once. The others often come twice, as from `timeout`. */
-static void
-catch_signals (void)
-{
-  static const int signals[] = { SIGHUP, SIGINT, SIGTERM };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (signals); i++)
-    {
-      struct sigaction action = { .sa_handler = stop, .sa_flags = SA_RESTART };
-      struct sigaction usual;
-
-      if (signals[i] == SIGINT)
-        action.sa_flags |= (int)SA_RESETHAND;
-      /* What nohup ignores stays ignored. */
-      if (signals[i] != SIGHUP
-          || (sigaction (SIGHUP, NULL, &usual) == 0 && usual.sa_handler == SIG_DFL))
-        sigaction (signals[i], &action, NULL);
-    }
-  signal (SIGPIPE, SIG_IGN);
-}
-
 /* Each rank takes a few descriptors. */
 static void
 allow_many_files (void)
@@ -81,6 +52,16 @@ allow_many_files (void)
     return;
   limit.rlim_cur = MAX (limit.rlim_cur, MIN (limit.rlim_max, 65536));
   setrlimit (RLIMIT_NOFILE, &limit);
+}
+
+/* Each window needs the memory that the last one freed, and getting it anew is costly. */
+static void
+keep_freed_memory (void)
+{
+#ifdef __GLIBC__
+  mallopt (M_MMAP_THRESHOLD, 32 << 20);
+  mallopt (M_TRIM_THRESHOLD, 64 << 20);
+#endif
 }
 
 static void
@@ -203,11 +184,9 @@ warn_once (Run *self, const GError *cause)
   if (cause == NULL || self->has_warned)
     return;
 
-  g_autofree char *message = msp_text_neutralize (cause->message);
-
   msp_live_view_erase_status (&self->view);
   fflush (stdout);
-  fprintf (stderr, "msprof-host: %s\n", message);
+  msp_tell (g_strdup (cause->message));
   self->has_warned = TRUE;
 }
 
@@ -249,7 +228,7 @@ keep_outputs_current (Run *self)
 static gboolean
 follow (Run *self, GError **error)
 {
-  while (!is_stopping && !ferror (stdout) && !msp_sources_have_ended (self->sources))
+  while (!msp_stop_is_requested () && !ferror (stdout) && !msp_sources_have_ended (self->sources))
     {
       gint64 now_ns = msp_sources_now_ns (self->sources);
 
@@ -329,8 +308,9 @@ start (Run *self, GError **error)
   msp_inlet_init (&self->inlet, self->job, self->windows);
   msp_live_view_init (&self->view, self->plan->invocation->catalogue, self->job, self->history);
   self->view.shows_notices = self->plan->invocation->options->is_verbose;
-  catch_signals ();
+  msp_stop_catch_signals (FALSE);
   allow_many_files ();
+  keep_freed_memory ();
   /* Line by line, the status would flicker. */
   setvbuf (stdout, NULL, _IOFBF, BUFSIZ);
   if (request->workbook_path != NULL)

@@ -1,7 +1,7 @@
 /* `monitor`: the analyzers on a running job's msMonitor records, window by window. */
 #include "core/base/error.h"
-#include "core/cli/monitor-run.h"
-#include "core/parse/number.h"
+#include "core/cli/monitor/run.h"
+#include "core/cli/own-flags.h"
 
 #include <sys/stat.h>
 
@@ -40,12 +40,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Flags, flags_clear)
 
 /* Leaves @time_ns alone if @text is NULL. */
 static gboolean
-parse_seconds (const char *flag, const char *text, gint64 least_ms, gint64 *time_ns, GError **error)
+parse_span (const char *flag, const char *text, gint64 least_ms, gint64 *time_ns, GError **error)
 {
-  if (text == NULL)
-    return TRUE;
+  gint64 time_us = *time_ns / 1000;
 
-  gint64 time_ms = msp_parse_scaled (msp_slice (text), 3);
+  if (!msp_parse_seconds (flag, text, &time_us, error))
+    return FALSE;
+
+  gint64 time_ms = time_us / 1000;
 
   if (time_ms < least_ms || time_ms > LONGEST_MS)
     {
@@ -130,21 +132,12 @@ fill_request (MspMonitorRequest *request, const Flags *flags, char **inputs, GEr
                            "name a folder or file of msMonitor's, - or unix:PATH; see --help");
       return FALSE;
     }
-  return parse_seconds ("--window", flags->window, SHORTEST_WINDOW_MS, &follow->window_ns, error)
-         && parse_seconds ("--lateness", flags->lateness, 0, &follow->lateness_ns, error)
+  return parse_span ("--window", flags->window, SHORTEST_WINDOW_MS, &follow->window_ns, error)
+         && parse_span ("--lateness", flags->lateness, 0, &follow->lateness_ns, error)
          && parse_kinds (flags->kinds, &follow->kinds, error)
          && check_output_file ("--metrics", flags->metrics_path, inputs, error)
          && check_output_file ("--save", flags->workbook_path, inputs, error);
 }
-
-#define VALUE(name, target, placeholder)                                                           \
-  {                                                                                                \
-    name, 0, 0, G_OPTION_ARG_FILENAME, target, "cli.monitor.option." name, placeholder             \
-  }
-#define FLAG(name, target)                                                                         \
-  {                                                                                                \
-    name, 0, 0, G_OPTION_ARG_NONE, target, "cli.monitor.option." name, NULL                        \
-  }
 
 MspExitStatus
 msp_command_monitor (char **arguments, GError **error)
@@ -155,15 +148,15 @@ msp_command_monitor (char **arguments, GError **error)
   g_auto (MspPlan) plan = { 0 };
   MspMonitorRequest request;
   const GOptionEntry entries[] = {
-    VALUE ("window", &flags.window, "SECONDS"),
-    VALUE ("lateness", &flags.lateness, "SECONDS"),
-    VALUE ("kinds", &flags.kinds, "A,B"),
-    VALUE ("step-marker", &flags.step_word, "WORD"),
-    FLAG ("no-follow", &flags.stops_at_end),
-    FLAG ("json", &flags.prints_json),
-    VALUE ("metrics", &flags.metrics_path, "FILE"),
-    VALUE ("save", &flags.workbook_path, "FILE"),
-    VALUE ("memory-budget", &options.memory_budget, "SIZE"),
+    MSP_OWN_VALUE ("monitor", "window", &flags.window, "SECONDS"),
+    MSP_OWN_VALUE ("monitor", "lateness", &flags.lateness, "SECONDS"),
+    MSP_OWN_VALUE ("monitor", "kinds", &flags.kinds, "A,B"),
+    MSP_OWN_VALUE ("monitor", "step-marker", &flags.step_word, "WORD"),
+    MSP_OWN_FLAG ("monitor", "no-follow", &flags.stops_at_end),
+    MSP_OWN_FLAG ("monitor", "json", &flags.prints_json),
+    MSP_OWN_VALUE ("monitor", "metrics", &flags.metrics_path, "FILE"),
+    MSP_OWN_VALUE ("monitor", "save", &flags.workbook_path, "FILE"),
+    MSP_OWN_VALUE ("monitor", "memory-budget", &options.memory_budget, "SIZE"),
     { NULL },
   };
   MspCommandSyntax syntax = { "monitor", MSP_OPTIONS_ANALYSIS | MSP_OPTIONS_OUTPUT, entries };
