@@ -178,8 +178,8 @@ contains (JsonArray *list, const char *item)
   return FALSE;
 }
 
-gboolean
-msp_switches_has (const MspSwitches *self, const char *name, const char *item)
+static gboolean
+list_has (const MspSwitches *self, const char *name, const char *item)
 {
   return json_object_has_member (self->values, name)
          && contains (json_object_get_array_member (self->values, name), item);
@@ -280,7 +280,7 @@ static gboolean
 meets (const MspSwitches *self, const Switch *which, const char *value)
 {
   if (which->type == LIST)
-    return msp_switches_has (self, which->name, value);
+    return list_has (self, which->name, value);
   if (which->type == CHOICE)
     return msp_switches_position (self, which->name) >= find_choice (which, value, NULL);
 
@@ -356,9 +356,9 @@ find_contradiction (const MspSwitches *self)
   if (is_changed (self, find_switch ("mstx_domain_include"))
       && is_changed (self, find_switch ("mstx_domain_exclude")))
     return "with mstx_domain_include, the profiler ignores mstx_domain_exclude; give one";
-  if (self->dialect != MSP_DIALECT_TORCH && msp_switches_has (self, "host_sys", "numa"))
+  if (self->dialect != MSP_DIALECT_TORCH && list_has (self, "host_sys", "numa"))
     return "only torch_npu has numa in host_sys";
-  if ((self->dialect & OLD) && !msp_switches_has (self, "activities", "NPU"))
+  if ((self->dialect & OLD) && !list_has (self, "activities", "NPU"))
     return "MindSpore 2.4 always records the NPU";
   return NULL;
 }
@@ -369,7 +369,7 @@ msp_switches_reconcile (MspSwitches *self, GError **error)
   for (guint i = 0; i < G_N_ELEMENTS (dependencies); i++)
     if (!follow_dependency (self, i, error))
       return FALSE;
-  if ((self->dialect & OLD) && msp_switches_has (self, "activities", "CPU"))
+  if ((self->dialect & OLD) && list_has (self, "activities", "CPU"))
     msp_switches_require (self, "profile_framework", "time");
 
   const char *contradiction = find_contradiction (self);

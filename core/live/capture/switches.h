@@ -43,8 +43,5 @@ JsonObject *msp_switches_values (const MspSwitches *self);
 /* The position of a switch's value among its choices, of which the first means "none". */
 int msp_switches_position (const MspSwitches *self, const char *name);
 
-/* Whether the list @name has @item. */
-gboolean msp_switches_has (const MspSwitches *self, const char *name, const char *item);
-
 /* Whether torch_npu wants it within `experimental_config`. */
 gboolean msp_switch_is_experimental (const char *name);
