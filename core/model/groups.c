@@ -201,7 +201,7 @@ static void
 order_by_first_use (MspDraft *self)
 {
   gint32 count = self->comm_groups.count;
-  g_autofree FirstUse *uses = g_new (FirstUse, count);
+  g_autofree FirstUse *uses = g_new0 (FirstUse, count);
   g_autofree gint32 *new_rows = g_new (gint32, count);
 
   if (count < 2)

@@ -85,7 +85,7 @@ static int
 carry_out_in_child (const Commit *self)
 {
   int status = 0;
-  /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): fork would copy a model's tables */
+  /* NOLINTNEXTLINE(*vfork,*unsafe-functions,cert-msc*): fork would copy all page tables */
   pid_t child = vfork ();
 
   if (child == 0)

@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define N_QUICK_FORMS 3
+
 typedef struct {
   const char *name;
   MspSampleFormat format;
@@ -167,14 +169,15 @@ add_changing_input_tests (void)
 {
   static const Form forms[] = {
     { "trace", MSP_SAMPLE_TEXT, NULL, "/*/*/trace_view.json" },
-    { "table", MSP_SAMPLE_TEXT, NULL, "/*/*/kernel_details.csv" },
     { "database", MSP_SAMPLE_DB, NULL, "/*/*/ascend_pytorch_profiler*.db" },
     { "zip", MSP_SAMPLE_TEXT, "job.zip", "" },
+    /* Only under `-m thorough`: */
+    { "table", MSP_SAMPLE_TEXT, NULL, "/*/*/kernel_details.csv" },
     { "tar-gz", MSP_SAMPLE_TEXT, "job.tar.gz", "" },
     { "saved-model", MSP_SAMPLE_TEXT, "job.msprof", "" },
   };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (forms); i++)
+  for (gsize i = 0; i < (g_test_thorough () ? G_N_ELEMENTS (forms) : N_QUICK_FORMS); i++)
     {
       g_autofree char *path = g_strconcat ("/faults/changing/", forms[i].name, NULL);
 

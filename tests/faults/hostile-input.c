@@ -12,6 +12,8 @@
 #define TABLE "kernel_details.csv", "Name,Start Time(us),Duration(us)\n"
 #define TRACE "trace_view.json", "[{\"ph\": \"X\", \"name\": "
 #define SHEET NULL, "<worksheet><sheetData>"
+#define CELL(text) "<c t='str'><v>" text "</v></c>"
+#define HEADER_ROW "<row>" CELL ("Name") CELL ("Start Time(us)") CELL ("Duration(us)") "</row>"
 
 typedef struct Bomb Bomb;
 struct Bomb {
@@ -124,7 +126,7 @@ static const Bomb bombs[] = {
   { "wide-row.zip", make_filled, { TABLE, "," }, 300 * MIB, 2 * MIB, STRING },
   { "rows.xlsx",
     make_sheet,
-    { SHEET, "<row/>" },
+    { SHEET HEADER_ROW, "<row><c/></row>" },
     1024 * MIB,
     2 * MIB,
     "unpacked-bytes=100K",

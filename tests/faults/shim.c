@@ -57,13 +57,13 @@ is_watched (ShimKind kind, const char *path)
 static bool
 is_watched_descriptor (ShimKind kind, int descriptor)
 {
-  char link[32];
-  char path[PATH_MAX] = "";
+  char link_path[32];
+  char buffer[PATH_MAX] = "";
 
   if (watched_kind != kind)
     return false;
-  (void)snprintf (link, sizeof link, "/proc/self/fd/%d", descriptor);
-  return readlink (link, path, sizeof path - 1) > 0 && is_watched (kind, path);
+  (void)snprintf (link_path, sizeof link_path, "/proc/self/fd/%d", descriptor);
+  return readlink (link_path, buffer, sizeof buffer - 1) > 0 && is_watched (kind, buffer);
 }
 
 /* Sets errno if the call is to fail. */

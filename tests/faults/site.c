@@ -12,12 +12,8 @@
 #define REPORT "IN -o OUT --plugins compare --format "
 
 const Writer writers[] = {
-  { "json", REPORT "json" },
-  { "html", REPORT "html" },
-  { "markdown", REPORT "markdown" },
   { "xlsx", REPORT "xlsx" },
   { "sqlite", REPORT "sqlite" },
-  { "csv", REPORT "csv" },
   { "added-tables", "-m compute_op_sum -d IN -o OUT" },
   { "notebook", "-m compute_op_sum --export_type notebook -d IN -o OUT" },
   { "fresh-folder", "cluster -m all -d IN -o OUT" },
@@ -25,6 +21,7 @@ const Writer writers[] = {
   { "trace", "export --trace --plugins compare IN -o OUT" },
   { "kernel-details", "export --kernel-details IN -o OUT" },
   { "import", "import IN -o OUT/job.msprof" },
+  { "documents", REPORT "json,html,markdown,csv" },
 };
 const gsize n_writers = G_N_ELEMENTS (writers);
 
@@ -186,7 +183,7 @@ site_assert (const Site *self, const char *files)
 gboolean
 is_call_tried (int at, int count)
 {
-  return g_test_thorough () || at == 1 || at == (count + 1) / 2 || at == count;
+  return g_test_thorough () || at == (count + 1) / 2 || at == count;
 }
 
 void

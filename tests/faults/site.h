@@ -11,7 +11,7 @@ typedef struct {
   MspSampleFormat format;
 } Writer;
 
-/* One for each format, kind of export and command. */
+/* One for each way to write a format, each kind of export and command. */
 extern const Writer writers[];
 extern const gsize n_writers;
 extern const Writer all_formats;
@@ -50,7 +50,7 @@ char *list_tree (const char *dir);
 /* Writes a small job of two ranks, as a zip if @path ends so. */
 void write_job (const char *path, MspSampleFormat format, guint64 seed);
 
-/* Of the calls 1 to @count: the first, the middle and the last, or all under `-m thorough`. */
+/* Of the calls 1 to @count: the middle and the last, or all under `-m thorough`. */
 gboolean is_call_tried (int at, int count);
 
 void assert_says (const Victim *victim, const char *text);

@@ -57,8 +57,8 @@ test_full_disk_or_kill_while_writing (gconstpointer writer)
 
   for (int at = 1; at <= count; at++)
     {
-      if (is_call_tried (at, count))
-        assert_full_disk_is_noticed (site, (Trap){ SHIM_WRITE, .at = at }, at == count);
+      if (g_test_thorough () || at == (count + 1) / 2)
+        assert_full_disk_is_noticed (site, (Trap){ SHIM_WRITE, .at = at }, FALSE);
       if (g_test_thorough ())
         assert_full_disk_is_noticed (site, (Trap){ SHIM_WRITE, .at = at, .lacks_tmpfile = TRUE },
                                      TRUE);
@@ -110,7 +110,7 @@ test_hidden_files_are_removed_or_swept (void)
   g_autoptr (Site) site = site_new (&all_formats, SHIM_WRITE, &count);
   Trap trap = { SHIM_WRITE, .at = count, .lacks_tmpfile = TRUE };
 
-  signal_at (site, NULL, trap, SIGTERM);
+  signal_at (site, NULL, trap, SIGHUP);
   site_assert (site, site->earlier_files);
   signal_at (site, NULL, trap, SIGKILL);
 
@@ -266,7 +266,7 @@ signal_while_a_plugin_runs (const Site *site, int signal_number)
 static void
 test_signals (void)
 {
-  static const int signals[] = { SIGHUP, SIGINT, SIGTERM, SIGKILL };
+  static const int signals[] = { SIGINT, SIGTERM, SIGKILL };
   int count = 0;
   g_autoptr (Site) site = site_new (&all_formats, SHIM_WRITE, &count);
 

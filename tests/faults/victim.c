@@ -46,10 +46,12 @@ static void
 arrange_streams (Streams streams, int err_pipe)
 {
   const char *sink = streams == STREAMS_STDOUT_FULL ? "/dev/full" : "/dev/null";
+  int out = open (sink, O_WRONLY | O_CLOEXEC);
   int ends[2];
 
   dup2 (err_pipe, STDERR_FILENO);
-  dup2 (open (sink, O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+  if (out >= 0)
+    dup2 (out, STDOUT_FILENO);
   if (streams == STREAMS_TO_CLOSED_PIPE && pipe2 (ends, O_CLOEXEC) == 0)
     {
       dup2 (ends[1], STDOUT_FILENO);
