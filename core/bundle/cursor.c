@@ -1,11 +1,11 @@
 #include "core/bundle/cursor.h"
 
+#include "core/bundle/entry-name.h"
 #include "core/bundle/inflater.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
-#include <locale.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -217,26 +217,6 @@ msp_cursor_free (MspCursor *self)
   g_free (self);
 }
 
-static gpointer
-open_utf8_locale (G_GNUC_UNUSED gpointer data)
-{
-  static const char *const names[] = { "C.UTF-8", "en_US.UTF-8", "zh_CN.UTF-8" };
-  locale_t locale = NULL;
-
-  for (gsize i = 0; i < G_N_ELEMENTS (names) && locale == NULL; i++)
-    locale = newlocale (LC_CTYPE_MASK, names[i], NULL);
-  return locale;
-}
-
-/* libarchive converts names to the thread's encoding, and drops those that it cannot. */
-static locale_t
-enter_utf8_locale (void)
-{
-  static GOnce once = G_ONCE_INIT;
-
-  return uselocale (g_once (&once, open_utf8_locale, NULL));
-}
-
 /* libarchive takes a tar or rar that stops between two files for a whole one. It looks past the end
  * of a whole RAR 5, but not of a RAR 4. */
 static gboolean
@@ -252,7 +232,7 @@ lacks_end_mark (const MspCursor *self)
 static gboolean
 read_header (MspCursor *self)
 {
-  locale_t previous = enter_utf8_locale ();
+  locale_t previous = msp_enter_utf8_locale ();
   gint64 offset = archive_filter_bytes (self->archive, 0);
   int status = archive_read_next_header (self->archive, &self->entry);
   gboolean is_read = status == ARCHIVE_OK || status == ARCHIVE_WARN;
@@ -289,25 +269,10 @@ msp_cursor_next (MspCursor *self)
   return FALSE;
 }
 
-/* Chinese Windows writes names in GBK and does not say so. Their second bytes may look like
- * backslashes, so those are replaced only afterwards. */
 char *
 msp_cursor_dup_name (const MspCursor *self)
 {
-  locale_t previous = enter_utf8_locale ();
-  const char *raw = archive_entry_pathname (self->entry);
-  g_autofree char *name = NULL;
-
-  uselocale (previous);
-  if (raw == NULL || raw[0] == '\0')
-    return g_strdup_printf ("/unnamed-%" G_GUINT64_FORMAT, self->state.header_count);
-  if (!g_utf8_validate (raw, -1, NULL))
-    name = g_convert (raw, -1, "UTF-8", "GB18030", NULL, NULL, NULL);
-  if (name == NULL)
-    name =
-        g_utf8_validate (raw, -1, NULL) ? g_strdup (raw) : g_uri_escape_string (raw, "/\\ ", TRUE);
-  g_strdelimit (name, "\\", '/');
-  return g_canonicalize_filename (name + strspn (name, "/"), "/");
+  return msp_entry_name_dup (self->entry, self->state.header_count);
 }
 
 /* Leaves the piece empty at the end, good or bad. */

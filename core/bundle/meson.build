@@ -15,6 +15,7 @@ bundle_lib = static_library(
     'cursor.c',
     'decoder.c',
     'ending.c',
+    'entry-name.c',
     'flow.c',
     'folder.c',
     'inflater.c',

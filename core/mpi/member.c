@@ -121,7 +121,7 @@ read_share (MspMember *self, GVariant *request, GError **error)
   if (!settles_ranks)
     share.unchosen = NULL;
   msp_diagnostics_take (diagnostics, self->of_listing);
-  if (!msp_harvest_read (&harvest, inputs, &options, &share, self->model, diagnostics, error))
+  if (!msp_intake_share (&harvest, inputs, &options, &share, self->model, diagnostics, error))
     return NULL;
   return g_variant_new ("(@*@*@*@*)", describe_finds (self, harvest.sightings),
                         msp_mpi_diagnostics (diagnostics), msp_census_describe (harvest.census),

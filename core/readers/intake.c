@@ -1,6 +1,6 @@
 #include "core/readers/intake.h"
 
-#include "core/base/error-text.h"
+#include "core/base/error.h"
 #include "core/base/threads.h"
 #include "core/bundle/bundle.h"
 #include "core/model/resolve.h"
@@ -17,12 +17,6 @@
 /* Fragments that wait for the end of an archive get a quarter of the budget, and at most this. */
 #define MAX_WAITING_BYTES ((guint64)128 << 20)
 
-typedef enum {
-  YIELD_DATA = 1 << 0,
-  YIELD_OTHER_TABLES = 1 << 1, /* files that were passed over */
-  YIELD_OTHER_RANKS = 1 << 2,
-} Yield;
-
 typedef struct {
   GHashTable *inputs_by_path; /* to a GArray of their positions */
   const MspLoadOptions *options;
@@ -37,7 +31,7 @@ typedef struct {
 
   GMutex lock;
   GArray *sightings;
-  guint32 *yields;     /* Yield of each input */
+  guint32 *yields;     /* MspYield of each input */
   GPtrArray *unsealed; /* the folders that came unannounced */
   GError *seal_error;
 } Intake;
@@ -157,7 +151,7 @@ announce_files (const GPtrArray *paths, gpointer data)
 }
 
 static void
-note_yield (Intake *self, const char *path, Yield yield)
+note_yield (Intake *self, const char *path, MspYield yield)
 {
   g_autofree char *holder = g_strdup (path);
 
@@ -205,14 +199,14 @@ wants_file (const char *path, gpointer data)
     return FALSE;
   if (self->unchosen != NULL && msp_unchosen_holds (self->unchosen, path))
     {
-      note_yield (self, path, YIELD_OTHER_RANKS);
+      note_yield (self, path, MSP_YIELD_OTHER_RANKS);
       return FALSE;
     }
   msp_census_add (self->census, path, FALSE);
   if (msp_registry_wants (path, self->options->tables))
     return TRUE;
   if (msp_registry_wants (path, MSP_ALL_TABLES))
-    note_yield (self, path, YIELD_OTHER_TABLES);
+    note_yield (self, path, MSP_YIELD_OTHER_TABLES);
   return FALSE;
 }
 
@@ -241,7 +235,7 @@ read_entry (const MspEntry *entry, const char *log_path, GPtrArray *gathered, gp
   msp_damage_settle (&reading, self->diagnostics);
   if (holds_data (fragments) || reading.is_saved_model)
     {
-      note_yield (self, entry->path, YIELD_DATA);
+      note_yield (self, entry->path, MSP_YIELD_DATA);
       msp_census_add (self->census, entry->path, TRUE);
     }
   if (gathered != NULL)
@@ -321,66 +315,8 @@ seal_unannounced (Intake *self, GError **error)
   return FALSE;
 }
 
-static gboolean
-has_yielded (const MspHarvest *self, const char *const *inputs, Yield yield)
-{
-  for (gsize i = 0; inputs[i] != NULL; i++)
-    if (self->yields[i] & yield)
-      return TRUE;
-  return FALSE;
-}
-
-/* Among several inputs, as a shell's `*` gives, one without a profile is only a warning. */
 gboolean
-msp_harvest_check (const MspHarvest *self, const char *const *inputs, MspDiagnostics *diagnostics,
-                   GError **error)
-{
-  gboolean has_any = has_yielded (self, inputs, YIELD_DATA);
-
-  /* A cut archive can look like a profile that was never exported, so its damage comes first. */
-  if ((!has_any && msp_damage_explain (diagnostics, inputs, "bundle.*", error))
-      || !msp_census_report (self->census, diagnostics, error)
-      || (!has_any && msp_damage_explain (diagnostics, inputs, "*", error)))
-    return FALSE;
-  if (!has_any || self->sightings->len == 0)
-    {
-      g_autofree char *first = msp_bundle_display_path (inputs[0]);
-      g_autofree char *input =
-          inputs[1] == NULL
-              ? g_strdup (first)
-              : msp_error_text ("fatal.other-inputs", MSP_FIELDS ({ "input", msp_text (first) }));
-
-      msp_error_say (error, MSP_ERROR_INPUT,
-                     has_yielded (self, inputs, YIELD_OTHER_RANKS) ? "fatal.other-ranks"
-                                                                   : "fatal.foreign",
-                     MSP_FIELDS ({ "input", msp_text (input) }));
-      return FALSE;
-    }
-
-  for (gsize i = 0; inputs[i] != NULL; i++)
-    if (self->yields[i] == 0)
-      msp_diagnostics_add (diagnostics, MSP_DIAGNOSTIC_WARNING, "input.no-profile", inputs[i], NULL,
-                           0);
-  return TRUE;
-}
-
-MspHarvest
-msp_harvest_new (const char *const *inputs)
-{
-  return (MspHarvest){ g_array_new (FALSE, FALSE, sizeof (MspSighting)), msp_census_new (),
-                       g_new0 (guint32, g_strv_length ((char **)inputs)) };
-}
-
-void
-msp_harvest_clear (MspHarvest *self)
-{
-  g_clear_pointer (&self->sightings, g_array_unref);
-  g_clear_pointer (&self->census, msp_census_free);
-  g_clear_pointer (&self->yields, g_free);
-}
-
-gboolean
-msp_harvest_read (MspHarvest *self, const char *const *inputs, const MspLoadOptions *options,
+msp_intake_share (MspHarvest *harvest, const char *const *inputs, const MspLoadOptions *options,
                   const MspShare *share, MspModel *model, MspDiagnostics *diagnostics,
                   GError **error)
 {
@@ -393,10 +329,16 @@ msp_harvest_read (MspHarvest *self, const char *const *inputs, const MspLoadOpti
   MspBundleOptions bundle_options = { options->jobs, options->limits, diagnostics,
                                       options->passphrase, options->passphrase_data };
   g_autoptr (GHashTable) inputs_by_path = index_inputs (inputs);
-  Intake intake = { inputs_by_path,        options,      model,
-                    diagnostics,           folders,      self->census,
-                    extra_files,           saved_inputs, .sightings = self->sightings,
-                    .yields = self->yields };
+  Intake intake = { inputs_by_path,
+                    options,
+                    model,
+                    diagnostics,
+                    folders,
+                    harvest->census,
+                    extra_files,
+                    saved_inputs,
+                    .sightings = harvest->sightings,
+                    .yields = harvest->yields };
 
   if (share != NULL)
     {
@@ -404,31 +346,13 @@ msp_harvest_read (MspHarvest *self, const char *const *inputs, const MspLoadOpti
       intake.unchosen = share->unchosen != NULL ? g_hash_table_ref (share->unchosen) : NULL;
     }
   g_mutex_init (&intake.lock);
-  gboolean is_read = msp_bundle_walk (inputs, &bundle_options, &visitor, &intake, error)
-                     && seal_unannounced (&intake, error)
-                     && msp_saved_inputs_join (saved_inputs, self->sightings, diagnostics, error);
+  gboolean is_read =
+      msp_bundle_walk (inputs, &bundle_options, &visitor, &intake, error)
+      && seal_unannounced (&intake, error)
+      && msp_saved_inputs_join (saved_inputs, harvest->sightings, diagnostics, error);
   g_mutex_clear (&intake.lock);
   g_clear_pointer (&intake.unchosen, g_hash_table_unref);
   return is_read;
-}
-
-static gboolean
-can_be_read_again (const char *const *inputs)
-{
-  for (; *inputs != NULL; inputs++)
-    if (g_str_equal (*inputs, "-")
-        || (g_file_test (*inputs, G_FILE_TEST_EXISTS)
-            && !g_file_test (*inputs, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)))
-      return FALSE;
-  return TRUE;
-}
-
-/* A lone memory table is a profile whatever is asked of it, and must not be called foreign. */
-gboolean
-msp_harvest_needs_all_tables (const MspHarvest *self, const char *const *inputs)
-{
-  return !has_yielded (self, inputs, YIELD_DATA) && has_yielded (self, inputs, YIELD_OTHER_TABLES)
-         && can_be_read_again (inputs);
 }
 
 GArray *
@@ -437,7 +361,7 @@ msp_intake (const char *const *inputs, const MspLoadOptions *options, MspModel *
 {
   g_autoptr (MspDiagnostics) first = msp_diagnostics_new ();
   g_auto (MspHarvest) harvest = msp_harvest_new (inputs);
-  gboolean is_read = msp_harvest_read (&harvest, inputs, options, NULL, model, first, error);
+  gboolean is_read = msp_intake_share (&harvest, inputs, options, NULL, model, first, error);
 
   if (is_read && msp_harvest_needs_all_tables (&harvest, inputs))
     {
@@ -447,7 +371,7 @@ msp_intake (const char *const *inputs, const MspLoadOptions *options, MspModel *
       msp_damage_keep_changes (diagnostics, first);
       msp_harvest_clear (&harvest);
       harvest = msp_harvest_new (inputs);
-      is_read = msp_harvest_read (&harvest, inputs, &everything, NULL, model, diagnostics, error);
+      is_read = msp_intake_share (&harvest, inputs, &everything, NULL, model, diagnostics, error);
     }
   else
     msp_diagnostics_take (diagnostics, first);

@@ -69,6 +69,7 @@ readers_lib = static_library(
     'folders.c',
     'gpu/names.c',
     'gpu/process.c',
+    'harvest.c',
     'intake.c',
     'kernel-join.c',
     'kineto/autograd.c',
