@@ -45,6 +45,7 @@ report_lib = static_library(
     'report.c',
     'scratch.c',
     'sqlite.c',
+    'step-totals.c',
     'terminal.c',
     'text.c',
     'trace-choice.c',

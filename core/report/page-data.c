@@ -2,9 +2,9 @@
 #include "core/base/id-set.h"
 #include "core/report/page-json.h"
 #include "core/report/recapture.h"
+#include "core/report/step-totals.h"
 #include "core/report/wording.h"
 
-#include <math.h>
 #include <string.h>
 
 /* Of findings above `info`, of the others, and of each kind of remark. */
@@ -47,36 +47,19 @@ put_words (GString *json, const MspCatalogue *catalogue)
 static gboolean
 put_mean_step (GString *json, const MspReport *report, MspRole role, gboolean needs_parts)
 {
-  double part_us[MSP_N_PARTS] = { 0 };
-  double step_us = 0;
-  guint count = 0;
-  guint n_marked_steps = 0;
+  MspStepTotals totals = msp_step_totals (report, role, needs_parts);
+  guint count = totals.profile_count;
 
-  for (guint i = 0; i < report->profiles->len; i++)
-    {
-      const MspReportProfile *item = report->profiles->pdata[i];
-
-      if (item->profile->role != role || item->step_us.type != MSP_TYPE_F64
-          || item->step_us.as.real <= 0
-          || (needs_parts && item->part_us[MSP_PART_COMPUTE].type != MSP_TYPE_F64))
-        continue;
-      count++;
-      n_marked_steps += item->n_marked_steps;
-      step_us += item->step_us.as.real;
-      for (MspStepPart part = 0; part < MSP_N_PARTS; part++)
-        part_us[part] +=
-            item->part_us[part].type == MSP_TYPE_F64 ? item->part_us[part].as.real : NAN;
-    }
   if (count == 0)
     return FALSE;
 
   msp_page_open (json, NULL, '{');
   msp_page_put_fields (json, MSP_FIELDS ({ "role", msp_text (msp_role_name (role)) },
-                                         { "has_marks", msp_bool (n_marked_steps > 0) },
-                                         { "step_us", msp_real (step_us / count) }));
+                                         { "has_marks", msp_bool (totals.has_marks) },
+                                         { "step_us", msp_real (totals.step_us / count) }));
   msp_page_open (json, "parts_us", '{');
   for (MspStepPart part = 0; part < MSP_N_PARTS; part++)
-    msp_page_put (json, msp_step_part_name (part), msp_real (part_us[part] / count), 0);
+    msp_page_put (json, msp_step_part_name (part), msp_real (totals.part_us[part] / count), 0);
   msp_page_close (json, '}');
   msp_page_close (json, '}');
   return TRUE;

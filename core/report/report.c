@@ -97,13 +97,6 @@ profile_new (const MspProfile *profile, const MspBlock *block)
   return self;
 }
 
-gboolean
-msp_report_profile_has_parts (const MspReportProfile *self)
-{
-  return self->profile->role == MSP_ROLE_TARGET && self->step_us.type == MSP_TYPE_F64
-         && self->step_us.as.real > 0 && self->part_us[MSP_PART_COMPUTE].type == MSP_TYPE_F64;
-}
-
 static MspReportPlugin *
 plugin_new (const MspOutcome *outcome, const MspCatalogue *catalogue)
 {

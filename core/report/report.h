@@ -93,9 +93,6 @@ guint msp_report_count_remarks (const MspReport *self, MspRemarkKind kind);
 gboolean msp_report_has_failure (const MspReport *self);
 guint msp_report_count_findings (const MspReport *self, MspSeverity least_severity);
 
-/* Whether it is a target with a step time, of which at least the compute part is known. */
-gboolean msp_report_profile_has_parts (const MspReportProfile *self);
-
 char *msp_reason_to_text (const MspReason *reason, const MspCatalogue *catalogue);
 
 /* The words of report.json. */

@@ -2,6 +2,7 @@
 
 #include "core/base/id-set.h"
 #include "core/report/fold.h"
+#include "core/report/step-totals.h"
 
 #include <math.h>
 
@@ -109,40 +110,22 @@ msp_say_gaps (const MspReport *report)
                   { "not_run", msp_int (count_not_run (report)) }));
 }
 
-static double
-real_or_nan (MspCell cell)
-{
-  return cell.type == MSP_TYPE_F64 ? cell.as.real : NAN;
-}
-
 char *
 msp_say_step_parts (const MspReport *report)
 {
-  double part_us[MSP_N_PARTS] = { 0 };
-  double step_us = 0;
-  guint count = 0;
-  guint n_marked_steps = 0;
+  MspStepTotals totals = msp_step_totals (report, MSP_ROLE_TARGET, TRUE);
+  guint count = totals.profile_count;
 
-  for (guint i = 0; i < report->profiles->len; i++)
-    {
-      const MspReportProfile *item = report->profiles->pdata[i];
-
-      if (!msp_report_profile_has_parts (item))
-        continue;
-      count++;
-      n_marked_steps += item->n_marked_steps;
-      step_us += item->step_us.as.real;
-      for (MspStepPart part = 0; part < MSP_N_PARTS; part++)
-        part_us[part] += real_or_nan (item->part_us[part]);
-    }
   if (count == 0)
     return NULL;
 
-  MspField fields[MSP_N_PARTS + 1] = { [MSP_N_PARTS] = { "step_us", msp_real (step_us / count) } };
+  MspField fields[MSP_N_PARTS + 1] = { [MSP_N_PARTS] = { "step_us",
+                                                         msp_real (totals.step_us / count) } };
 
   for (MspStepPart part = 0; part < MSP_N_PARTS; part++)
-    fields[part] = (MspField){ msp_step_part_name (part), msp_real (part_us[part] / step_us) };
-  return msp_say (report, n_marked_steps > 0 ? "parts.step" : "parts.span", fields,
+    fields[part] =
+        (MspField){ msp_step_part_name (part), msp_real (totals.part_us[part] / totals.step_us) };
+  return msp_say (report, totals.has_marks ? "parts.step" : "parts.span", fields,
                   G_N_ELEMENTS (fields));
 }
 
