@@ -26,6 +26,22 @@ msp_test_load (const char *path)
   return self;
 }
 
+char *
+msp_test_find_set (const char *set)
+{
+  g_autofree char *relative = g_build_filename ("profiles", set, NULL);
+
+  return msp_test_shared_path (relative);
+}
+
+MspLoaded *
+msp_test_load_set (const char *set)
+{
+  g_autofree char *path = msp_test_find_set (set);
+
+  return path != NULL ? msp_test_load (path) : NULL;
+}
+
 void
 msp_loaded_free (MspLoaded *self)
 {
@@ -162,6 +178,12 @@ MspTotal
 msp_loaded_kernels (const MspLoaded *self, guint profile, int kind)
 {
   return msp_loaded_total (self, profile, MSP_TABLE_KERNELS, "dur_ns", "kind", kind);
+}
+
+gint64
+msp_loaded_host_events (const MspLoaded *self, int kind)
+{
+  return msp_loaded_total (self, 0, MSP_TABLE_HOST_EVENTS, "dur_ns", "kind", kind).count;
 }
 
 gint64

@@ -13,6 +13,10 @@ typedef struct {
 /* Fails the test unless it loads. */
 MspLoaded *msp_test_load (const char *path);
 
+/* A set of the reference profiles, as a path or loaded. NULL if the test is skipped. */
+char *msp_test_find_set (const char *set);
+MspLoaded *msp_test_load_set (const char *set);
+
 /* @options may be NULL. */
 MspLoaded *msp_test_try_load (const char *path, const MspLoadOptions *options);
 
@@ -41,6 +45,9 @@ MspTotal msp_loaded_total (const MspLoaded *self, guint profile, MspTableId tabl
 
 /* The count and summed duration of one kind of kernel. */
 MspTotal msp_loaded_kernels (const MspLoaded *self, guint profile, int kind);
+
+/* The count of one kind of host event in the first profile. */
+gint64 msp_loaded_host_events (const MspLoaded *self, int kind);
 
 /* Rows in which @column is not null. */
 gint64 msp_loaded_known (const MspLoaded *self, guint profile, MspTableId table,

@@ -29,28 +29,6 @@ static const Facts facts[] = {
     "msprof-db", MSP_NULL_I32, 0, 300, 17739432 },
 };
 
-static char *
-find_set (const char *set)
-{
-  g_autofree char *relative = g_build_filename ("profiles", set, NULL);
-
-  return msp_test_shared_path (relative);
-}
-
-static MspLoaded *
-load_set (const char *set)
-{
-  g_autofree char *path = find_set (set);
-
-  return path != NULL ? msp_test_load (path) : NULL;
-}
-
-static gint64
-count_events (const MspLoaded *loaded, int kind)
-{
-  return msp_loaded_total (loaded, 0, MSP_TABLE_HOST_EVENTS, "dur_ns", "kind", kind).count;
-}
-
 static void
 check_facts (const char *path, const Facts *expected)
 {
@@ -66,8 +44,9 @@ check_facts (const char *path, const Facts *expected)
   g_assert_cmpint (compute.sum, ==, expected->kernel_ns);
   g_assert_cmpint (communication.count, ==, expected->collective_count);
   g_assert_cmpint (communication.sum, ==, expected->collective_ns);
-  g_assert_cmpint (count_events (loaded, MSP_HOST_OP) + count_events (loaded, MSP_HOST_STEP), ==,
-                   expected->op_count);
+  g_assert_cmpint (msp_loaded_host_events (loaded, MSP_HOST_OP)
+                       + msp_loaded_host_events (loaded, MSP_HOST_STEP),
+                   ==, expected->op_count);
   g_assert_cmpuint (msp_loaded_damage_count (loaded), ==, 0);
 }
 
@@ -75,7 +54,7 @@ static void
 test_facts (gconstpointer data)
 {
   const Facts *expected = data;
-  g_autofree char *path = find_set (expected->set);
+  g_autofree char *path = msp_test_find_set (expected->set);
 
   if (path == NULL)
     return;
@@ -98,7 +77,7 @@ test_breakdown_is_the_profilers (void)
 
   for (gsize i = 0; i < G_N_ELEMENTS (sets); i++)
     {
-      g_autoptr (MspLoaded) loaded = load_set (sets[i]);
+      g_autoptr (MspLoaded) loaded = msp_test_load_set (sets[i]);
 
       for (guint rank = 0; loaded != NULL && rank < 2; rank++)
         {
@@ -115,8 +94,8 @@ test_breakdown_is_the_profilers (void)
 static void
 test_waits (void)
 {
-  g_autoptr (MspLoaded) level2 = load_set ("alexnet-db-l2");
-  g_autoptr (MspLoaded) level0 = load_set ("alexnet-db-l0");
+  g_autoptr (MspLoaded) level2 = msp_test_load_set ("alexnet-db-l2");
+  g_autoptr (MspLoaded) level0 = msp_test_load_set ("alexnet-db-l0");
 
   if (level2 == NULL)
     return;
@@ -162,8 +141,8 @@ test_database_links_as_text_does (void)
     { MSP_TABLE_ALLOCATIONS, "op" },       { MSP_TABLE_TRANSFERS, "collective" },
     { MSP_TABLE_PACKETS, "transfer" },     { MSP_TABLE_LINKS, "comm_group" },
   };
-  g_autoptr (MspLoaded) database = load_set ("alexnet-db-l2");
-  g_autoptr (MspLoaded) text = load_set ("alexnet-text-l2");
+  g_autoptr (MspLoaded) database = msp_test_load_set ("alexnet-db-l2");
+  g_autoptr (MspLoaded) text = msp_test_load_set ("alexnet-text-l2");
 
   if (database == NULL)
     return;
@@ -180,7 +159,7 @@ test_database_links_as_text_does (void)
 static void
 test_markers (void)
 {
-  g_autoptr (MspLoaded) loaded = load_set ("alexnet-db-mstx-derived");
+  g_autoptr (MspLoaded) loaded = msp_test_load_set ("alexnet-db-mstx-derived");
 
   if (loaded == NULL)
     return;
@@ -194,7 +173,7 @@ static void
 test_analysis_alone (void)
 {
   g_autoptr (MspLoaded) loaded =
-      load_set ("pipeline-4rank/rank_1_ascend_pt/ASCEND_PROFILER_OUTPUT/analysis.db");
+      msp_test_load_set ("pipeline-4rank/rank_1_ascend_pt/ASCEND_PROFILER_OUTPUT/analysis.db");
 
   if (loaded == NULL)
     return;

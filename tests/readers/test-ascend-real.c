@@ -17,12 +17,6 @@ static const KnownSet known_sets[] = {
   { "legacy-2rank", 2, { 17, 27132428 }, { 4, 10238538 }, 0, 2 },
 };
 
-static gint64
-count_host_events (const MspLoaded *loaded, int kind)
-{
-  return msp_loaded_total (loaded, 0, MSP_TABLE_HOST_EVENTS, "dur_ns", "kind", kind).count;
-}
-
 static void
 assert_total (MspTotal actual, MspTotal expected)
 {
@@ -50,8 +44,8 @@ test_known_counts (gconstpointer data)
   g_assert_cmpstr (msp_model_profile (loaded->model, 0)->format, ==, "ascend-text");
   assert_total (msp_loaded_kernels (loaded, 0, MSP_KERNEL_COMPUTE), known->compute);
   assert_total (msp_loaded_kernels (loaded, 0, MSP_KERNEL_COMMUNICATION), known->communication);
-  g_assert_cmpint (count_host_events (loaded, MSP_HOST_OP)
-                       + count_host_events (loaded, MSP_HOST_STEP),
+  g_assert_cmpint (msp_loaded_host_events (loaded, MSP_HOST_OP)
+                       + msp_loaded_host_events (loaded, MSP_HOST_STEP),
                    ==, known->host_ops);
   g_assert_cmpint (msp_loaded_integer (loaded, 0, MSP_TABLE_STEPS, "step", 0), ==,
                    known->first_step);

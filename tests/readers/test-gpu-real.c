@@ -54,23 +54,6 @@ static const KnownSet known_sets[] = {
 /* clang-format on */
 
 static char *
-find_set (const char *set)
-{
-  g_autofree char *relative = g_build_filename ("profiles", set, NULL);
-
-  return msp_test_shared_path (relative);
-}
-
-/* NULL if the test is skipped. */
-static MspLoaded *
-load_set (const char *set)
-{
-  g_autofree char *path = find_set (set);
-
-  return path != NULL ? msp_test_load (path) : NULL;
-}
-
-static char *
 zip_set (const char *path)
 {
   if (g_file_test (path, G_FILE_TEST_IS_DIR))
@@ -84,12 +67,6 @@ zip_set (const char *path)
   return msp_test_pack (folder, "bundle.zip", TRUE);
 }
 
-static gint64
-count_host_events (const MspLoaded *loaded, int kind)
-{
-  return msp_loaded_total (loaded, 0, MSP_TABLE_HOST_EVENTS, "dur_ns", "kind", kind).count;
-}
-
 static void
 assert_kernels (const MspLoaded *loaded, guint profile, int kind, MspTotal expected)
 {
@@ -101,7 +78,7 @@ static void
 test_known_counts (gconstpointer data)
 {
   const KnownSet *known = data;
-  g_autofree char *path = find_set (known->set);
+  g_autofree char *path = msp_test_find_set (known->set);
 
   if (path == NULL)
     return;
@@ -120,8 +97,8 @@ test_known_counts (gconstpointer data)
   assert_kernels (loaded, 0, MSP_KERNEL_COMPUTE, known->compute);
   assert_kernels (loaded, 0, MSP_KERNEL_COMMUNICATION, known->communication);
   assert_kernels (loaded, 0, MSP_KERNEL_COPY, known->copies);
-  g_assert_cmpint (count_host_events (loaded, MSP_HOST_OP)
-                       + count_host_events (loaded, MSP_HOST_STEP),
+  g_assert_cmpint (msp_loaded_host_events (loaded, MSP_HOST_OP)
+                       + msp_loaded_host_events (loaded, MSP_HOST_STEP),
                    ==, known->host_ops);
   g_assert_cmpint (msp_loaded_rows (loaded, 0, MSP_TABLE_STEPS), ==, known->steps);
   g_assert_cmpint (msp_loaded_integer (loaded, 0, MSP_TABLE_STEPS, "step", 0), ==,
@@ -133,7 +110,7 @@ test_known_counts (gconstpointer data)
 static void
 test_earlier_launches_are_in_no_step (void)
 {
-  g_autoptr (MspLoaded) loaded = load_set ("kineto/qwen-mi300.pt.trace.json.gz");
+  g_autoptr (MspLoaded) loaded = msp_test_load_set ("kineto/qwen-mi300.pt.trace.json.gz");
 
   if (loaded == NULL)
     return;
@@ -148,7 +125,7 @@ test_collectives_are_named_by_their_calls (void)
 {
   static const char *const types[] = { "alltoall", "alltoall", "allreduce", "allreduce",
                                        "allgather" };
-  g_autoptr (MspLoaded) loaded = load_set ("kineto/nccl-2rank");
+  g_autoptr (MspLoaded) loaded = msp_test_load_set ("kineto/nccl-2rank");
 
   if (loaded == NULL)
     return;
@@ -163,7 +140,7 @@ test_collectives_are_named_by_their_calls (void)
 static void
 test_second_nsight_device (void)
 {
-  g_autoptr (MspLoaded) loaded = load_set ("nsys-h100-2gpu");
+  g_autoptr (MspLoaded) loaded = msp_test_load_set ("nsys-h100-2gpu");
 
   if (loaded == NULL)
     return;
@@ -171,7 +148,7 @@ test_second_nsight_device (void)
   g_assert_cmpint (msp_loaded_rows (loaded, 0, MSP_TABLE_MARKERS)
                        + msp_loaded_rows (loaded, 1, MSP_TABLE_MARKERS),
                    ==, 16782);
-  g_assert_cmpint (count_host_events (loaded, MSP_HOST_RUNTIME), ==, 5796 / 2);
+  g_assert_cmpint (msp_loaded_host_events (loaded, MSP_HOST_RUNTIME), ==, 5796 / 2);
 }
 
 static void
@@ -189,7 +166,7 @@ test_mindspore_totals (void)
 
   for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)
     {
-      g_autoptr (MspLoaded) loaded = load_set (rows[i].set);
+      g_autoptr (MspLoaded) loaded = msp_test_load_set (rows[i].set);
 
       if (loaded == NULL)
         return;

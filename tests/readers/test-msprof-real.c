@@ -23,27 +23,11 @@ static const KnownSet known_sets[] = {
   { "pt-vllm-moe-excerpt", 1, { 19, 76842500 }, 1, 2 },
 };
 
-static char *
-path_of_set (const char *set)
-{
-  g_autofree char *relative = g_build_filename ("profiles", set, NULL);
-
-  return msp_test_shared_path (relative);
-}
-
-static MspLoaded *
-load_set (const char *set)
-{
-  g_autofree char *path = path_of_set (set);
-
-  return path != NULL ? msp_test_load (path) : NULL;
-}
-
 static void
 check_counts (gconstpointer data)
 {
   const KnownSet *known = data;
-  g_autofree char *path = path_of_set (known->set);
+  g_autofree char *path = msp_test_find_set (known->set);
 
   if (path == NULL)
     return;
@@ -63,7 +47,7 @@ check_counts (gconstpointer data)
 static void
 test_old_layout_is_two_ranks (void)
 {
-  g_autoptr (MspLoaded) loaded = load_set ("prof-910a-timeline-2dev");
+  g_autoptr (MspLoaded) loaded = msp_test_load_set ("prof-910a-timeline-2dev");
 
   if (loaded == NULL)
     return;
@@ -79,7 +63,7 @@ test_old_layout_is_two_ranks (void)
 static void
 test_marker_table (void)
 {
-  g_autoptr (MspLoaded) loaded = load_set ("prof-mstx-csv");
+  g_autoptr (MspLoaded) loaded = msp_test_load_set ("prof-mstx-csv");
 
   if (loaded == NULL)
     return;
@@ -92,8 +76,8 @@ test_marker_table (void)
 static void
 test_oddities_are_said (void)
 {
-  g_autoptr (MspLoaded) excerpt = load_set ("pt-vllm-moe-excerpt");
-  g_autoptr (MspLoaded) runs = load_set ("prof-310b-three-runs");
+  g_autoptr (MspLoaded) excerpt = msp_test_load_set ("pt-vllm-moe-excerpt");
+  g_autoptr (MspLoaded) runs = msp_test_load_set ("prof-310b-three-runs");
 
   if (excerpt == NULL || runs == NULL)
     return;
