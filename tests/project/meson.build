@@ -12,3 +12,14 @@ test(
   ),
   kwargs: test_options,
 )
+
+test(
+  'project-links',
+  executable(
+    'test-links',
+    'test-links.c',
+    c_args: '-DMSP_SOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+    dependencies: support_dep,
+  ),
+  kwargs: test_options,
+)
