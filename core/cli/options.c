@@ -196,9 +196,12 @@ print_help (const MspOptions *self, const char *command, GOptionContext *context
   g_option_group_set_translate_func (g_option_context_get_main_group (context), translate,
                                      catalogue, NULL);
 
-  g_autofree char *help = g_option_context_get_help (context, TRUE, NULL);
+  g_autofree char *generated = g_option_context_get_help (context, TRUE, NULL);
+  g_autoptr (GString) help = g_string_new (generated);
 
-  fputs (help, stdout);
+  /* GLib would put the options before the command's name, where they are not taken. */
+  g_string_replace (help, " [OPTION…]", "", 1);
+  fputs (help->str, stdout);
   if (g_str_equal (command, "analyze"))
     {
       g_autofree char *names = msp_command_names ();

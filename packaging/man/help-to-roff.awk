@@ -14,10 +14,11 @@ function add(part, text) {
   parts[command == "" ? part : "@COMMANDS@"] = parts[command == "" ? part : "@COMMANDS@"] text "\n"
 }
 
-# A command's name stands after the program's, whether or not its help shows it.
 function add_usage(line, program) {
   program = $1
-  sub(/^ *[^ ]+ +\[OPTION[^ ]* */, "", line)
+  sub(/^ *[^ ]+ +/, "", line)
+  sub(/\[OPTION[^ ]* */, "", line)
+  sub(/ +$/, "", line)
   if (command != "" && index(line, command) == 1)
     line = substr(line, length(command) + 2)
   add("@SYNOPSIS@", ".B " escape(command == "" ? program : program " " command))

@@ -44,7 +44,7 @@ def list_command(host: str, command: str) -> Iterator[str]:
     text = ask(host, command, "--help")
     yield f"command {command}"
     yield from list_flags(command, text)
-    for parts in find(rf"\] (?:{command} )?([a-z]+(?:\|[a-z]+)+) ", text):
+    for parts in find(rf"^  msprof-host {command} ([a-z]+(?:\|[a-z]+)+) ", text):
         for part in parts.split("|"):
             own_text = ask(host, command, part, "--help")
             yield f"command {command} {part}"

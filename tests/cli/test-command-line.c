@@ -235,6 +235,25 @@ test_help_and_version_need_no_input (void)
 }
 
 static void
+test_usage_line_starts_with_the_command (void)
+{
+  g_autoptr (MspTestRun) help = msp_test_run ("--help", NULL);
+  g_autofree char *list = g_strdup (strstr (help->out, " analyze, ") + strlen (" analyze, "));
+  g_auto (GStrv) commands = g_strsplit (g_strchomp (list), ", ", -1);
+
+  g_assert_true (g_strv_contains ((const char *const *)commands, "sql"));
+  for (gsize i = 0; commands[i] != NULL; i++)
+    {
+      const char *const command[] = { msp_test_program (), commands[i], "--help", NULL };
+      g_autoptr (MspTestRun) run = msp_test_run_command (command, NULL);
+      g_autofree char *expected = g_strdup_printf ("Usage:\n  msprof-host %s ", commands[i]);
+      g_autofree char *start = g_strndup (run->out, strlen (expected));
+
+      g_assert_cmpstr (start, ==, expected);
+    }
+}
+
+static void
 assert_schema_holds (const char *schema_path, JsonObject *report)
 {
   g_autoptr (JsonObject) schema = msp_config_read_object (schema_path, NULL);
@@ -310,6 +329,8 @@ main (int argc, char **argv)
                    test_every_format_is_the_same_whatever_the_jobs);
   g_test_add_func ("/command-line/help-and-version-need-no-input",
                    test_help_and_version_need_no_input);
+  g_test_add_func ("/command-line/usage-line-starts-with-the-command",
+                   test_usage_line_starts_with_the_command);
   g_test_add_func ("/command-line/a-moved-installation-works-and-keeps-its-schema",
                    test_a_moved_installation_works_and_keeps_its_schema);
   g_test_add_func ("/command-line/slips-of-the-hand", test_slips_of_the_hand);
