@@ -5,7 +5,8 @@ test(
   'monitor',
   executable(
     'test-monitor',
-    files('command.c', 'findings.c', 'piles.c', 'test-monitor.c', 'windows.c'),
+    files('command.c', 'findings.c', 'piles.c', 'rig.c', 'sources.c'),
+    files('test-monitor.c', 'windows.c'),
     fake_job_source,
     dependencies: [support_dep, live_monitor_dep, monitor_library_dep],
   ),

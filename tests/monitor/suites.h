@@ -5,6 +5,7 @@
 
 void add_pile_tests (void);
 void add_window_tests (void);
+void add_source_tests (void);
 void add_finding_tests (void);
 void add_command_tests (void);
 

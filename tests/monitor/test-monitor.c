@@ -66,6 +66,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   add_pile_tests ();
   add_window_tests ();
+  add_source_tests ();
   add_finding_tests ();
   add_command_tests ();
   return g_test_run ();
