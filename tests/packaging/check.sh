@@ -75,7 +75,7 @@ stage_build() {
   rm -rf "$work/check/packages"
   as_user builder '
     rm -rf source && cp -R /check/source source
-    export CCACHE_DIR=$HOME/ccache CCACHE_BASEDIR=/tmp CCACHE_NOHASHDIR=1
+    export CCACHE_DIR=$HOME/ccache CCACHE_BASEDIR=/tmp CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=locale
     export DEB_BUILD_OPTIONS=noautodbgsym RPMBUILD_OPTIONS="--nodeps --with mpi"
     eval "$(DEB_BUILD_MAINT_OPTIONS=hardening=+all DEB_BUILD_PATH=/tmp dpkg-buildflags --export=sh)"
     source/packaging/build-packages.sh source deb rpm tarball >build.log 2>&1 || { tail -n 40 build.log; exit 1; }
