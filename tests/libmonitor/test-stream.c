@@ -23,6 +23,7 @@ listen_at (const char *path)
   struct sockaddr_un address = { .sun_family = AF_UNIX };
   int fd = socket (AF_UNIX, SOCK_STREAM, 0);
 
+  g_assert (fd >= 0);
   g_strlcpy (address.sun_path, path, sizeof address.sun_path);
   g_assert_no_errno (bind (fd, (struct sockaddr *)&address, sizeof address));
   g_assert_no_errno (listen (fd, 4));

@@ -1,7 +1,12 @@
 /* GLib is not instrumented and its locks use futexes, so ThreadSanitizer cannot see the order that
  * they make. run-tsan has the linker put these in the way of our calls, to tell it. */
 #include <glib.h>
-#include <sanitizer/tsan_interface.h>
+
+/* Not every compiler is installed with <sanitizer/tsan_interface.h>. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+void __tsan_acquire (void *address);
+void __tsan_release (void *address);
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 #define WRAP(Result, name, ...)                                                                    \
