@@ -42,6 +42,7 @@ report_lib = static_library(
     'recapture.c',
     'redact.c',
     'redactor.c',
+    'remarks.c',
     'report.c',
     'scratch.c',
     'sqlite.c',

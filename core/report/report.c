@@ -1,6 +1,7 @@
 #include "core/report/report.h"
 
 #include "core/report/fold.h"
+#include "core/report/remarks.h"
 
 #include <math.h>
 

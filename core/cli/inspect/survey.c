@@ -1,6 +1,7 @@
 #include "core/cli/inspect/survey.h"
 
 #include "core/readers/captures.h"
+#include "core/report/fold.h"
 
 const char *const msp_survey_facts[] = {
   "level", "framework", "framework_version", "cann_version", "device.name", NULL,
@@ -15,20 +16,6 @@ compare_ids (gconstpointer left, gconstpointer right)
   return (a > b) - (a < b);
 }
 
-/* Sorts @ids and drops repeats and nulls. */
-static GArray *
-tidy_ids (GArray *ids)
-{
-  gint32 last = MSP_NULL_I32;
-  guint count = 0;
-
-  g_array_sort (ids, compare_ids);
-  for (guint i = 0; i < ids->len; i++)
-    if (g_array_index (ids, gint32, i) != last)
-      last = g_array_index (ids, gint32, count++) = g_array_index (ids, gint32, i);
-  return g_array_set_size (ids, count);
-}
-
 GArray *
 msp_survey_ranks (const GPtrArray *profiles)
 {
@@ -36,7 +23,8 @@ msp_survey_ranks (const GPtrArray *profiles)
 
   for (guint i = 0; i < profiles->len; i++)
     g_array_append_val (ranks, ((const MspProfile *)profiles->pdata[i])->rank);
-  return tidy_ids (ranks);
+  msp_ids_normalize (ranks);
+  return ranks;
 }
 
 GArray *
@@ -44,8 +32,10 @@ msp_survey_steps (const MspBlock *block)
 {
   GArray *steps = g_array_new (FALSE, FALSE, sizeof (gint32));
 
-  return tidy_ids (g_array_append_vals (steps, msp_block_values (block, MSP_TABLE_STEPS, "step"),
-                                        (guint)msp_block_row_count (block, MSP_TABLE_STEPS)));
+  g_array_append_vals (steps, msp_block_values (block, MSP_TABLE_STEPS, "step"),
+                       (guint)msp_block_row_count (block, MSP_TABLE_STEPS));
+  msp_ids_normalize (steps);
+  return steps;
 }
 
 static void
@@ -143,7 +133,7 @@ survey_captures (MspSurvey *self, gboolean has_all_ranks)
     {
       MspCaptureSurvey *capture = self->captures->pdata[i];
 
-      tidy_ids (capture->steps);
+      msp_ids_normalize (capture->steps);
       capture->ranks = msp_survey_ranks (capture->profiles);
       capture->absent_ranks = has_all_ranks ? find_absent_ranks (self, capture) : NULL;
     }
