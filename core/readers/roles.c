@@ -59,10 +59,11 @@ widen (gint32 range[2], gint32 first, gint32 last)
 static char *
 describe_range (const char *noun, const gint32 range[2])
 {
-  if (range[0] == MSP_NULL_I32)
-    return g_strdup_printf ("no %s numbers", noun);
-  return range[0] == range[1] ? g_strdup_printf ("only %s %d", noun, range[0])
-                              : g_strdup_printf ("%ss from %d to %d", noun, range[0], range[1]);
+  const char *id = range[0] == range[1] ? "fatal.range-of-one" : "fatal.range";
+
+  return msp_error_text (range[0] == MSP_NULL_I32 ? "fatal.range-of-none" : id,
+                         MSP_FIELDS ({ "noun", msp_text (noun) }, { "first", msp_int (range[0]) },
+                                     { "last", msp_int (range[1]) }));
 }
 
 static gboolean

@@ -88,6 +88,10 @@ test_options_reach_the_run (void)
   g_assert_cmpfloat (probe_time_us (configured), ==, 7);
   g_assert_cmpfloat (probe_time_us (overridden), ==, 18);
   g_assert_nonnull (strstr (overridden->out, "主要发现"));
+
+  g_autoptr (MspTestRun) refused = msp_test_run ("--language", "zh", "--ranks", "99", bundle, NULL);
+
+  g_assert_nonnull (strstr (refused->err, "采集包含 rank 0"));
 }
 
 static void
@@ -235,6 +239,21 @@ test_help_and_version_need_no_input (void)
 }
 
 static void
+test_help_gives_the_commands_own_defaults (void)
+{
+  static const char *const commands[] = { "advisor", "cluster", "compare" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    {
+      g_autoptr (MspTestRun) help = msp_test_run (commands[i], "--help", NULL);
+
+      msp_test_assert_exit (help, 0);
+      g_assert_null (strstr (help->out, "msprof-report"));
+      g_assert_null (strstr (help->out, "default: json,html"));
+    }
+}
+
+static void
 test_usage_line_starts_with_the_command (void)
 {
   g_autoptr (MspTestRun) help = msp_test_run ("--help", NULL);
@@ -329,6 +348,8 @@ main (int argc, char **argv)
                    test_every_format_is_the_same_whatever_the_jobs);
   g_test_add_func ("/command-line/help-and-version-need-no-input",
                    test_help_and_version_need_no_input);
+  g_test_add_func ("/command-line/help-gives-the-commands-own-defaults",
+                   test_help_gives_the_commands_own_defaults);
   g_test_add_func ("/command-line/usage-line-starts-with-the-command",
                    test_usage_line_starts_with_the_command);
   g_test_add_func ("/command-line/a-moved-installation-works-and-keeps-its-schema",
