@@ -1,17 +1,5 @@
 #include "analyzers.h"
 
-static const MspAnalyzer *const analyzers[] = {
-  &group_map_recipe,
-  &time_sum_recipe,
-  &matrix_sum_recipe,
-  &hccl_sum_recipe,
-  &slow_rank_recipe,
-  &slow_link_recipe,
-  &bottleneck_recipe,
-  &mstx2commop_recipe,
-  &p2p_pairing_recipe,
-  &pp_chart_recipe,
-  NULL,
-};
-
-const MspPlugin msp_plugin = { sizeof msp_plugin, MSP_API_LEVEL, analyzers };
+MSP_DEFINE_PLUGIN (&group_map_recipe, &time_sum_recipe, &matrix_sum_recipe, &hccl_sum_recipe,
+                   &slow_rank_recipe, &slow_link_recipe, &bottleneck_recipe, &mstx2commop_recipe,
+                   &p2p_pairing_recipe, &pp_chart_recipe);
