@@ -54,13 +54,18 @@ allow_many_files (void)
   setrlimit (RLIMIT_NOFILE, &limit);
 }
 
-/* Each window needs the memory that the last one freed, and getting it anew is costly. */
+/* Each window needs the memory that the last one freed, and getting it anew page by page took
+ * a quarter of the time. Workers start afresh for each window, so they ask for huge pages too. */
 static void
 keep_freed_memory (void)
 {
 #ifdef __GLIBC__
   mallopt (M_MMAP_THRESHOLD, 32 << 20);
   mallopt (M_TRIM_THRESHOLD, 64 << 20);
+  g_setenv ("GLIBC_TUNABLES",
+            "glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=67108864:"
+            "glibc.malloc.hugetlb=1",
+            FALSE);
 #endif
 }
 
