@@ -11,7 +11,7 @@
 static const char totals_query[] =
     "SELECT name, count(*) AS n, sum(dur_ns) AS ns, min(start_ns) AS first FROM ("
     " SELECT name, start_ns, dur_ns FROM kernels"
-    " UNION ALL SELECT name, start_ns, dur_ns FROM host_events"
+    " UNION ALL SELECT name, start_ns, dur_ns FROM host_events WHERE kind != 'step'"
     " UNION ALL SELECT domain, start_ns, dur_ns FROM markers"
     " UNION ALL SELECT 'device side', device_start_ns, device_dur_ns FROM markers"
     ") GROUP BY name ORDER BY name";
@@ -63,6 +63,7 @@ test_files_have_the_same_totals (void)
   assert_ok (mspmon_save (stem));
   assert_query (lines, totals_query, totals_of_ten);
   assert_query (workbook, totals_query, totals_of_ten);
+  assert_query (workbook, "SELECT count(step) AS n FROM steps", "n\n10\n");
   assert_query (lines, "SELECT rank, device FROM profiles", "rank,device\n6,3\n");
 }
 
