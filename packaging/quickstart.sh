@@ -53,6 +53,7 @@ requirements='
   mpi     program:mpirun           openmpi-bin         openmpi
   package program:git              git                 git
   package program:patchelf         patchelf            patchelf
+  package module:libisal           libisal-dev         isa-l-devel
   package program:rpmbuild         rpm                 rpm-build
   package program:dh               debhelper           -
   package file:/usr/share/build-essential build-essential -
