@@ -1,6 +1,7 @@
 /* Threads work in a relay. Each cuts a chunk off the input and scans it while the others scan
  * theirs. Whichever finds the oldest chunk scanned hands its records over, so none waits for
- * another.
+ * another. But two threads take turns: records from another core's cache can take thrice as long,
+ * so one of them would do nothing else, and still not keep up.
  *
  * A cut is only a guess at the end of a record. It is proved when the chunk before it, whose own
  * start has been proved, parses strictly and ends there. At the first byte that is in any doubt the
@@ -22,7 +23,16 @@ enum {
   WORTHWHILE_CHUNKS = 2 * MAX_CHUNKS,
 };
 
+/* What a record may take. Scanning threads must not look these up in the scanner, whose cache lines
+ * the thread that hands over keeps writing to. */
 typedef struct {
+  guint64 depth;
+  guint64 size_bytes;
+  guint64 node_count;
+} Allowance;
+
+/* Aligned, so that no two threads write to one cache line. */
+typedef struct __attribute__ ((aligned (128))) {
   guint64 number;
   char *start;      /* right after a record */
   MspWindow window; /* its unread part is what could not be scanned */
@@ -38,6 +48,7 @@ typedef struct {
   const MspJsonRecordReader *reader;
   gpointer data;
   gsize chunk_bytes;
+  Allowance allowance;
   gint has_stopped;
 
   pthread_mutex_t input_lock; /* for the scanner's window, and these */
@@ -45,11 +56,12 @@ typedef struct {
   gboolean is_input_spent;
 
   pthread_mutex_t lock; /* for these */
-  pthread_cond_t has_idle_chunk;
+  pthread_cond_t has_moved_on;
   Chunk *idle[MAX_CHUNKS]; /* the last is the likeliest to be in the cache */
   guint idle_count;
   Chunk *scanned[MAX_CHUNKS]; /* by number */
   guint64 turn;               /* the number of the chunk to hand over next */
+  guint thread_count;
 
   /* These and the scanner's texts are for the thread that took the chunk whose turn it is. */
   guint64 record_count;
@@ -113,7 +125,7 @@ cut_chunk (Relay *self, Chunk *chunk)
 
 /* Takes a comma and a flawless object, if they come next. Its nodes start at @first_node. */
 static inline gboolean
-scan_record (const MspJson *json, Chunk *chunk, gsize first_node, MspSlice *record)
+scan_record (Allowance allowance, Chunk *chunk, gsize first_node, MspSlice *record)
 {
   MspJsonParser *parser = &chunk->parser;
   const char *comma = msp_json_skip_space (chunk->window.next);
@@ -121,12 +133,12 @@ scan_record (const MspJson *json, Chunk *chunk, gsize first_node, MspSlice *reco
 
   if (*start != '{'
       || !msp_json_parse_flawless (parser, start, first_node,
-                                   json->limits.json_depth - json->closers->len))
+                                   allowance.depth))
     return FALSE;
 
   *record = (MspSlice){ start, (gsize)(parser->stop - start) };
-  if (record->length > json->limits.string_bytes
-      || parser->nodes[first_node].node_count > json->parser.max_nodes)
+  if (record->length > allowance.size_bytes
+      || parser->nodes[first_node].node_count > allowance.node_count)
     return FALSE;
   chunk->window.next += parser->stop - chunk->window.next;
   return TRUE;
@@ -137,12 +149,13 @@ static gboolean
 scan_chunk (const Relay *self, Chunk *chunk)
 {
   const MspJsonRecordReader *reader = self->reader;
+  Allowance allowance = self->allowance;
   gsize node_capacity = chunk->parser.node_capacity;
   gsize node_count = 0;
   MspSlice record;
   guint count = 0;
 
-  for (; scan_record (self->json, chunk, node_count, &record); count++)
+  for (; scan_record (allowance, chunk, node_count, &record); count++)
     {
       const MspJsonNode *node = chunk->parser.nodes + node_count;
 
@@ -187,7 +200,7 @@ static void
 make_idle (Relay *self, Chunk *chunk)
 {
   self->idle[self->idle_count++] = chunk;
-  pthread_cond_broadcast (&self->has_idle_chunk);
+  pthread_cond_broadcast (&self->has_moved_on);
 }
 
 /* Called with the lock, which it lets go while it works. */
@@ -211,10 +224,11 @@ run_legs (Relay *self, MspHelpers *helpers)
   gboolean is_cut = TRUE;
 
   pthread_mutex_lock (&self->lock);
+  self->thread_count++;
   while (is_cut && (helpers != NULL || msp_cores_count_spare () >= 0))
     {
       while (self->idle_count == 0)
-        pthread_cond_wait (&self->has_idle_chunk, &self->lock);
+        pthread_cond_wait (&self->has_moved_on, &self->lock);
 
       Chunk *chunk = self->idle[--self->idle_count];
       pthread_mutex_unlock (&self->lock);
@@ -225,12 +239,15 @@ run_legs (Relay *self, MspHelpers *helpers)
         chunk->window.next = chunk->start;
 
       pthread_mutex_lock (&self->lock);
+      while (is_cut && self->thread_count == 2 && self->turn != chunk->number)
+        pthread_cond_wait (&self->has_moved_on, &self->lock);
       if (is_cut)
         self->scanned[chunk->number % MAX_CHUNKS] = chunk;
       else
         make_idle (self, chunk);
       hand_over_scanned (self);
     }
+  self->thread_count--;
   pthread_mutex_unlock (&self->lock);
 }
 
@@ -267,9 +284,10 @@ run_relay (MspJson *json, const MspJsonRecordReader *reader, gpointer data, guin
     .reader = reader,
     .data = data,
     .chunk_bytes = chunk_bytes_of (reader),
+    .allowance = { json->limits.json_depth - json->closers->len, json->limits.string_bytes, json->parser.max_nodes },
     .input_lock = PTHREAD_MUTEX_INITIALIZER,
     .lock = PTHREAD_MUTEX_INITIALIZER,
-    .has_idle_chunk = PTHREAD_COND_INITIALIZER,
+    .has_moved_on = PTHREAD_COND_INITIALIZER,
     .unproved = unproved,
   };
   MspHelpers helpers = { help_with_relay, &self };
@@ -286,7 +304,7 @@ run_relay (MspJson *json, const MspJsonRecordReader *reader, gpointer data, guin
     chunk_clear (&chunks[i]);
   pthread_mutex_destroy (&self.input_lock);
   pthread_mutex_destroy (&self.lock);
-  pthread_cond_destroy (&self.has_idle_chunk);
+  pthread_cond_destroy (&self.has_moved_on);
 
   msp_window_put_back (&json->window, unproved->str, unproved->len);
   *record_count += self.record_count;
