@@ -2,13 +2,15 @@
 
 #include <fnmatch.h>
 #include <math.h>
+#include <msprof/lib/text.h>
 #include <string.h>
 
 static const MspValue *
 find_member (const MspValue *map, const char *key, size_t key_length)
 {
   for (uint32_t i = 0; map->kind == MSP_VALUE_MAP && i < map->n_items; i++)
-    if (strncmp (map->items[i]->key, key, key_length) == 0
+    if ((key_length == 0 || map->items[i]->key[0] == key[0])
+        && strncmp (map->items[i]->key, key, key_length) == 0
         && map->items[i]->key[key_length] == '\0')
       return map->items[i];
   return NULL;
@@ -61,9 +63,14 @@ msp_matches_any (const MspValue *list, const char *text,
   return false;
 }
 
+/* Most names fail at their first letter, and fnmatch () takes long to get there. */
 static bool
 fits (const char *text, const char *pattern)
 {
+  const char initial[] = { pattern[0], '\0' };
+
+  if (strchr ("*?[", initial[0]) == NULL && !msp_starts_with_nocase (text, initial))
+    return false;
   return fnmatch (pattern, text, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
 }
 

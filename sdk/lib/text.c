@@ -72,6 +72,12 @@ to_lower (char letter)
   return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
 }
 
+static int
+to_upper (char letter)
+{
+  return letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter;
+}
+
 bool
 msp_starts_with_nocase (const char *text, const char *prefix)
 {
@@ -90,7 +96,9 @@ msp_equals_nocase (const char *a, const char *b)
 bool
 msp_contains_nocase (const char *text, const char *part)
 {
-  for (; *text != '\0'; text++)
+  const char initials[] = { (char)to_lower (*part), (char)to_upper (*part), '\0' };
+
+  for (; (text = strpbrk (text, initials)) != NULL; text++)
     if (msp_starts_with_nocase (text, part))
       return true;
   return *part == '\0';

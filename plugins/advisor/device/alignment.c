@@ -29,6 +29,7 @@ matmul_is_misaligned (Check *check, const KernelGroup *group)
   Tensor left = tensors_at (&inputs, 0);
   Tensor right = tensors_at (&inputs, 1);
 
+  tensors_clear (study, &inputs);
   return is_off (check, inner_length (&left, may_be_blocked))
          || is_off (check, inner_length (&right, may_be_blocked));
 }
@@ -64,6 +65,8 @@ attention_is_misaligned (Check *check, const KernelGroup *group)
   double sequence = (double)softmax.axes[2];
   double head_size = (double)query.axes[3];
 
+  tensors_clear (study, &inputs);
+  tensors_clear (study, &outputs);
   if (msp_contains_nocase (study_text (study, group->kind.name), "varlen"))
     return is_off (check, (double)query.axes[2]);
   if (query.axis_count == 3 && softmax.axes[1] > 0)

@@ -24,6 +24,7 @@ typedef struct {
   MspIntervals gaps;
   MspIndex sequence_index;
   Fusibles sequences;
+  const char *name; /* of the costliest sequence, once they are sorted */
   int64_t gain_ns;
 } Passage;
 
@@ -160,7 +161,7 @@ record_sequence (Search *search, const Link *links, size_t count)
       for (size_t i = 0; i < count; i++)
         rows[i] = links[i].row;
       MSP_PUSH (study->run, &passage->sequences,
-                (Fusible){ "launches", fusible_describe (study, rows, count), NULL, rows[0] });
+                fusible_new ("launches", NULL, rows, count));
     }
 
   Fusible *sequence = &passage->sequences.items[number];
@@ -228,12 +229,12 @@ report_passage (Check *check, Passage *passage, size_t place, Fusibles *found)
     .subject = msp_format (study->run, "launches %zu", place),
     .variant = msp_equals (study->profile->platform, "ascend") ? "launches" : "gpu-launches",
     .gain_ns = passage->gain_ns,
-    .source = source_of_kernel (study, worst->first_kernel),
+    .source = source_of_kernel (study, worst->rows[0]),
     .table = "fusible_sequences",
   };
 
   check_report (check, advice,
-                MSP_FIELDS ({ "sequence", msp_text (worst->kernels) },
+                MSP_FIELDS ({ "sequence", msp_text (passage->name) },
                             { "count", msp_int (worst->count) }, { "wall_us", msp_us (wall_ns) },
                             { "kernel_us", msp_us (kernel_ns) },
                             { "idle_per_step_us", study_per_step_us (study, passage->gain_ns) }));
@@ -245,19 +246,28 @@ compare_gains (const void *a, const void *b)
   return MSP_COMPARE (((const Passage *)b)->gain_ns, ((const Passage *)a)->gain_ns);
 }
 
+static void
+sort_sequences (const Study *study, Passage *passage)
+{
+  fusibles_sort (study->run, passage->sequences.items, passage->sequences.count);
+  passage->name = fusible_describe (study, &passage->sequences.items[0]);
+}
+
 /* Passages that differ only in shapes would read as one finding twice. False if none of @kept has
  * the same name. Passages share no gap, so their gains add up. */
 static bool
-join_namesake (MspRun *run, Passage *kept, size_t count, const Passage *passage)
+join_namesake (const Study *study, Passage *kept, size_t count, const Passage *passage)
 {
+  MspRun *run = study->run;
+
   for (Passage *other = kept; other < kept + count; other++)
-    if (msp_equals (other->sequences.items[0].kernels, passage->sequences.items[0].kernels))
+    if (msp_equals (other->name, passage->name))
       {
         other->gaps = msp_intervals_union (run, &other->gaps, &passage->gaps);
         other->gain_ns += passage->gain_ns;
         for (size_t i = 0; i < passage->sequences.count; i++)
           MSP_PUSH (run, &other->sequences, passage->sequences.items[i]);
-        fusibles_sort (run, other->sequences.items, other->sequences.count);
+        sort_sequences (study, other);
         return true;
       }
   return false;
@@ -285,9 +295,9 @@ find_sparse_launches (Check *check, Fusibles *found)
       if (!(study_share (study, msp_intervals_length_ns (&passage->gaps)) > min_share))
         continue;
       passage->gain_ns = gain_of_host_time_ns (study, &passage->gaps);
-      fusibles_sort (study->run, passage->sequences.items, passage->sequences.count);
+      sort_sequences (study, passage);
       if (study_share (study, passage->gain_ns) > min_share
-          && !join_namesake (study->run, search.passages, count, passage))
+          && !join_namesake (study, search.passages, count, passage))
         search.passages[count++] = *passage;
     }
   msp_sort (study->run, search.passages, count, sizeof (Passage), compare_gains);

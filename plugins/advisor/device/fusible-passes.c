@@ -82,8 +82,8 @@ measure_pass (const Study *study, const KernelKind *kind)
   /* GPU traces record no outputs; an element-wise kernel writes as much as its largest input. */
   if (kind->output_shapes == MSP_NULL_TEXT)
     pass.written_bytes = pass.passed_on_bytes = pass.tensor.size_bytes;
-  msp_free (study->run, inputs.items);
-  msp_free (study->run, outputs.items);
+  tensors_clear (study, &inputs);
+  tensors_clear (study, &outputs);
   return pass;
 }
 
@@ -176,8 +176,7 @@ find_sequence (Search *search, Family *family, const Chain *chain)
     {
       MSP_PUSH (run, &search->sequence_positions, family->sequences.count);
       MSP_PUSH (run, &family->sequences,
-                (Fusible){ "passes", fusible_describe (search->study, rows, chain->members.count),
-                           tensor_describe (run, &pass_of (search, rows[0])->tensor), rows[0] });
+                fusible_new ("passes", &pass_of (search, rows[0])->tensor, rows, chain->members.count));
     }
   msp_free (run, groups);
   return &family->sequences.items[search->sequence_positions.items[number]];
@@ -291,13 +290,13 @@ report_family (Check *check, Family *family)
     .variant = msp_equals (study->profile->platform, "ascend") ? "passes" : "gpu-passes",
     .gain_ns = gain_of_kernel_shares_ns (study, lost_share),
     .severity = MSP_SEVERITY_LOW,
-    .source = source_of_kernel (study, worst->first_kernel),
+    .source = source_of_kernel (study, worst->rows[0]),
     .table = "fusible_sequences",
   };
 
   check_report (check, advice,
-                MSP_FIELDS ({ "shape", msp_text (worst->shape) },
-                            { "sequence", msp_text (worst->kernels) },
+                MSP_FIELDS ({ "shape", msp_text (tensor_describe (study->run, worst->tensor)) },
+                            { "sequence", msp_text (fusible_describe (study, worst)) },
                             { "kernels", msp_int ((int64_t)family->losses.count) },
                             { "time_us", msp_us (family->kernel_ns) },
                             { "per_step_us", study_per_step_us (study, family->kernel_ns) }));

@@ -4,9 +4,7 @@
 #include "device/rules.h"
 #include "source.h"
 
-enum {
-  MAX_NAMED_KERNELS = 10,
-};
+#include <string.h>
 
 static const MspColumnSpec columns[] = {
   { "rank", MSP_TYPE_I64 },          { "kind", MSP_TYPE_TEXT },
@@ -25,10 +23,20 @@ name_of (const Study *study, int32_t row)
   return kernel_short_name (study->run, study_text (study, type));
 }
 
-const char *
-fusible_describe (const Study *study, const int32_t *rows, size_t count)
+Fusible
+fusible_new (const char *kind, const Tensor *tensor, const int32_t *rows, size_t count)
 {
-  size_t named_count = MSP_MIN (count, MAX_NAMED_KERNELS);
+  Fusible self = { kind, tensor, .kernel_count = count };
+
+  memcpy (self.rows, rows, MSP_MIN (count, FUSIBLE_MAX_NAMED_KERNELS) * sizeof *rows);
+  return self;
+}
+
+const char *
+fusible_describe (const Study *study, const Fusible *self)
+{
+  const int32_t *rows = self->rows;
+  size_t named_count = MSP_MIN (self->kernel_count, FUSIBLE_MAX_NAMED_KERNELS);
   MspBuffer text = { 0 };
 
   for (size_t i = 0, repeats = 1; i < named_count; i += repeats, repeats = 1)
@@ -41,7 +49,7 @@ fusible_describe (const Study *study, const int32_t *rows, size_t count)
       if (repeats > 1)
         msp_append (study->run, &text, " x%zu", repeats);
     }
-  if (count > named_count)
+  if (self->kernel_count > named_count)
     msp_append_item (study->run, &text, " > ", "...");
   return text.text;
 }
@@ -75,7 +83,7 @@ check_fusible_sequences (Check *check)
   const Fusible *end = found.items + check_row_limit (check, found.count);
   for (const Fusible *row = found.items; row < end; row++)
     MSP_ADD_ROW (study->run, table, study_rank (study), msp_text (row->kind),
-                 msp_text (row->kernels), msp_text (row->shape), msp_int (row->first_kernel),
+                 msp_text (fusible_describe (study, row)), msp_text (row->tensor != NULL ? tensor_describe (study->run, row->tensor) : NULL), msp_int (row->rows[0]),
                  msp_int (row->count), msp_us (row->wall_ns), msp_us (row->kernel_ns),
-                 msp_us (row->lost_ns), msp_text (source_of_kernel (study, row->first_kernel)));
+                 msp_us (row->lost_ns), msp_text (source_of_kernel (study, row->rows[0])));
 }

@@ -51,6 +51,7 @@ count_elements (const Study *study, MspTextId shapes)
 
   for (size_t i = 0; i < tensors.count; i++)
     elements += tensors.items[i].elements;
+  tensors_clear (study, &tensors);
   return elements;
 }
 

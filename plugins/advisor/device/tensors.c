@@ -56,8 +56,8 @@ Tensors
 tensors_parse (const Study *study, MspTextId shapes, MspTextId types)
 {
   MspRun *run = study->run;
-  const MspValue *sizes = msp_value_at (run->host->config (run, "chips"), "element_bytes");
   const char *type = study_text (study, types);
+  const MspValue *sizes = *type != '\0' ? msp_value_at (run->host->config (run, "chips"), "element_bytes") : NULL;
   Tensors tensors = { 0 };
 
   for (const char *shape = study_text (study, shapes); *shape != '\0'; shape = next_item (shape))
@@ -70,6 +70,13 @@ tensors_parse (const Study *study, MspTextId shapes, MspTextId types)
       type = next_item (type);
     }
   return tensors;
+}
+
+void
+tensors_clear (const Study *study, Tensors *tensors)
+{
+  msp_free (study->run, tensors->items);
+  *tensors = (Tensors){ 0 };
 }
 
 Tensor

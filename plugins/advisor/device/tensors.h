@@ -16,6 +16,7 @@ typedef MSP_VEC (Tensor) Tensors;
 
 /* @types may be MSP_NULL_TEXT. */
 Tensors tensors_parse (const Study *study, MspTextId shapes, MspTextId types);
+void tensors_clear (const Study *study, Tensors *tensors);
 
 /* An absent tensor if there is none at @position. */
 Tensor tensors_at (const Tensors *tensors, size_t position);
