@@ -305,8 +305,8 @@ msp_job_tables (const MspJob *self)
   return self->selected->tables;
 }
 
-static guint64
-count_readable_rows (const MspJob *self, guint32 call)
+guint64
+msp_job_count_readable_rows (const MspJob *self, guint32 call)
 {
   MspTableSet tables = msp_job_tables (self);
   guint end = call == MSP_FROM_REDUCE ? self->n_profiles : call + 1;
@@ -326,7 +326,7 @@ MspOutcome *
 msp_job_start_call (MspJob *self, guint32 call, MspBudget *budget)
 {
   *budget = msp_budget_for (self->options->config, self->analyzer->name,
-                            count_readable_rows (self, call));
+                            msp_job_count_readable_rows (self, call));
   if (call != MSP_FROM_REDUCE)
     self->next_profile++;
   self->n_running++;

@@ -19,6 +19,7 @@ const MspAnalyzerInfo *msp_job_analyzer (const MspJob *self);
 /* The profiles that it sees are the model's first so many. */
 guint msp_job_profile_count (const MspJob *self);
 MspTableSet msp_job_tables (const MspJob *self);
+guint64 msp_job_count_readable_rows (const MspJob *self, guint32 call);
 
 guint msp_job_total_calls (const MspJob *self);
 guint msp_job_done_calls (const MspJob *self);

@@ -13,6 +13,9 @@
 
 #define PROGRESS_PER_CALL 1000
 
+/* Such a map takes several times as long as starting a worker. */
+#define LARGE_MAP_ROWS 500000
+
 typedef struct {
   MspJob *job;
   MspWorker *worker;
@@ -123,21 +126,35 @@ stop_worker (Scheduler *self, Assignment *assignment)
   g_ptr_array_remove (self->assignments, assignment);
 }
 
-/* The job with a call to make that has the fewest workers, so that analyzers run side by side.
- * Jobs come after their dependencies, so one pass advances them all. */
+/* The lowest goes first. As a rule that is the job with the fewest workers, so that analyzers run
+ * side by side. But a few large maps of unequal analyzers would then leave cores idle at the end.
+ * Those of one analyzer take about as long as each other, so they run together; and the reduces,
+ * which nothing follows, are left to fill the gaps. */
+static guint
+precedence_of (const MspJob *job, guint32 call, guint capacity)
+{
+  if (msp_job_profile_count (job) > 2 * capacity)
+    return msp_job_running_calls (job);
+  if (call == MSP_FROM_REDUCE)
+    return capacity;
+  return msp_job_count_readable_rows (job, call) > LARGE_MAP_ROWS ? 0 : msp_job_running_calls (job);
+}
+
+/* Jobs come after their dependencies, so one pass advances them all. */
 static MspJob *
-pick_job (Scheduler *self, guint32 *picked_call)
+pick_job (Scheduler *self, guint capacity, guint32 *picked_call)
 {
   MspJob *picked = NULL;
+  guint lowest = G_MAXUINT;
 
   for (guint i = 0; i < self->jobs->len; i++)
     {
       MspJob *job = self->jobs->pdata[i];
       guint32 call;
 
-      if (msp_job_advance (job, &call)
-          && (picked == NULL || msp_job_running_calls (job) < msp_job_running_calls (picked)))
+      if (msp_job_advance (job, &call) && precedence_of (job, call, capacity) < lowest)
         {
+          lowest = precedence_of (job, call, capacity);
           picked = job;
           *picked_call = call;
         }
@@ -204,7 +221,7 @@ fill_pool (Scheduler *self, guint capacity)
   const MspRelay *relay = self->options->relay;
   guint32 call = 0;
 
-  for (MspJob *job; has_room (self, capacity) && (job = pick_job (self, &call));)
+  for (MspJob *job; has_room (self, capacity) && (job = pick_job (self, capacity, &call));)
     if (relay != NULL && relay->replay != NULL && call != MSP_FROM_REDUCE)
       replay_call (self, job, call);
     else
