@@ -34,6 +34,7 @@ base_lib = static_library(
     'diagnostics.c',
     'error-text.c',
     'error.c',
+    'huge-pages.c',
     'id-set.c',
     'locations.c',
     'string-pool.c',

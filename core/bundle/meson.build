@@ -1,5 +1,6 @@
-# Optional: without it, zips are inflated by libarchive alone.
+# Optional: without it, zips are inflated by libarchive alone, and liblzma makes checksums.
 isal_dep = dependency('libisal', required: get_option('isal'), include_type: 'system')
+isal_args = isal_dep.found() ? ['-DMSP_HAVE_ISAL'] : []
 bundle_deps = [
   base_dep,
   isal_dep,
@@ -28,7 +29,7 @@ bundle_lib = static_library(
     'unpack.c',
     'walk.c',
   ),
-  c_args: isal_dep.found() ? ['-DMSP_HAVE_ISAL'] : [],
+  c_args: isal_args,
   dependencies: bundle_deps,
 )
 bundle_dep = declare_dependency(link_with: bundle_lib, dependencies: bundle_deps)

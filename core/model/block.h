@@ -9,6 +9,7 @@ typedef struct MspBlock MspBlock;
 typedef struct {
   int file;
   guint64 offset;
+  gboolean is_in_memory;
 } MspBlockPlace;
 
 /* Writes a whole block. If that fails at @place, it sets errno and leaves @error unset. */

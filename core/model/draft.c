@@ -1,5 +1,6 @@
 #include "core/model/draft.h"
 
+#include "core/base/huge-pages.h"
 #include "core/base/threads.h"
 #include "core/model/block-layout.h"
 #include "core/model/permute.h"
@@ -57,7 +58,7 @@ reserve_rows (MspRows *rows, gsize row_size, gint64 count)
     g_error ("a table of one profile has more than %d rows", G_MAXINT32);
 
   rows->capacity = (gint32)MIN (MAX (count, (gint64)rows->capacity * 2 + 4), G_MAXINT32);
-  rows->data = g_realloc_n (rows->data, (gsize)rows->capacity, row_size);
+  rows->data = msp_huge_realloc (rows->data, (gsize)rows->capacity, row_size);
 }
 
 void *
@@ -319,12 +320,17 @@ void
 msp_draft_drop_orphans (MspDraft *self, MspTableId table, const char *column)
 {
   MspStridedColumn links = msp_draft_column (self, table, column);
-  g_autofree gint32 *targets = msp_draft_row_numbers (self, table);
+  g_autofree gint32 *targets = NULL;
 
   for (gint32 row = 0; links.first != NULL && row < self->tables[table].count; row++)
     if (MSP_STRIDED (links, gint32, row) == MSP_NO_ROW)
-      targets[row] = MSP_NO_ROW;
-  msp_draft_merge_rows (self, table, targets);
+      {
+        if (targets == NULL)
+          targets = msp_draft_row_numbers (self, table);
+        targets[row] = MSP_NO_ROW;
+      }
+  if (targets != NULL)
+    msp_draft_merge_rows (self, table, targets);
 }
 
 gsize

@@ -1,4 +1,4 @@
-model_deps = [base_dep, sdk_dep, dependency('liblzma', include_type: 'system')]
+model_deps = [base_dep, sdk_dep, isal_dep, dependency('liblzma', include_type: 'system')]
 model_lib = static_library(
   'msp-model',
   files(
@@ -21,6 +21,7 @@ model_lib = static_library(
     'permute.c',
     'resolve.c',
     'row-map.c',
+    'saved/checksum.c',
     'saved/copy.c',
     'saved/directory.c',
     'saved/rules.c',
@@ -35,6 +36,8 @@ model_lib = static_library(
     'thaw.c',
     'waits.c',
   ),
+  # The checks of a saved model are plain loops over columns.
+  c_args: isal_args + meson.get_compiler('c').get_supported_arguments('-ftree-vectorize'),
   dependencies: model_deps,
 )
 model_dep = declare_dependency(link_with: model_lib, dependencies: model_deps)

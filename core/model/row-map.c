@@ -1,5 +1,9 @@
 #include "core/model/row-map.h"
 
+#include "core/base/huge-pages.h"
+
+#include <string.h>
+
 enum {
   FIRST_SLOT_BITS = 4,
 };
@@ -7,7 +11,10 @@ enum {
 static void
 start_empty (MspRowMap *self, guint slot_bits)
 {
-  *self = (MspRowMap){ g_new0 (MspRowMapSlot, (gsize)1 << slot_bits), slot_bits };
+  gsize slot_count = (gsize)1 << slot_bits;
+
+  *self = (MspRowMap){ msp_huge_new (MspRowMapSlot, slot_count), slot_bits };
+  memset (self->slots, 0, slot_count * sizeof *self->slots);
 }
 
 MspRowMap *

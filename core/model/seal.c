@@ -1,5 +1,6 @@
 #include "core/model/seal.h"
 
+#include "core/base/huge-pages.h"
 #include "core/base/threads.h"
 
 #include <errno.h>
@@ -145,6 +146,36 @@ msp_seal_write_at (const MspBlockPlace *place, guint64 offset, const void *data,
   return TRUE;
 }
 
+void
+msp_seal_allocate (const MspBlockPlace *place, const MspBlock *header, guint64 offset,
+                   guint64 end_offset)
+{
+  const guint64 reach_bytes = MSP_HUGE_PAGE_BYTES - 1; /* to the pages that hold the two ends */
+
+  if (place->is_in_memory && end_offset - offset >= MSP_HUGE_PAGE_BYTES)
+    msp_huge_allocate_in_file (place->file, place->offset + offset - MIN (offset, reach_bytes),
+                               place->offset + MIN (end_offset + reach_bytes, header->size_bytes));
+}
+
+/* A table at a time, since the draft gives its memory back in the same way. */
+static void
+allocate_table (const MspBlockPlace *place, const MspBlock *header, MspTableId id)
+{
+  const MspBlockTable *table = &header->tables[id];
+  guint64 offset = G_MAXUINT64;
+  guint64 end_offset = 0;
+
+  for (guint i = 0; i < msp_table_schema (id)->n_columns; i++)
+    if (!lacks_values (table, i))
+      {
+        offset = MIN (offset, table->column_offsets[i]);
+        end_offset = table->column_offsets[i]
+                     + table->row_count * msp_type_size (msp_table_schema (id)->columns[i].type);
+      }
+  if (offset < end_offset)
+    msp_seal_allocate (place, header, offset, end_offset);
+}
+
 /* One loop for each width, so that the compiler emits plain loads and stores. */
 static void
 gather (void *to, const char *from, gsize stride, gsize value_size, gsize count)
@@ -220,6 +251,7 @@ write_tables (gsize first, gsize end, gpointer sealing)
     {
       MspRows *rows = &self->draft->tables[id];
 
+      allocate_table (self->place, self->header, id);
       if (!write_table (&writer, rows, msp_table_schema (id), &self->header->tables[id]))
         g_atomic_int_set (&self->failure, errno);
       g_free (rows->data);

@@ -15,5 +15,8 @@ gboolean msp_seal_write (MspDraft *draft, const MspBlock *header, const MspBlock
 void msp_seal_lay_out (MspBlock *header, const MspStringPool *strings);
 gboolean msp_seal_write_at (const MspBlockPlace *place, guint64 offset, const void *data,
                             gsize size_bytes);
+/* Optional: makes it cheaper to write this part of the block. */
+void msp_seal_allocate (const MspBlockPlace *place, const MspBlock *header, guint64 offset,
+                        guint64 end_offset);
 gboolean msp_seal_finish (const MspBlockPlace *place, const MspBlock *header,
                           const MspStringPool *strings);

@@ -1,5 +1,6 @@
 #include "core/model/sort.h"
 
+#include "core/base/huge-pages.h"
 #include "core/base/threads.h"
 
 #include <string.h>
@@ -201,8 +202,8 @@ sort_keys (Starts *starts, SortKey *keys, SortKey *room, gint32 count)
 static gint32 *
 find_sorted_places (Starts *starts, gint32 count)
 {
-  g_autofree SortKey *keys = g_new (SortKey, (gsize)count);
-  SortKey *room = g_new (SortKey, (gsize)count);
+  g_autofree SortKey *keys = msp_huge_new (SortKey, count);
+  SortKey *room = msp_huge_new (SortKey, count);
   gint32 *new_rows = (gint32 *)room; /* fresh pages would cost as much as a pass */
 
   msp_share_range ((gsize)count, MSP_SHARED_ROWS, fill_keys, &(Sorting){ starts, keys });

@@ -125,6 +125,13 @@ msp_store_fill (MspStore *self, MspExtent extent, guint64 offset, GBytes *bytes,
   return TRUE;
 }
 
+static MspBlockPlace
+place_of (const MspStore *self, const MspExtent *extent)
+{
+  return (MspBlockPlace){ self->files[extent->file].descriptor, extent->offset,
+                          extent->file == MEMORY_FILE };
+}
+
 gboolean
 msp_store_add (MspStore *self, MspDraft *draft, MspExtent *extent, GError **error)
 {
@@ -134,7 +141,7 @@ msp_store_add (MspStore *self, MspDraft *draft, MspExtent *extent, GError **erro
   if (!claim_extent (self, header.size_bytes, extent, error))
     return FALSE;
 
-  MspBlockPlace place = { self->files[extent->file].descriptor, extent->offset };
+  MspBlockPlace place = place_of (self, extent);
   return msp_seal_write (draft, &header, &place) || fail_with_errno (extent->file, error);
 }
 
@@ -146,8 +153,9 @@ msp_store_add_written (MspStore *self, guint64 size_bytes, MspBlockWriteFunc wri
 
   if (!claim_extent (self, size_bytes, extent, error))
     return FALSE;
-  if (write (&(MspBlockPlace){ self->files[extent->file].descriptor, extent->offset }, data,
-             &cause))
+
+  MspBlockPlace place = place_of (self, extent);
+  if (write (&place, data, &cause))
     return TRUE;
   if (cause == NULL)
     return fail_with_errno (extent->file, error);

@@ -215,9 +215,23 @@ has_text_marker (MspSlice text)
          && (g_ascii_isdigit (text.data[1]) || strchr ("=+-@", text.data[1]) != NULL);
 }
 
+/* Most cells have nothing to trim or unwrap at either end. */
+static inline gboolean
+is_plain (const MspCsvCell *cell)
+{
+  return !cell->is_quoted && cell->length > 0 && g_ascii_isalnum (cell->data[0])
+         && g_ascii_isalnum (cell->data[cell->length - 1]);
+}
+
 void
 msp_csv_cell_clean (MspCsvCell *cell)
 {
+  if (is_plain (cell))
+    {
+      cell->is_clean = TRUE;
+      return;
+    }
+
   MspSlice text = msp_csv_cell_peek (cell);
 
   if (cell->is_quoted)

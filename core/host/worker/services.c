@@ -1,3 +1,4 @@
+#include "core/base/huge-pages.h"
 #include "core/host/worker/call.h"
 #include "core/host/worker/link.h"
 
@@ -30,6 +31,7 @@ resize (MspRun *run, void *memory, size_t size_bytes)
       msp_link_send (MSP_MESSAGE_OUT_OF_MEMORY, NULL);
       msp_link_end ();
     }
+  msp_huge_advise (resized, size_bytes);
   call->allocated_bytes += size_bytes;
   g_hash_table_insert (call->allocations, resized, GSIZE_TO_POINTER (size_bytes));
   return resized;

@@ -309,6 +309,7 @@ write_block (const MspBlockPlace *place, gpointer copy, GError **error)
   Copy *self = copy;
 
   self->place = place;
+  msp_seal_allocate (place, &self->header, 0, self->header.size_bytes);
   return copy_tables (self, error) && msp_seal_finish (place, &self->header, self->draft->strings);
 }
 

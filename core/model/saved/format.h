@@ -4,8 +4,6 @@
 
 #include "core/model/saved/saved.h"
 
-#include <lzma.h>
-
 /* Numbers are stored as they lie in memory. */
 G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
@@ -36,11 +34,7 @@ typedef struct {
 } MspSavedPiece;
 
 /* Continues @so_far, which starts at 0. */
-static inline guint64
-msp_saved_checksum (guint64 so_far, const void *data, gsize size_bytes)
-{
-  return lzma_crc64 (data, size_bytes, so_far);
-}
+guint64 msp_saved_checksum (guint64 so_far, const void *data, gsize size_bytes);
 
 static inline const char *
 msp_saved_type_name (MspType type)

@@ -92,11 +92,12 @@ has_null (MspType type, const char *values, gsize count)
 static gboolean
 are_below (const guint32 *values, gsize count, guint32 shift, guint64 limit)
 {
-  guint32 highest = 0;
+  guint32 end = (guint32)MIN (limit + shift, G_MAXUINT32);
+  gboolean is_wrong = FALSE;
 
   for (gsize i = 0; i < count; i++)
-    highest = MAX (highest, values[i] + shift);
-  return highest < limit + shift;
+    is_wrong |= values[i] + shift >= end;
+  return !is_wrong;
 }
 
 static gboolean
