@@ -14,6 +14,6 @@ gpointer msp_huge_realloc (gpointer array, gsize count, gsize item_bytes);
 
 #define msp_huge_new(type, count) ((type *)msp_huge_realloc (NULL, (gsize)(count), sizeof (type)))
 
-/* Allocates the huge pages that lie wholly within this part of a memfd, keeping its contents. A call
- * waits for a moment of every core, so make few. */
+/* Allocates the huge pages that lie wholly within this part of a memfd, keeping its contents. A
+ * call waits for a moment of every core, so make few. */
 void msp_huge_allocate_in_file (int memory_file, guint64 offset, guint64 end_offset);

@@ -131,9 +131,7 @@ scan_record (Allowance allowance, Chunk *chunk, gsize first_node, MspSlice *reco
   const char *comma = msp_json_skip_space (chunk->window.next);
   const char *start = *comma == ',' ? msp_json_skip_space (comma + 1) : "";
 
-  if (*start != '{'
-      || !msp_json_parse_flawless (parser, start, first_node,
-                                   allowance.depth))
+  if (*start != '{' || !msp_json_parse_flawless (parser, start, first_node, allowance.depth))
     return FALSE;
 
   *record = (MspSlice){ start, (gsize)(parser->stop - start) };
@@ -284,7 +282,8 @@ run_relay (MspJson *json, const MspJsonRecordReader *reader, gpointer data, guin
     .reader = reader,
     .data = data,
     .chunk_bytes = chunk_bytes_of (reader),
-    .allowance = { json->limits.json_depth - json->closers->len, json->limits.string_bytes, json->parser.max_nodes },
+    .allowance = { json->limits.json_depth - json->closers->len, json->limits.string_bytes,
+                   json->parser.max_nodes },
     .input_lock = PTHREAD_MUTEX_INITIALIZER,
     .lock = PTHREAD_MUTEX_INITIALIZER,
     .has_moved_on = PTHREAD_COND_INITIALIZER,

@@ -17,9 +17,14 @@ require_setting (Check *check, const char *path, MspValueKind kind)
   return &absent;
 }
 
+/* Rules ask for each group of kernels, so the path is spelt out only to blame it. */
 static const MspValue *
 require_rule_setting (Check *check, const char *key, MspValueKind kind)
 {
+  const MspValue *value = msp_value_at (msp_value_at (check->study->settings, check->rule_id), key);
+
+  if (value != NULL && value->kind == kind)
+    return value;
   return require_setting (check, msp_format (check->study->run, "%s.%s", check->rule_id, key),
                           kind);
 }

@@ -18,7 +18,8 @@ test_growing_array_keeps_its_items (void)
     g_assert_true (items[i] == i);
 }
 
-/* The neighbours belong to other blocks, which count against the memory budget only once written. */
+/* The neighbours belong to other blocks, which count against the memory budget only once written.
+ */
 static void
 test_file_keeps_its_bytes_and_its_neighbours_holes (void)
 {

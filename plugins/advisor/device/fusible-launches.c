@@ -160,8 +160,7 @@ record_sequence (Search *search, const Link *links, size_t count)
 
       for (size_t i = 0; i < count; i++)
         rows[i] = links[i].row;
-      MSP_PUSH (study->run, &passage->sequences,
-                fusible_new ("launches", NULL, rows, count));
+      MSP_PUSH (study->run, &passage->sequences, fusible_new ("launches", NULL, rows, count));
     }
 
   Fusible *sequence = &passage->sequences.items[number];

@@ -175,8 +175,9 @@ find_sequence (Search *search, Family *family, const Chain *chain)
   if (number == search->sequence_positions.count)
     {
       MSP_PUSH (run, &search->sequence_positions, family->sequences.count);
-      MSP_PUSH (run, &family->sequences,
-                fusible_new ("passes", &pass_of (search, rows[0])->tensor, rows, chain->members.count));
+      MSP_PUSH (
+          run, &family->sequences,
+          fusible_new ("passes", &pass_of (search, rows[0])->tensor, rows, chain->members.count));
     }
   msp_free (run, groups);
   return &family->sequences.items[search->sequence_positions.items[number]];

@@ -83,7 +83,9 @@ check_fusible_sequences (Check *check)
   const Fusible *end = found.items + check_row_limit (check, found.count);
   for (const Fusible *row = found.items; row < end; row++)
     MSP_ADD_ROW (study->run, table, study_rank (study), msp_text (row->kind),
-                 msp_text (fusible_describe (study, row)), msp_text (row->tensor != NULL ? tensor_describe (study->run, row->tensor) : NULL), msp_int (row->rows[0]),
-                 msp_int (row->count), msp_us (row->wall_ns), msp_us (row->kernel_ns),
-                 msp_us (row->lost_ns), msp_text (source_of_kernel (study, row->rows[0])));
+                 msp_text (fusible_describe (study, row)),
+                 msp_text (row->tensor != NULL ? tensor_describe (study->run, row->tensor) : NULL),
+                 msp_int (row->rows[0]), msp_int (row->count), msp_us (row->wall_ns),
+                 msp_us (row->kernel_ns), msp_us (row->lost_ns),
+                 msp_text (source_of_kernel (study, row->rows[0])));
 }

@@ -57,7 +57,8 @@ tensors_parse (const Study *study, MspTextId shapes, MspTextId types)
 {
   MspRun *run = study->run;
   const char *type = study_text (study, types);
-  const MspValue *sizes = *type != '\0' ? msp_value_at (run->host->config (run, "chips"), "element_bytes") : NULL;
+  const MspValue *sizes =
+      *type != '\0' ? msp_value_at (run->host->config (run, "chips"), "element_bytes") : NULL;
   Tensors tensors = { 0 };
 
   for (const char *shape = study_text (study, shapes); *shape != '\0'; shape = next_item (shape))
