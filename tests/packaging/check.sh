@@ -86,7 +86,7 @@ stage_build() {
 }
 
 stage_lintian() {
-  as_user builder 'lintian --fail-on error,warning --display-info --show-overrides /check/packages/*.changes'
+  as_user builder 'lintian --fail-on error,warning --display-info /check/packages/*.changes'
 }
 
 stage_deb() {
