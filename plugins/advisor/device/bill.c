@@ -54,6 +54,14 @@ bill_close (Bill *self)
 }
 
 void
+bill_clear (Bill *self)
+{
+  msp_free (self->check->study->run, self->lost_share);
+  msp_free (self->check->study->run, self->charges);
+  *self = (Bill){ 0 };
+}
+
+void
 bill_add_row (const Bill *self, MspTableWriter *table, const Charge *charge, const MspCell *more,
               uint32_t n_more)
 {

@@ -33,6 +33,9 @@ Bill bill_open (Check *check);
 void bill_add (Bill *self, int32_t kernel, double lost_share);
 void bill_close (Bill *self);
 
+/* Lets the next bill have its memory, which with many groups costs more to get than to fill. */
+void bill_clear (Bill *self);
+
 /* Adds a row of CHARGE_COLUMNS and then @more. */
 void bill_add_row (const Bill *self, MspTableWriter *table, const Charge *charge,
                    const MspCell *more, uint32_t n_more);

@@ -305,12 +305,15 @@ check_unit (Check *check, const Unit *unit)
   Bill waiting = charge_kernels (check, judgements, true);
   if (waiting.charge_count > 0)
     report_waiting (&waiting);
+  bill_clear (&waiting);
 
   Bill bill = charge_kernels (check, judgements, false);
   if (bill.charge_count > 0)
     emit_table (&bill, unit, judgements, counts);
   if (counts[VERDICT_HEADROOM] + counts[VERDICT_MISALIGNED] > 0)
     report_headroom (&bill, unit, judgements, counts);
+  bill_clear (&bill);
+  msp_free (check->study->run, judgements);
 }
 
 void
