@@ -1,7 +1,7 @@
 /* Threads work in a relay. Each cuts a chunk off the input and scans it while the others scan
  * theirs. Whichever finds the oldest chunk scanned hands its records over, so none waits for
- * another. But two threads take turns: records from another core's cache can take thrice as long,
- * so one of them would do nothing else, and still not keep up.
+ * another. But of just two threads each prefers its own chunks: records from another core's cache
+ * take longer, so one of them could end up doing nothing else, and still not keep up.
  *
  * A cut is only a guess at the end of a record. It is proved when the chunk before it, whose own
  * start has been proved, parses strictly and ends there. At the first byte that is in any doubt the
@@ -34,6 +34,7 @@ typedef struct {
 /* Aligned, so that no two threads write to one cache line. */
 typedef struct __attribute__ ((aligned (128))) {
   guint64 number;
+  GThread *scanner;
   char *start;      /* right after a record */
   MspWindow window; /* its unread part is what could not be scanned */
   MspJsonParser parser;
@@ -56,7 +57,7 @@ typedef struct {
   gboolean is_input_spent;
 
   pthread_mutex_t lock; /* for these */
-  pthread_cond_t has_moved_on;
+  pthread_cond_t has_idle_chunk;
   Chunk *idle[MAX_CHUNKS]; /* the last is the likeliest to be in the cache */
   guint idle_count;
   Chunk *scanned[MAX_CHUNKS]; /* by number */
@@ -198,15 +199,19 @@ static void
 make_idle (Relay *self, Chunk *chunk)
 {
   self->idle[self->idle_count++] = chunk;
-  pthread_cond_broadcast (&self->has_moved_on);
+  pthread_cond_broadcast (&self->has_idle_chunk);
 }
 
 /* Called with the lock, which it lets go while it works. */
 static void
-hand_over_scanned (Relay *self)
+hand_over_scanned (Relay *self, gboolean has_other_work)
 {
-  for (Chunk *chunk; (chunk = g_steal_pointer (&self->scanned[self->turn % MAX_CHUNKS])) != NULL;)
+  for (Chunk *chunk; (chunk = self->scanned[self->turn % MAX_CHUNKS]) != NULL;)
     {
+      if (has_other_work && self->idle_count > 0 && self->thread_count == 2
+          && chunk->scanner != g_thread_self ())
+        return;
+      self->scanned[self->turn % MAX_CHUNKS] = NULL;
       pthread_mutex_unlock (&self->lock);
       hand_over (self, chunk);
       pthread_mutex_lock (&self->lock);
@@ -226,7 +231,7 @@ run_legs (Relay *self, MspHelpers *helpers)
   while (is_cut && (helpers != NULL || msp_cores_count_spare () >= 0))
     {
       while (self->idle_count == 0)
-        pthread_cond_wait (&self->has_moved_on, &self->lock);
+        pthread_cond_wait (&self->has_idle_chunk, &self->lock);
 
       Chunk *chunk = self->idle[--self->idle_count];
       pthread_mutex_unlock (&self->lock);
@@ -237,15 +242,15 @@ run_legs (Relay *self, MspHelpers *helpers)
         chunk->window.next = chunk->start;
 
       pthread_mutex_lock (&self->lock);
-      while (is_cut && self->thread_count == 2 && self->turn != chunk->number)
-        pthread_cond_wait (&self->has_moved_on, &self->lock);
+      chunk->scanner = g_thread_self ();
       if (is_cut)
         self->scanned[chunk->number % MAX_CHUNKS] = chunk;
       else
         make_idle (self, chunk);
-      hand_over_scanned (self);
+      hand_over_scanned (self, TRUE);
     }
   self->thread_count--;
+  hand_over_scanned (self, FALSE);
   pthread_mutex_unlock (&self->lock);
 }
 
@@ -286,7 +291,7 @@ run_relay (MspJson *json, const MspJsonRecordReader *reader, gpointer data, guin
                    json->parser.max_nodes },
     .input_lock = PTHREAD_MUTEX_INITIALIZER,
     .lock = PTHREAD_MUTEX_INITIALIZER,
-    .has_moved_on = PTHREAD_COND_INITIALIZER,
+    .has_idle_chunk = PTHREAD_COND_INITIALIZER,
     .unproved = unproved,
   };
   MspHelpers helpers = { help_with_relay, &self };
@@ -303,7 +308,7 @@ run_relay (MspJson *json, const MspJsonRecordReader *reader, gpointer data, guin
     chunk_clear (&chunks[i]);
   pthread_mutex_destroy (&self.input_lock);
   pthread_mutex_destroy (&self.lock);
-  pthread_cond_destroy (&self.has_moved_on);
+  pthread_cond_destroy (&self.has_idle_chunk);
 
   msp_window_put_back (&json->window, unproved->str, unproved->len);
   *record_count += self.record_count;

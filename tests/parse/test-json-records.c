@@ -57,9 +57,13 @@ assert_reads_alike (const Input *input, gsize chunk_bytes)
   g_autofree char *expected =
       read_records (input, input->failure != NULL ? input->bytes.length : 0, &relayed_count);
 
-  msp_cores_lend (SPARE_CORES);
+  /* Two threads share the chunks in another way than more do. */
+  static guint call_count;
+  guint spare_cores = call_count++ % 2 == 0 ? SPARE_CORES : 1;
+
+  msp_cores_lend (spare_cores);
   g_autofree char *actual = read_records (input, chunk_bytes, &relayed_count);
-  msp_cores_reclaim (SPARE_CORES);
+  msp_cores_reclaim (spare_cores);
 
   g_assert_cmpstr (actual, ==, expected);
   g_assert_cmpint (msp_cores_count_spare (), ==, 0);
