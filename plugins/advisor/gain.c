@@ -18,7 +18,8 @@ gain_within_ns (const Study *study, const MspIntervals *lost, Part part)
         continue;
 
       int64_t lost_ns = msp_intervals_cover_ns (lost, steps->start_ns[i], steps->dur_ns[i]);
-      gain_ns = known_ns (gain_ns) + MSP_MIN (lost_ns, part_ns);
+      if (!add_known_ns (&gain_ns, MSP_MIN (lost_ns, part_ns)))
+        break;
     }
   return gain_ns;
 }
@@ -95,8 +96,9 @@ gain_under_ns (const Study *study, const MspIntervals *spans, const MspIntervals
       return gain_within_ns (study, &lost, part);
     }
   for (int32_t i = 0; i < study->steps.count; i++)
-    if (study_part_ns (study, i, part) != MSP_NULL_I64)
-      total_ns = known_ns (total_ns) + study_part_ns (study, i, part);
+    if (study_part_ns (study, i, part) != MSP_NULL_I64
+        && !add_known_ns (&total_ns, study_part_ns (study, i, part)))
+      break;
   return total_ns;
 }
 

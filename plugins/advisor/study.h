@@ -91,3 +91,12 @@ known_ns (int64_t dur_ns)
 {
   return dur_ns == MSP_NULL_I64 ? 0 : dur_ns;
 }
+
+/* For a total that is null until its first term. False, leaving it null, if it grew too large. */
+static inline bool
+add_known_ns (int64_t *total_ns, int64_t term_ns)
+{
+  *total_ns = known_ns (*total_ns);
+  add_term (total_ns, term_ns);
+  return *total_ns != MSP_NULL_I64;
+}

@@ -277,7 +277,8 @@ idleness_total_ns (const Study *study, Cause cause)
   int64_t total_ns = MSP_NULL_I64;
 
   for (int32_t row = 0; row < study->steps.count; row++)
-    if (study->idleness->step_ns[row][cause] != MSP_NULL_I64)
-      total_ns = known_ns (total_ns) + study->idleness->step_ns[row][cause];
+    if (study->idleness->step_ns[row][cause] != MSP_NULL_I64
+        && !add_known_ns (&total_ns, study->idleness->step_ns[row][cause]))
+      break;
   return total_ns;
 }

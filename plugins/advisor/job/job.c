@@ -6,11 +6,16 @@
 static double
 mean_ns (const int64_t *times_ns, int32_t count)
 {
-  MspTally tally = { 0 };
+  double total_ns = 0; /* a wrong timestamp can stretch steps past what an integer sums */
+  int32_t known = 0;
 
   for (int32_t i = 0; i < count; i++)
-    msp_tally_add (&tally, times_ns[i]);
-  return tally.count > 0 ? (double)tally.total_ns / (double)tally.count : NAN;
+    if (times_ns[i] != MSP_NULL_I64)
+      {
+        total_ns += (double)times_ns[i];
+        known++;
+      }
+  return known > 0 ? total_ns / known : NAN;
 }
 
 static bool
