@@ -37,6 +37,7 @@ base_lib = static_library(
     'huge-pages.c',
     'id-set.c',
     'locations.c',
+    'paths.c',
     'string-pool.c',
     'temp-file.c',
     'threads.c',

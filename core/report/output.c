@@ -1,6 +1,7 @@
 #include "core/report/output.h"
 
 #include "core/base/error-text.h"
+#include "core/base/paths.h"
 #include "core/base/temp-file.h"
 #include "core/report/commit.h"
 #include "core/report/scratch.h"
@@ -36,61 +37,6 @@ msp_output_fail (const char *path, const char *cause, GError **error)
   msp_error_say (error, MSP_ERROR_OUTPUT, "fatal.unwritable",
                  MSP_FIELDS ({ "path", msp_text (path) }, { "cause", msp_text (cause) }));
   return FALSE;
-}
-
-/* As realpath (), for a path whose end need not exist. */
-static char *
-resolve (const char *path)
-{
-  char *real = realpath (path, NULL);
-
-  if (real != NULL)
-    return real;
-
-  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
-  g_autofree char *parent = g_path_get_dirname (absolute);
-  g_autofree char *name = g_path_get_basename (absolute);
-
-  real = realpath (absolute, NULL);
-  if (real != NULL)
-    return real;
-
-  g_autofree char *real_parent = resolve (parent);
-
-  return g_build_filename (real_parent, name, NULL);
-}
-
-static gboolean
-is_within (const char *path, const char *dir)
-{
-  gsize length = strlen (dir);
-
-  return g_str_has_prefix (path, dir)
-         && (path[length] == '\0' || path[length] == '/' || dir[length - 1] == '/');
-}
-
-/* Turns an absolute path into that of its folder. FALSE for the root. */
-static gboolean
-climb (char *path)
-{
-  char *slash = strrchr (path, '/');
-
-  if (slash == NULL || path[1] == '\0')
-    return FALSE;
-  slash[slash == path] = '\0';
-  return TRUE;
-}
-
-/* The member of the set @dirs that is @path or lies above it, or NULL. */
-static const char *
-find_holder (GHashTable *dirs, const char *path)
-{
-  g_autofree char *dir = g_strdup (path);
-
-  while (!g_hash_table_contains (dirs, dir))
-    if (!climb (dir))
-      return NULL;
-  return g_hash_table_lookup (dirs, dir);
 }
 
 /* 0, or the errno that making and filling @dir would meet. */
@@ -133,7 +79,7 @@ msp_output_new (const char *dir, const char *const *inputs, GError **error)
   g_autoptr (MspOutput) self = g_new0 (MspOutput, 1);
 
   (void)signal (SIGPIPE, SIG_IGN);
-  self->dir = resolve (dir);
+  self->dir = msp_path_resolve (dir);
   self->lock = -1;
   self->stale_files = g_ptr_array_new_with_free_func (g_free);
   self->inputs = g_hash_table_new_full (g_str_hash, g_str_equal, free, NULL);
@@ -150,7 +96,7 @@ msp_output_new (const char *dir, const char *const *inputs, GError **error)
         g_hash_table_add (self->inputs, input);
     }
 
-  const char *input = find_holder (self->inputs, self->dir);
+  const char *input = msp_path_find_holder (self->inputs, self->dir);
   int problem = probe_dir (self->dir);
 
   if (input != NULL)
@@ -208,7 +154,7 @@ const MspStagedFile *
 msp_output_find (const MspOutput *self, const char *relative_path)
 {
   g_autofree char *named = g_build_filename (self->dir, relative_path, NULL);
-  g_autofree char *path = resolve (named);
+  g_autofree char *path = msp_path_resolve (named);
 
   return g_hash_table_lookup (self->files_by_path, path);
 }
@@ -216,9 +162,9 @@ msp_output_find (const MspOutput *self, const char *relative_path)
 static const char *
 find_objection (const MspOutput *self, const char *path)
 {
-  if (!is_within (path, self->dir))
+  if (!msp_path_is_within (path, self->dir))
     return "it leads out of the output folder";
-  if (find_holder (self->inputs, path) != NULL)
+  if (msp_path_find_holder (self->inputs, path) != NULL)
     return "it is part of an input";
   if (g_hash_table_contains (self->files_by_path, path))
     return "two outputs have this name";
@@ -247,7 +193,7 @@ const MspStagedFile *
 msp_output_stage (MspOutput *self, const char *relative_path, GError **error)
 {
   g_autofree char *named = g_build_filename (self->dir, relative_path, NULL);
-  g_autofree char *path = resolve (named);
+  g_autofree char *path = msp_path_resolve (named);
   g_autofree char *parent = g_path_get_dirname (path);
   const char *objection = find_objection (self, path);
 
@@ -273,7 +219,7 @@ msp_output_stage (MspOutput *self, const char *relative_path, GError **error)
 
   MspStagedFile *file = g_new0 (MspStagedFile, 1);
 
-  file->is_fresh = find_holder (self->renewed_dirs, path) != NULL;
+  file->is_fresh = msp_path_find_holder (self->renewed_dirs, path) != NULL;
   file->path = g_steal_pointer (&path);
   file->temporary_path = temporary_path;
   file->descriptor = descriptor;
@@ -311,18 +257,18 @@ gboolean
 msp_output_renew_dir (MspOutput *self, const char *relative_path, GError **error)
 {
   g_autofree char *named = g_build_filename (self->dir, relative_path, NULL);
-  g_autofree char *path = resolve (named);
+  g_autofree char *path = msp_path_resolve (named);
 
   if (!g_str_equal (named, path))
     return msp_output_fail (named, "it would be emptied, but is reached through a link", error);
-  if (find_holder (self->inputs, path) != NULL)
+  if (msp_path_find_holder (self->inputs, path) != NULL)
     return msp_output_fail (named, "it is part of an input", error);
 
   GHashTableIter iter;
   gpointer input = NULL;
 
   for (g_hash_table_iter_init (&iter, self->inputs); g_hash_table_iter_next (&iter, &input, NULL);)
-    if (is_within (input, path))
+    if (msp_path_is_within (input, path))
       return msp_output_fail (named, "it would be emptied, but holds an input", error);
   g_hash_table_add (self->renewed_dirs, g_steal_pointer (&path));
   return TRUE;
@@ -332,7 +278,7 @@ void
 msp_output_retire (MspOutput *self, const char *relative_path)
 {
   g_autofree char *named = g_build_filename (self->dir, relative_path, NULL);
-  g_autofree char *path = resolve (named);
+  g_autofree char *path = msp_path_resolve (named);
 
   if (g_str_equal (named, path) && find_objection (self, path) == NULL)
     g_ptr_array_add (self->stale_files, g_steal_pointer (&path));
