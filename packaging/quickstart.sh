@@ -10,7 +10,8 @@ Usage: $0 COMMAND [ARGS...]
                    with no argument, on a generated sample that has a planted fault
   test [ARGS...]   meson test ARGS...
   build            only build
-  deps [GROUP...]  only install packages: for build (the default), test, sdk, lint, cross, mpi, package or browser
+  deps [GROUP...]  only install packages: for build (the default), faster (optional libraries),
+                   test, sdk, lint, cross, mpi, package or browser
 
 MSPROF_BUILD_DIR names the build folder; the default is build/ in the source tree.
 USAGE
@@ -221,7 +222,8 @@ case $command in
   deps)
     [ $# -gt 0 ] || set -- build
     for group; do
-      case $group in build | test | sdk | lint | cross | mpi | package | browser) ;; *) die "unknown group '$group'; see --help" ;; esac
+      printf '%s' "$requirements" | cut -d' ' -f3 | grep -qxF -e "$group" \
+        || die "unknown group '$group'; see --help"
     done
     install_missing "$@"
     [ -z "$(missing_packages "$manager" "$@")" ] || die "not everything could be installed"

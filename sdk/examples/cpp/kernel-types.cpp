@@ -76,6 +76,7 @@ template <auto function, typename... Arguments>
 MspStatus
 guarded (MspRun *run, Arguments... arguments) noexcept
 {
+  // clang-format off
   try
     {
       return function (run, arguments...);
@@ -84,6 +85,7 @@ guarded (MspRun *run, Arguments... arguments) noexcept
     {
       return msp_fail (run, error.what (), nullptr, 0);
     }
+  // clang-format on
 }
 
 constexpr const char *needed_tables[] = { "kernels", nullptr };
