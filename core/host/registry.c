@@ -103,43 +103,9 @@ is_in_installation (const PluginFile *file)
   return g_strv_contains (msp_locations_plugin_dirs (), folder);
 }
 
-/* Starting a worker costs far more than describing a file, so the installation's files share one.
- * A fault there is blamed on none of them: those that remain are tried alone. */
-static void
-describe_installed_files (GPtrArray *files, JsonObject *config)
-{
-  g_autoptr (GPtrArray) installed = g_ptr_array_new ();
-  g_autofree char **paths = g_new0 (char *, files->len + 2);
-
-  for (guint i = 0; i < files->len; i++)
-    if (is_undescribed (files->pdata[i]) && is_in_installation (files->pdata[i]))
-      {
-        paths[installed->len] = ((PluginFile *)files->pdata[i])->stand_in->path;
-        g_ptr_array_add (installed, files->pdata[i]);
-      }
-  if (installed->len == 0)
-    return;
-
-  g_autoptr (MspPool) pool = msp_pool_new ();
-  MspProcessSpec spec = { .plugin_path = paths[0], .further_paths = paths + 1 };
-  MspWorker *worker = msp_pool_start (pool, &spec, NULL);
-
-  for (guint i = 0; i < installed->len; i++)
-    {
-      msp_worker_set_budget (worker, msp_budget_for_loading (config));
-
-      MspEvent event = msp_pool_await (pool);
-
-      if (event.fault.id != NULL || event.kind != MSP_MESSAGE_ANALYZERS)
-        break;
-      read_descriptors (installed->pdata[i], event.body);
-    }
-  msp_pool_stop (pool, worker);
-}
-
 /* Each file gets a worker of its own, so that what one does while loading harms no other. */
 static void
-describe_files (GPtrArray *files, JsonObject *config)
+describe_each_alone (const GPtrArray *files, JsonObject *config)
 {
   g_autoptr (MspPool) pool = msp_pool_new ();
   guint capacity = msp_pool_capacity (0);
@@ -168,6 +134,55 @@ describe_files (GPtrArray *files, JsonObject *config)
         fail_file (event.user_data, MSP_FAULT_GARBLED);
       msp_pool_stop (pool, event.worker);
     }
+}
+
+static MspWorker *
+start_shared_worker (MspPool *pool, const GPtrArray *files)
+{
+  g_autofree char **paths = g_new0 (char *, files->len + 1);
+
+  for (guint i = 0; i < files->len; i++)
+    paths[i] = ((PluginFile *)files->pdata[i])->stand_in->path;
+  return msp_pool_start (
+      pool, &(MspProcessSpec){ .plugin_path = paths[0], .further_paths = paths + 1 }, NULL);
+}
+
+static void
+await_shared_worker (MspPool *pool, MspWorker *worker, const GPtrArray *files, JsonObject *config)
+{
+  for (guint i = 0; i < files->len; i++)
+    {
+      msp_worker_set_budget (worker, msp_budget_for_loading (config));
+
+      MspEvent event = msp_pool_await (pool);
+
+      if (event.fault.id != NULL || event.kind != MSP_MESSAGE_ANALYZERS)
+        break;
+      read_descriptors (files->pdata[i], event.body);
+    }
+  msp_pool_stop (pool, worker);
+}
+
+/* Starting a worker costs far more than describing a file, so the installation's files share one,
+ * which runs beside the others. A fault there is blamed on none of them: those that remain are
+ * tried alone. */
+static void
+describe_files (const GPtrArray *files, JsonObject *config)
+{
+  g_autoptr (GPtrArray) installed = g_ptr_array_new ();
+  g_autoptr (GPtrArray) others = g_ptr_array_new ();
+  g_autoptr (MspPool) pool = msp_pool_new ();
+
+  for (guint i = 0; i < files->len; i++)
+    if (is_undescribed (files->pdata[i]))
+      g_ptr_array_add (is_in_installation (files->pdata[i]) ? installed : others, files->pdata[i]);
+
+  MspWorker *shared = installed->len > 0 ? start_shared_worker (pool, installed) : NULL;
+
+  describe_each_alone (others, config);
+  if (shared != NULL)
+    await_shared_worker (pool, shared, installed, config);
+  describe_each_alone (installed, config);
 }
 
 const MspAnalyzerInfo *
@@ -249,7 +264,6 @@ msp_registry_discover_with (const char *preferred_file, const char *const *folde
 
   g_autoptr (GPtrArray) files = list_files (self->entries);
 
-  describe_installed_files (files, config);
   describe_files (files, config);
   for (guint i = 0; i < files->len; i++)
     if (!take_analyzers (self, files->pdata[i], preferred_file, error))
