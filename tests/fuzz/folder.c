@@ -133,7 +133,8 @@ write_one (GHashTable *workbooks, const char *dir, MspSlice name, MspSlice conte
   g_mkdir_with_parents (parent, 0700);
   if (part != NULL)
     write_workbook_part (workbooks, path, part + strlen (".xlsx/"), contents);
-  else if (g_str_has_suffix (path, ".db") || g_str_has_suffix (path, ".sqlite"))
+  else if ((g_str_has_suffix (path, ".db") || g_str_has_suffix (path, ".sqlite"))
+           && !msp_slice_has_prefix (contents, "SQLite format 3"))
     write_database (path, contents);
   else
     write_file (path, contents);

@@ -1,9 +1,10 @@
-fuzz_deps = [support_dep, report_dep, sql_dep, libarchive_dep]
+fuzz_deps = [support_dep, report_dep, sql_dep, live_monitor_dep, libarchive_dep]
 fuzz_lib = static_library(
   'msp-fuzz',
   files(
     'folder.c',
     'messages.c',
+    'monitor.c',
     'readers.c',
     'rule-pack.c',
     'scanners.c',

@@ -20,6 +20,8 @@ const FuzzTarget fuzz_targets[] = {
   { "jsonl", fuzz_folder },
   { "xlsx", fuzz_folder },
   { "database", fuzz_folder },
+  { "pages", fuzz_folder },
+  { "monitor", fuzz_monitor },
   { "rules", fuzz_rule_pack },
   { "saved", fuzz_saved },
   { "messages", fuzz_messages },

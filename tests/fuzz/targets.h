@@ -16,6 +16,7 @@ extern const FuzzTarget fuzz_targets[];
 void fuzz_json (MspSlice input);
 void fuzz_csv (MspSlice input);
 void fuzz_folder (MspSlice input);
+void fuzz_monitor (MspSlice input);
 void fuzz_rule_pack (MspSlice input);
 void fuzz_messages (MspSlice input);
 
