@@ -39,6 +39,7 @@ base_lib = static_library(
     'locations.c',
     'paths.c',
     'string-pool.c',
+    'temp-error.c',
     'temp-file.c',
     'threads.c',
   ),

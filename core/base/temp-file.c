@@ -1,7 +1,5 @@
 #include "core/base/temp-file.h"
 
-#include "core/base/error-text.h"
-
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -29,15 +27,6 @@ msp_temp_file_open (void)
   if (descriptor >= 0)
     unlink (path);
   return descriptor;
-}
-
-gboolean
-msp_temp_fail (const char *cause, GError **error)
-{
-  msp_error_say (
-      error, MSP_ERROR_OUTPUT, "fatal.no-temp-space",
-      MSP_FIELDS ({ "path", msp_text (msp_temp_dir ()) }, { "cause", msp_text (cause) }));
-  return FALSE;
 }
 
 char *

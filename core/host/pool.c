@@ -40,6 +40,8 @@ struct MspWorker {
 
 struct MspPool {
   GPtrArray *workers;
+  GArray
+      *dying; /* pid_t; the kernel takes milliseconds to clear one away, which need not hold us */
   gint64 checked_at_us;
   GVariant *last_body;
 };
@@ -60,8 +62,6 @@ worker_free (gpointer data)
 {
   MspWorker *self = data;
 
-  if (self->pid > 0)
-    msp_process_end (self->pid);
   msp_channel_clear (&self->channel);
   g_clear_pointer (&self->thread, msp_in_process_end);
   g_ptr_array_unref (self->stack_frames);
@@ -77,6 +77,7 @@ msp_pool_new (void)
   MspPool *self = g_new0 (MspPool, 1);
 
   self->workers = g_ptr_array_new_with_free_func (worker_free);
+  self->dying = g_array_new (FALSE, FALSE, sizeof (pid_t));
   self->checked_at_us = g_get_monotonic_time ();
   return self;
 }
@@ -84,6 +85,11 @@ msp_pool_new (void)
 void
 msp_pool_free (MspPool *self)
 {
+  while (self->workers->len > 0)
+    msp_pool_stop (self, self->workers->pdata[0]);
+  for (guint i = 0; i < self->dying->len; i++)
+    msp_process_wait (g_array_index (self->dying, pid_t, i));
+  g_array_unref (self->dying);
   g_ptr_array_unref (self->workers);
   g_clear_pointer (&self->last_body, g_variant_unref);
   g_free (self);
@@ -147,7 +153,9 @@ fail_for_ending (MspWorker *self)
       return;
     }
 
-  int status = msp_process_end (self->pid);
+  msp_process_kill (self->pid);
+
+  int status = msp_process_wait (self->pid);
 
   self->pid = -1;
   if (WIFEXITED (status))
@@ -186,9 +194,26 @@ msp_pool_start (MspPool *self, const MspProcessSpec *spec, gpointer user_data)
   return worker;
 }
 
+static void
+bury_the_dead (MspPool *self)
+{
+  for (guint i = self->dying->len; i-- > 0;)
+    if (msp_process_has_ended (g_array_index (self->dying, pid_t, i)))
+      {
+        msp_process_wait (g_array_index (self->dying, pid_t, i));
+        g_array_remove_index_fast (self->dying, i);
+      }
+}
+
 void
 msp_pool_stop (MspPool *self, MspWorker *worker)
 {
+  bury_the_dead (self);
+  if (worker->pid > 0)
+    {
+      msp_process_kill (worker->pid);
+      g_array_append_val (self->dying, worker->pid);
+    }
   g_ptr_array_remove (self->workers, worker);
 }
 

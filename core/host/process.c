@@ -66,7 +66,6 @@ borrow_environment (void)
   return (char **)g_ptr_array_free (kept, FALSE);
 }
 
-/* Returns an errno value. */
 static char **
 build_command (const MspProcessSpec *spec)
 {
@@ -82,6 +81,7 @@ build_command (const MspProcessSpec *spec)
   return g_strv_builder_end (words);
 }
 
+/* Returns an errno value. */
 static int
 spawn_with_fds (const MspProcessSpec *spec, const int fds[N_PASSED_FDS], pid_t *pid)
 {
@@ -164,14 +164,18 @@ msp_process_has_ended (pid_t pid)
   return waitid (P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
+void
+msp_process_kill (pid_t pid)
+{
+  kill (-pid, SIGKILL);
+  kill (pid, SIGKILL);
+}
+
 int
-msp_process_end (pid_t pid)
+msp_process_wait (pid_t pid)
 {
   int status = 0;
 
-  /* A process that is already ending keeps the status that it has. */
-  kill (-pid, SIGKILL);
-  kill (pid, SIGKILL);
   while (waitpid (pid, &status, 0) < 0 && errno == EINTR)
     continue;
   return status;

@@ -20,5 +20,8 @@ pid_t msp_process_spawn (const MspProcessSpec *spec, int *socket_fd, GError **er
 
 gboolean msp_process_has_ended (pid_t pid);
 
-/* Kills it, with whatever it has started, and returns its wait status. */
-int msp_process_end (pid_t pid);
+/* With whatever it has started. One that is already ending keeps the status that it has. */
+void msp_process_kill (pid_t pid);
+
+/* Blocks, and returns its wait status. */
+int msp_process_wait (pid_t pid);

@@ -1,7 +1,6 @@
-#include "core/model/model.h"
-
+/* Reading a model, and handing it to a worker, which does not link the building side. */
 #include "core/base/memory-shares.h"
-#include "core/model/store.h"
+#include "core/model/model-private.h"
 
 G_STATIC_ASSERT (MSP_MODEL_MAX_FILES == MSP_STORE_N_FILES);
 
@@ -9,22 +8,6 @@ G_STATIC_ASSERT (MSP_MODEL_MAX_FILES == MSP_STORE_N_FILES);
  * its absent tables. */
 #define PROFILE_FORMAT "(uiiisssuutt)"
 #define PROFILE_FORMAT_BORROWED "(uiii&s&s&suutt)"
-
-typedef struct {
-  MspProfile profile;
-  MspExtent extent;
-  MspTableSet absent_tables;
-} Entry;
-
-struct MspModel {
-  GMutex lock;
-  MspStore *store;
-  GStringChunk *texts;
-  GPtrArray *entries;
-  guint count_with_role;
-  MspFetchFunc fetch;
-  gpointer fetch_data;
-};
 
 static MspModel *
 model_new (MspStore *store)
@@ -62,8 +45,8 @@ keep_text (MspModel *self, const char *text)
   return g_string_chunk_insert_const (self->texts, valid);
 }
 
-static MspProfile *
-add_entry (MspModel *self, const MspProfile *profile, MspExtent extent)
+MspProfile *
+msp_model_add_entry (MspModel *self, const MspProfile *profile, MspExtent extent)
 {
   Entry *entry = g_new0 (Entry, 1);
 
@@ -79,77 +62,8 @@ add_entry (MspModel *self, const MspProfile *profile, MspExtent extent)
   return &entry->profile;
 }
 
-MspProfile *
-msp_model_add (MspModel *self, const MspProfile *profile, MspDraft *draft, GError **error)
-{
-  MspExtent extent;
-
-  if (!msp_store_add (self->store, draft, &extent, error))
-    return NULL;
-  return add_entry (self, profile, extent);
-}
-
-MspProfile *
-msp_model_add_written (MspModel *self, const MspProfile *profile, guint64 size_bytes,
-                       MspBlockWriteFunc write, gpointer data, GError **error)
-{
-  MspExtent extent;
-
-  if (!msp_store_add_written (self->store, size_bytes, write, data, &extent, error))
-    return NULL;
-  return add_entry (self, profile, extent);
-}
-
-MspProfile *
-msp_model_add_left_out (MspModel *self, const MspProfile *profile)
-{
-  MspProfile *added = add_entry (self, profile, (MspExtent){ 0 });
-
-  added->role = MSP_ROLE_LEFT_OUT;
-  return added;
-}
-
-MspProfile *
-msp_model_add_absent (MspModel *self, const MspProfile *profile, guint64 size_bytes, GError **error)
-{
-  MspExtent extent = { 0 };
-
-  if (size_bytes > 0 && !msp_store_reserve (self->store, size_bytes, &extent, error))
-    return NULL;
-
-  Entry *entry = (Entry *)add_entry (self, profile, extent);
-
-  entry->absent_tables = MSP_ALL_TABLES;
-  return &entry->profile;
-}
-
-guint64
-msp_model_block_size_bytes (const MspProfile *profile)
-{
-  return ((const Entry *)profile)->extent.size_bytes;
-}
-
-static int
-compare_entries (gconstpointer left, gconstpointer right)
-{
-  const MspProfile *a = &(*(Entry *const *)left)->profile;
-  const MspProfile *b = &(*(Entry *const *)right)->profile;
-  /* Unsigned, so that no role and no rank come last. */
-  const guint32 keys[][2] = {
-    { a->role - 1, b->role - 1 },
-    { (guint32)a->capture, (guint32)b->capture },
-    { (guint32)a->rank, (guint32)b->rank },
-    { (guint32)a->device, (guint32)b->device },
-  };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
-    if (keys[i][0] != keys[i][1])
-      return keys[i][0] < keys[i][1] ? -1 : 1;
-  return g_strcmp0 (a->source, b->source);
-}
-
-static void
-number_profiles (MspModel *self)
+void
+msp_model_number_profiles (MspModel *self)
 {
   for (guint i = 0; i < self->entries->len; i++)
     {
@@ -158,17 +72,6 @@ number_profiles (MspModel *self)
       entry->profile.index = i;
       self->count_with_role += entry->profile.role != MSP_ROLE_NONE;
     }
-}
-
-gboolean
-msp_model_freeze (MspModel *self, GError **error)
-{
-  for (guint i = self->entries->len; i-- > 0;)
-    if (msp_model_profile (self, i)->role == MSP_ROLE_LEFT_OUT)
-      g_ptr_array_remove_index_fast (self->entries, i);
-  g_ptr_array_sort (self->entries, compare_entries);
-  number_profiles (self);
-  return msp_store_freeze (self->store, error);
 }
 
 guint
@@ -227,19 +130,6 @@ msp_model_absent_tables (const MspModel *self, guint index)
   return ((const Entry *)self->entries->pdata[index])->absent_tables;
 }
 
-void
-msp_model_note_filled (MspModel *self, guint index, MspTableSet tables)
-{
-  ((Entry *)self->entries->pdata[index])->absent_tables &= ~tables;
-}
-
-gboolean
-msp_model_fill (MspModel *self, guint index, guint64 offset, GBytes *bytes, GError **error)
-{
-  return msp_store_fill (self->store, ((const Entry *)self->entries->pdata[index])->extent, offset,
-                         bytes, error);
-}
-
 GVariant *
 msp_model_describe (const MspModel *self)
 {
@@ -285,7 +175,7 @@ msp_model_attach (GVariant *description, const int files[MSP_MODEL_MAX_FILES], G
                               &profile.rank, &profile.device, &profile.format, &profile.platform,
                               &profile.source, &profile.damage_count, &extent.file, &extent.offset,
                               &absent_tables))
-    ((Entry *)add_entry (self, &profile, extent))->absent_tables = absent_tables;
-  number_profiles (self);
+    ((Entry *)msp_model_add_entry (self, &profile, extent))->absent_tables = absent_tables;
+  msp_model_number_profiles (self);
   return self;
 }

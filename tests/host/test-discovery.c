@@ -23,6 +23,23 @@ test_descriptors_are_read_outside_this_process (void)
   g_assert_null (strstr (mappings, "honest.so"));
 }
 
+/* Each further library is loaded anew for every worker, which on a small profile is most of a run.
+ */
+static void
+test_worker_loads_few_libraries (void)
+{
+  char *command[] = { (char *)msp_locations_worker (), NULL };
+  g_auto (GStrv) environment =
+      g_environ_setenv (g_get_environ (), "LD_TRACE_LOADED_OBJECTS", "1", TRUE);
+  g_autofree char *libraries = NULL;
+
+  g_assert_true (g_spawn_sync (NULL, command, environment, G_SPAWN_DEFAULT, NULL, NULL, &libraries,
+                               NULL, NULL, NULL));
+  assert_contains (libraries, "libglib-2.0");
+  g_assert_null (strstr (libraries, "libgio"));
+  g_assert_null (strstr (libraries, "libarchive"));
+}
+
 static void
 test_unknown_name_lists_the_known (void)
 {
@@ -158,5 +175,6 @@ main (int argc, char **argv)
   g_test_add_func ("/discovery/search-order", test_search_order);
   g_test_add_func ("/discovery/missing-plugin-path-is-a-usage-error",
                    test_missing_plugin_path_is_a_usage_error);
+  g_test_add_func ("/discovery/worker-loads-few-libraries", test_worker_loads_few_libraries);
   return g_test_run ();
 }
