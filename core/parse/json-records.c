@@ -18,7 +18,8 @@
 
 enum {
   MAX_HELPERS = 3, /* reading and handing over are serial, and more would only wait */
-  MAX_CHUNKS = MAX_HELPERS + 3,
+  MAX_CHUNKS = 16,
+  MAX_SPIN_US = 200,
   MAX_PAUSE_CHUNKS = 256,
   WORTHWHILE_CHUNKS = 2 * MAX_CHUNKS,
 };
@@ -101,13 +102,28 @@ guess_cut (const char *start, gsize length)
   return 0;
 }
 
+/* Its holder is done within a read. Waking a thread can take far longer than that, above all in a
+ * virtual machine, whose idle core the hypervisor gives away. */
+static void
+lock_without_sleeping (pthread_mutex_t *lock)
+{
+  gint64 end_us = g_get_monotonic_time () + MAX_SPIN_US;
+
+  while (pthread_mutex_trylock (lock) != 0)
+    if (g_get_monotonic_time () > end_us)
+      {
+        pthread_mutex_lock (lock);
+        return;
+      }
+}
+
 static gboolean
 cut_chunk (Relay *self, Chunk *chunk)
 {
   MspWindow *input = &self->json->window;
   gsize length = 0;
 
-  pthread_mutex_lock (&self->input_lock);
+  lock_without_sleeping (&self->input_lock);
   if (!self->is_input_spent && !g_atomic_int_get (&self->has_stopped))
     {
       msp_window_fill (input, self->chunk_bytes);
@@ -214,7 +230,7 @@ hand_over_scanned (Relay *self, gboolean has_other_work)
       self->scanned[self->turn % MAX_CHUNKS] = NULL;
       pthread_mutex_unlock (&self->lock);
       hand_over (self, chunk);
-      pthread_mutex_lock (&self->lock);
+      lock_without_sleeping (&self->lock);
       self->turn++;
       make_idle (self, chunk);
     }
@@ -226,7 +242,7 @@ run_legs (Relay *self, MspHelpers *helpers)
 {
   gboolean is_cut = TRUE;
 
-  pthread_mutex_lock (&self->lock);
+  lock_without_sleeping (&self->lock);
   self->thread_count++;
   while (is_cut && (helpers != NULL || msp_cores_count_spare () >= 0))
     {
@@ -241,7 +257,7 @@ run_legs (Relay *self, MspHelpers *helpers)
       while (is_cut && !scan_chunk (self, chunk))
         chunk->window.next = chunk->start;
 
-      pthread_mutex_lock (&self->lock);
+      lock_without_sleeping (&self->lock);
       chunk->scanner = g_thread_self ();
       if (is_cut)
         self->scanned[chunk->number % MAX_CHUNKS] = chunk;
