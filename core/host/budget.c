@@ -1,9 +1,8 @@
 #include "core/host/budget.h"
 
 #include "core/base/error.h"
+#include "core/base/machine.h"
 #include "core/host/config-paths.h"
-
-#include <unistd.h>
 
 #define BYTES_PER_MB (1024.0 * 1024.0)
 #define MAX_MEMORY_MB 1e12
@@ -76,7 +75,7 @@ msp_budget_for (JsonObject *config, const char *analyzer_name, guint64 n_rows)
   JsonObject *section = msp_config_ensure_object (config, MSP_HOST_SECTION);
   guint64 whole_millions = n_rows / 1000000;
   double millions = (double)whole_millions;
-  double ram_mb = (double)sysconf (_SC_PHYS_PAGES) * (double)sysconf (_SC_PAGESIZE) / BYTES_PER_MB;
+  double ram_mb = (double)msp_machine_memory_bytes () / BYTES_PER_MB;
   double time_s = number_at (section, "automatic.time_s")
                   + millions * number_at (section, "automatic.time_s_per_million_rows");
   double memory_mb = number_at (section, "automatic.memory_mb")

@@ -91,7 +91,9 @@ read_finding (MspOutcome *call, GVariant *item, gint32 rank, GError **error)
   if (time_us.type != MSP_TYPE_NULL && time_us.type != MSP_TYPE_F64)
     return refuse (error, "finding", finding.id, "recoverable_us is not a number");
 
-  finding.recoverable_us = isfinite (time_us.as.real) ? time_us : msp_null ();
+  finding.recoverable_us = time_us.type == MSP_TYPE_F64 && isfinite (time_us.as.real)
+                               ? msp_real (fmax (time_us.as.real, 0))
+                               : msp_null ();
   finding.n_evidence = (guint32)g_variant_n_children (evidence);
   finding.ranks = read_ids (ranks, &finding.n_ranks);
   finding.steps = read_ids (steps, &finding.n_steps);

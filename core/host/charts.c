@@ -1,6 +1,7 @@
 #include "core/host/charts.h"
 
 #include "core/base/error.h"
+#include "core/host/result-table.h"
 
 typedef enum {
   OPTIONAL,
@@ -50,15 +51,6 @@ const char *
 msp_chart_kind_name (MspChartKind kind)
 {
   return kinds[kind].name;
-}
-
-int
-msp_result_table_find_column (const MspResultTable *table, const char *name)
-{
-  for (guint i = 0; name != NULL && i < table->n_columns; i++)
-    if (g_str_equal (table->columns[i].name, name))
-      return (int)i;
-  return -1;
 }
 
 /* @table may be NULL. */

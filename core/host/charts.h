@@ -13,6 +13,3 @@ gboolean msp_charts_settle (MspOutcome *outcome, GError **error);
 
 /* The word of report.json. */
 const char *msp_chart_kind_name (MspChartKind kind);
-
-/* The position of the column @name, or -1 if there is none or @name is NULL. */
-int msp_result_table_find_column (const MspResultTable *table, const char *name);

@@ -432,6 +432,8 @@ msp_job_fetch_table (const MspJob *self, const char *analyzer_name, guint32 call
     return NULL;
   if (call != MSP_FROM_REPORT)
     return fetch_from (*slot_of (owner, call), name);
+  if (owner->outcome->status != MSP_OUTCOME_OK) /* no findings would read as no problem */
+    return NULL;
 
   GVariant *findings = msp_findings_table (owner->outcome, name, self->options->catalogue);
   return findings != NULL ? findings : fetch_from (owner->outcome, name);

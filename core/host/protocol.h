@@ -71,7 +71,7 @@ typedef struct {
 #define MSP_WIRE_FINDING "(uusmsmsmsmsms" MSP_WIRE_CELL MSP_WIRE_FIELDS "aiai)"
 /* Level, code, message, fields. */
 #define MSP_WIRE_NOTE "(usms" MSP_WIRE_FIELDS ")"
-/* Kind, path, tables, bytes. */
+/* Kind, path, tables, bytes, source, script. */
 #define MSP_WIRE_EXPORT "(usasaymsms)"
 /* Kind, flags, id, table, title, x, y, label, group, values, findings. */
 #define MSP_WIRE_CHART "(uussmsmsmsmsmsasas)"

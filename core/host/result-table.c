@@ -166,3 +166,12 @@ msp_result_table_new (GVariant *message, GError **error)
     }
   return g_steal_pointer (&self);
 }
+
+int
+msp_result_table_find_column (const MspResultTable *table, const char *name)
+{
+  for (guint i = 0; name != NULL && i < table->n_columns; i++)
+    if (g_str_equal (table->columns[i].name, name))
+      return (int)i;
+  return -1;
+}

@@ -9,6 +9,9 @@ MspResultTable *msp_result_table_new (GVariant *message, GError **error);
 /* Borrowed. */
 GVariant *msp_result_table_message (const MspResultTable *self);
 
+/* The position of the column @name, or -1 if there is none or @name is NULL. */
+int msp_result_table_find_column (const MspResultTable *table, const char *name);
+
 /* The one of the MspResultTable in @tables that has @name, or NULL. */
 MspResultTable *msp_result_tables_find (const GPtrArray *tables, const char *name);
 

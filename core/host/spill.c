@@ -1,8 +1,8 @@
 #include "core/host/spill.h"
 
 #include "core/base/temp-file.h"
+#include "core/base/write-at.h"
 
-#include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -88,21 +88,6 @@ make_room (MspSpill *self, gsize size_bytes)
   return TRUE;
 }
 
-static gboolean
-append (const MspSpill *self, const char *data, gsize size_bytes)
-{
-  for (gsize done = 0; done < size_bytes;)
-    {
-      gssize count = pwrite (self->descriptor, data + done, size_bytes - done,
-                             (off_t)(self->window_offset + self->used_bytes + done));
-
-      if (count < 0 && errno != EINTR)
-        return FALSE;
-      done += (gsize)MAX (count, 0);
-    }
-  return TRUE;
-}
-
 GVariant *
 msp_spill_keep (MspSpill *self, GVariant *message)
 {
@@ -114,7 +99,8 @@ msp_spill_keep (MspSpill *self, GVariant *message)
       return g_variant_ref (message);
     }
   self->has_failed = self->has_failed || !make_room (self, size_bytes)
-                     || !append (self, g_variant_get_data (message), size_bytes);
+                     || !msp_write_at (self->descriptor, self->window_offset + self->used_bytes,
+                                       g_variant_get_data (message), size_bytes);
   if (self->has_failed)
     return g_variant_ref (message);
 

@@ -189,13 +189,14 @@ msp_table_builder_end (MspTableBuilder *self, GError **error)
 }
 
 static gboolean
-has_columns_of (const MspTableBuilder *self, const MspResultTable *part)
+have_same_columns (const MspResultTable *a, const MspResultTable *b)
 {
-  if (part->n_columns != self->n_columns)
+  if (a->n_columns != b->n_columns)
     return FALSE;
-  for (guint i = 0; i < self->n_columns; i++)
-    if (part->columns[i].type != self->columns[i].type
-        || strcmp (part->columns[i].name, self->columns[i].name) != 0)
+  for (guint i = 0; i < a->n_columns; i++)
+    if (a->columns[i].type != b->columns[i].type
+        || strcmp (a->columns[i].name, b->columns[i].name) != 0
+        || g_strcmp0 (a->columns[i].unit, b->columns[i].unit) != 0)
       return FALSE;
   return TRUE;
 }
@@ -238,7 +239,7 @@ msp_result_tables_join (const GPtrArray *parts, GError **error)
     {
       const MspResultTable *part = parts->pdata[i];
 
-      if (!has_columns_of (builder, part))
+      if (!have_same_columns (first, part))
         {
           g_set_error (error, MSP_ERROR, MSP_ERROR_PLUGIN,
                        "the parts of report table '%s' have different columns", first->name);

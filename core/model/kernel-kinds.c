@@ -3,6 +3,9 @@
 
 #include "core/model/row-map.h"
 
+/* How long before its collective a task of it may be stamped. */
+#define START_SLACK_NS 1000
+
 /* Newer CANN runs a collective in a kernel of its own, and lists that beside the operation. */
 static gboolean
 is_named_as_carrier (const MspDraft *self, const MspKernelRow *kernel)
@@ -44,7 +47,7 @@ is_part_of_collective (const MspDraft *self, MspRowMap *by_connection, const Msp
 
   const MspKernelRow *operation = &self->kernels.rows[row];
   return msp_span_is_known (operation->start_ns, operation->dur_ns)
-         && kernel->start_ns >= operation->start_ns - 1000
+         && kernel->start_ns >= operation->start_ns - START_SLACK_NS
          && kernel->start_ns <= operation->start_ns + operation->dur_ns;
 }
 

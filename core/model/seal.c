@@ -2,10 +2,10 @@
 
 #include "core/base/huge-pages.h"
 #include "core/base/threads.h"
+#include "core/base/write-at.h"
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Rows are transposed a batch at a time, so that each is fetched from memory once. */
 enum {
@@ -134,16 +134,7 @@ msp_seal_plan (const MspDraft *draft, MspBlock *header)
 gboolean
 msp_seal_write_at (const MspBlockPlace *place, guint64 offset, const void *data, gsize size_bytes)
 {
-  for (gsize done = 0; done < size_bytes;)
-    {
-      gssize written = pwrite (place->file, (const char *)data + done, size_bytes - done,
-                               (off_t)(place->offset + offset + done));
-
-      if (written < 0 && errno != EINTR)
-        return FALSE;
-      done += (gsize)MAX (written, 0);
-    }
-  return TRUE;
+  return msp_write_at (place->file, place->offset + offset, data, size_bytes);
 }
 
 void

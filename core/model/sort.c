@@ -28,8 +28,8 @@ msp_table_has_start (MspTableId table)
   return g_str_equal (msp_table_schema (table)->columns[0].name, "start_ns");
 }
 
-gboolean
-msp_table_has_span (MspTableId table)
+static gboolean
+table_has_span (MspTableId table)
 {
   return msp_table_has_start (table)
          && g_str_equal (msp_table_schema (table)->columns[1].name, "dur_ns");
@@ -40,7 +40,7 @@ starts_of (const MspDraft *self, MspTableId table)
 {
   g_assert (msp_table_has_start (table));
   return (Starts){ self->tables[table].data, msp_table_schema (table)->row_size,
-                   msp_table_has_span (table) };
+                   table_has_span (table) };
 }
 
 static inline const gint64 *

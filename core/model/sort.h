@@ -13,6 +13,5 @@ gint32 msp_draft_seek (const MspDraft *self, MspTableId table, gint64 time_ns);
 /* The same, and faster if the answer is near *@hint, which starts as 0 and becomes the answer. */
 gint32 msp_draft_seek_near (const MspDraft *self, MspTableId table, gint64 time_ns, gint32 *hint);
 
-/* Whether the rows of @table begin with `start_ns`, and with `dur_ns` after it. */
+/* Whether the rows of @table begin with `start_ns`. */
 gboolean msp_table_has_start (MspTableId table);
-gboolean msp_table_has_span (MspTableId table);

@@ -1,5 +1,6 @@
 #include "core/base/error.h"
 #include "core/base/temp-file.h"
+#include "core/base/write-at.h"
 #include "core/model/seal.h"
 #include "core/model/store-private.h"
 
@@ -65,16 +66,8 @@ msp_store_fill (MspStore *self, MspExtent extent, guint64 offset, GBytes *bytes,
   const char *data = g_bytes_get_data (bytes, &size_bytes);
 
   g_assert (offset <= extent.size_bytes && size_bytes <= extent.size_bytes - offset);
-  for (gsize done = 0; done < size_bytes;)
-    {
-      gssize count = pwrite (self->fill_descriptor, data + done, size_bytes - done,
-                             (off_t)(extent.offset + offset + done));
-
-      if (count < 0 && errno != EINTR)
-        return fail_with_errno (DISK_FILE, error);
-      done += (gsize)MAX (count, 0);
-    }
-  return TRUE;
+  return msp_write_at (self->fill_descriptor, extent.offset + offset, data, size_bytes)
+         || fail_with_errno (DISK_FILE, error);
 }
 
 static MspBlockPlace

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/temp-file.h"
+#include "core/base/write-at.h"
 #include "core/mpi/requests.h"
 
 #include <unistd.h>
@@ -87,16 +88,8 @@ move_to_file (MspRecords *self, Record *record)
 
   if (self->descriptor < 0)
     self->descriptor = msp_temp_file_open ();
-  for (gsize done = 0; done < record->size_bytes;)
-    {
-      gssize count =
-          TEMP_FAILURE_RETRY (pwrite (self->descriptor, data + done, record->size_bytes - done,
-                                      (off_t)(self->file_bytes + done)));
-
-      if (count <= 0)
-        return;
-      done += (gsize)count;
-    }
+  if (!msp_write_at (self->descriptor, self->file_bytes, data, record->size_bytes))
+    return;
   record->offset = self->file_bytes;
   self->file_bytes += record->size_bytes;
   record_clear (record);

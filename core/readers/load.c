@@ -1,20 +1,17 @@
 #include "core/readers/load.h"
 
+#include "core/base/machine.h"
 #include "core/readers/intake.h"
 #include "core/readers/roles.h"
 #include "core/readers/saved/saving.h"
 
-#include <unistd.h>
-
 MspLoadOptions
 msp_load_options_default (void)
 {
-  guint64 memory_bytes = (guint64)sysconf (_SC_PHYS_PAGES) * (guint64)sysconf (_SC_PAGESIZE);
-
   return (MspLoadOptions){
     .tables = MSP_ALL_TABLES,
     .jobs = g_get_num_processors (),
-    .memory_budget_bytes = memory_bytes / 2,
+    .memory_budget_bytes = msp_machine_memory_bytes () / 2,
     .limits = MSP_DEFAULT_LIMITS,
     .capture = MSP_NEWEST_CAPTURE,
   };

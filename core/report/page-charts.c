@@ -1,6 +1,7 @@
 /* The page's charts. Each carries its own rows, `[group, x, y, label, values...]`, since its table
  * may be cut. Where not all groups fit the budget, their mean still covers them all. */
 #include "core/host/charts.h"
+#include "core/host/result-table.h"
 #include "core/report/page-json.h"
 
 #include <math.h>

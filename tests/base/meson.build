@@ -1,4 +1,4 @@
-foreach name : ['catalogue', 'config', 'diagnostics', 'huge-pages', 'id-set', 'messages', 'string-pool']
+foreach name : ['catalogue', 'config', 'diagnostics', 'huge-pages', 'id-set', 'machine', 'messages', 'string-pool']
   test(
     name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: support_dep),

@@ -35,6 +35,7 @@ static const Fault faults[] = {
   { "add_long_row", NULL, "has 1 columns, but a row has 2 cells" },
   { "add_table_twice", NULL, "added it twice" },
   { "add_wrong_column", NULL, "a column's type is not" },
+  { "add_other_unit", NULL, "report table 'lost' have different columns" },
   { "add_unlike_parts", NULL, "report table 'lost' have different columns" },
   { "add_unsized_finding", NULL, "set struct_size to sizeof (MspFinding)" },
   { "add_nameless_finding", NULL, "it has no id" },

@@ -49,8 +49,9 @@ msp_rules_clear (MspRules *self)
   g_clear_pointer (&self->event_traits, g_free);
 }
 
-gboolean
-msp_rules_require (MspTableId table, const char *column)
+/* Whether the rows of its table mean nothing without a value in this column. */
+static gboolean
+is_required (MspTableId table, const char *column)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (required_columns); i++)
     if (required_columns[i].table == table && g_str_equal (required_columns[i].column, column))
@@ -138,8 +139,7 @@ check_column (const MspRules *self, const MspBatch *batch, guint position)
   const MspColumnSchema *column = &msp_table_schema (batch->table)->columns[position];
   const void *values = batch->values[position];
 
-  if (msp_rules_require (batch->table, column->name)
-      && has_null (column->type, values, batch->row_count))
+  if (is_required (batch->table, column->name) && has_null (column->type, values, batch->row_count))
     return "null";
   if (values == NULL)
     return NULL;

@@ -22,9 +22,6 @@ typedef struct {
 void msp_rules_clear (MspRules *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MspRules, msp_rules_clear)
 
-/* Whether the rows of its table mean nothing without a value in this column. */
-gboolean msp_rules_require (MspTableId table, const char *column);
-
 /* Whether checking @table takes what was learnt from the batches of `host_events`. */
 gboolean msp_rules_need_events (MspTableId table);
 
