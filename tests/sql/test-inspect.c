@@ -79,6 +79,31 @@ test_lists_every_capture_with_its_ranks (void)
 }
 
 static void
+test_leaves_out_a_capture_of_which_nothing_is_chosen (void)
+{
+  MspSampleOptions options = msp_sample_defaults ();
+  const char *job = msp_test_scratch_dir ();
+
+  options.layers = 1;
+  options.withheld = (const int[]){ 1 };
+  for (int capture = 0; capture < 3; capture++)
+    {
+      options.start_time_s = 1700000000 + capture * 86400;
+      options.n_withheld = capture == 0;
+      write_job (options, MSP_SAMPLE_TEXT, job);
+    }
+
+  g_autoptr (MspTestRun) text = RUN ("inspect", job, "--ranks", "1");
+  g_autoptr (MspTestRun) json = RUN ("inspect", job, "--ranks=1", "--capture=1", "--format=json");
+  g_autoptr (JsonNode) root = json_from_string (json->out, NULL);
+
+  msp_test_assert_exit (text, 0);
+  assert_has (text->out, "*  2  2023-11-16");
+  assert_path (root, "$.captures[*].capture", "[1,2]");
+  assert_item (root, "analyzers", "compare-files", "\"no-baseline\"");
+}
+
+static void
 test_names_the_switch_for_missing_data (void)
 {
   MspSampleOptions options = msp_sample_defaults ();
@@ -186,6 +211,8 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/inspect/lists-every-capture-with-its-ranks",
                    test_lists_every_capture_with_its_ranks);
+  g_test_add_func ("/inspect/leaves-out-a-capture-of-which-nothing-is-chosen",
+                   test_leaves_out_a_capture_of_which_nothing_is_chosen);
   g_test_add_func ("/inspect/names-the-switch-for-missing-data",
                    test_names_the_switch_for_missing_data);
   g_test_add_func ("/inspect/tells-a-file-left-out-from-a-switch-left-off",

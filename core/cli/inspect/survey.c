@@ -138,6 +138,10 @@ survey_captures (MspSurvey *self, gboolean has_all_ranks)
       capture->absent_ranks = has_all_ranks ? find_absent_ranks (self, capture) : NULL;
     }
   self->target = get_capture (self, msp_model_profile (self->model, 0)->capture);
+  /* --ranks or --steps can leave nothing of a capture. */
+  for (guint i = self->captures->len; i-- > 0;)
+    if (((const MspCaptureSurvey *)self->captures->pdata[i])->profiles->len == 0)
+      g_ptr_array_remove_index (self->captures, i);
 }
 
 static MspShortage *
@@ -236,6 +240,13 @@ add_table_shortage (const MspSurvey *self, MspAnalyzerSurvey *analyzer, MspTable
     shortage_free (shortage);
 }
 
+/* The targets come first. */
+static gboolean
+has_baseline (const MspModel *model)
+{
+  return msp_model_profile (model, msp_model_profile_count (model) - 1)->role != MSP_ROLE_TARGET;
+}
+
 static MspAnalyzerSurvey *
 survey_analyzer (const MspSurvey *self, const MspRegistry *registry, const MspAnalyzerInfo *info)
 {
@@ -252,7 +263,7 @@ survey_analyzer (const MspSurvey *self, const MspRegistry *registry, const MspAn
 
   if (analyzer->obstacle != NULL || g_hash_table_size (passed_over) == self->target->profiles->len)
     analyzer->prospect = MSP_PROSPECT_IMPOSSIBLE;
-  else if ((info->flags & MSP_ANALYZER_USES_BASELINE) && self->target->number == 0)
+  else if ((info->flags & MSP_ANALYZER_USES_BASELINE) && !has_baseline (self->model))
     analyzer->prospect = MSP_PROSPECT_NEEDS_BASELINE;
   else if (analyzer->shortages->len > 0)
     analyzer->prospect = MSP_PROSPECT_PARTLY;

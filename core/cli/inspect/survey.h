@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
   const MspModel *model;
   const MspReport *report; /* for the catalogue and the diagnostics */
-  GPtrArray *captures;     /* MspCaptureSurvey, oldest first */
+  GPtrArray *captures;     /* MspCaptureSurvey, oldest first: those of which anything was read */
   const MspCaptureSurvey *target;
   GPtrArray *needs;     /* MspShortage, also for the needs that are met */
   GPtrArray *analyzers; /* MspAnalyzerSurvey */

@@ -61,7 +61,8 @@ put_captures (const Page *page)
   for (guint i = 0; i < survey->captures->len; i++)
     {
       const MspCaptureSurvey *capture = survey->captures->pdata[i];
-      g_autofree char *lead = g_strdup_printf ("%c%3u  ", capture == survey->target ? '*' : ' ', i);
+      g_autofree char *lead =
+          g_strdup_printf ("%c%3d  ", capture == survey->target ? '*' : ' ', capture->number);
       g_autofree char *time = msp_phrase_time (survey, capture);
       g_autofree char *ranks = msp_phrase_ranks (survey, capture);
       g_autofree char *steps = msp_phrase_steps (survey, capture->steps);
