@@ -16,3 +16,16 @@ test(
   suite: 'cli',
   kwargs: test_options,
 )
+
+test(
+  'plugin-check',
+  executable(
+    'test-plugin-check',
+    'test-plugin-check.c',
+    c_args: '-DPROBE_DIR="@0@"'.format(meson.current_build_dir()),
+    dependencies: [support_dep, gio_dep],
+  ),
+  depends: [msprof_host, msprof_worker, probe_plugin],
+  suite: 'cli',
+  kwargs: test_options,
+)

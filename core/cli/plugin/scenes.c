@@ -2,10 +2,12 @@
 
 #include "core/base/temp-file.h"
 #include "core/report/output.h"
+#include "core/report/scratch.h"
 #include "sdk/sample/sample.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <signal.h>
 
 typedef struct {
   const char *file_name;
@@ -58,7 +60,11 @@ write_sample (const Recipe *recipe, gboolean is_baseline, const char *path, GErr
   options.fault.rank = is_baseline ? MSP_SAMPLE_UNSET : recipe->ranks - 1;
 
   g_autoptr (MspSample) sample = msp_sample_new (&options, error);
+  /* The generator writes a zip under this name until it is whole. */
+  g_autofree char *partial_path = g_strconcat (path, ".partial", NULL);
 
+  msp_scratch_adopt (path);
+  msp_scratch_adopt (partial_path);
   return sample != NULL && msp_sample_write (sample, recipe->format, path, error);
 }
 
@@ -104,12 +110,15 @@ msp_scenes_new (const char *const *inputs, const char *baseline, const MspLoadOp
 
   *self = (MspScenes){ inputs, baseline, load,
                        g_build_filename (msp_temp_dir (), "msprof-check-XXXXXX", NULL) };
+  /* A reader that has gone, as `head` does, must not end us before the folder is removed. */
+  (void)signal (SIGPIPE, SIG_IGN);
   if (g_mkdtemp (self->dir) == NULL)
     {
       msp_output_fail (msp_temp_dir (), g_strerror (errno), error);
       g_clear_pointer (&self->dir, g_free);
       return NULL;
     }
+  msp_scratch_adopt (self->dir);
   for (MspScene scene = inputs[0] != NULL ? MSP_SCENE_INPUT : MSP_SCENE_TEXT; scene < MSP_N_SCENES;
        scene++)
     {
