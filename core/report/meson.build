@@ -34,6 +34,7 @@ report_lib = static_library(
     'kernel-tables.c',
     'markdown.c',
     'needs.c',
+    'output-folder.c',
     'output.c',
     'page-charts.c',
     'page-data.c',

@@ -4,31 +4,25 @@
 #include "core/base/paths.h"
 #include "core/base/temp-file.h"
 #include "core/report/commit.h"
+#include "core/report/output-folder.h"
 #include "core/report/scratch.h"
-#include "core/report/text.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define WRITE_BUFFER_BYTES (1 << 16)
 
 /* All paths are absolute and free of links. */
 struct MspOutput {
-  char *dir;
+  MspOutputFolder folder;
   GHashTable *inputs; /* this and the files may be one for each of thousands of ranks */
   GPtrArray *files;   /* MspStagedFile */
   GHashTable *files_by_path;
-  GPtrArray *made_dirs; /* parents first */
   GPtrArray *stale_files;
   GHashTable *renewed_dirs;
-  GHashTable *swept_dirs;
-  int lock; /* the folder itself, or -1 */
 };
 
 gboolean
@@ -37,26 +31,6 @@ msp_output_fail (const char *path, const char *cause, GError **error)
   msp_error_say (error, MSP_ERROR_OUTPUT, "fatal.unwritable",
                  MSP_FIELDS ({ "path", msp_text (path) }, { "cause", msp_text (cause) }));
   return FALSE;
-}
-
-/* 0, or the errno that making and filling @dir would meet. */
-static int
-probe_dir (const char *dir)
-{
-  struct stat status;
-
-  if (stat (dir, &status) == 0)
-    {
-      if (!S_ISDIR (status.st_mode))
-        return ENOTDIR;
-      return access (dir, W_OK | X_OK) == 0 ? 0 : errno;
-    }
-  if (errno != ENOENT)
-    return errno;
-
-  g_autofree char *parent = g_path_get_dirname (dir);
-
-  return probe_dir (parent);
 }
 
 static void
@@ -79,15 +53,12 @@ msp_output_new (const char *dir, const char *const *inputs, GError **error)
   g_autoptr (MspOutput) self = g_new0 (MspOutput, 1);
 
   (void)signal (SIGPIPE, SIG_IGN);
-  self->dir = msp_path_resolve (dir);
-  self->lock = -1;
+  msp_output_folder_init (&self->folder, dir);
   self->stale_files = g_ptr_array_new_with_free_func (g_free);
   self->inputs = g_hash_table_new_full (g_str_hash, g_str_equal, free, NULL);
   self->files_by_path = g_hash_table_new (g_str_hash, g_str_equal);
   self->files = g_ptr_array_new_with_free_func (staged_file_free);
-  self->made_dirs = g_ptr_array_new_with_free_func (g_free);
   self->renewed_dirs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  self->swept_dirs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; inputs[i] != NULL; i++)
     {
       char *input = realpath (inputs[i], NULL);
@@ -96,8 +67,8 @@ msp_output_new (const char *dir, const char *const *inputs, GError **error)
         g_hash_table_add (self->inputs, input);
     }
 
-  const char *input = msp_path_find_holder (self->inputs, self->dir);
-  int problem = probe_dir (self->dir);
+  const char *input = msp_path_find_holder (self->inputs, self->folder.path);
+  int problem = msp_output_folder_probe (&self->folder);
 
   if (input != NULL)
     msp_error_say (error, MSP_ERROR_USAGE, "fatal.output-in-input",
@@ -109,51 +80,22 @@ msp_output_new (const char *dir, const char *const *inputs, GError **error)
   return NULL;
 }
 
-static void
-unlock (MspOutput *self)
-{
-  if (self->lock >= 0)
-    close (self->lock);
-  self->lock = -1;
-}
-
 void
 msp_output_free (MspOutput *self)
 {
   g_hash_table_unref (self->files_by_path);
   g_ptr_array_unref (self->files);
-  for (guint i = self->made_dirs->len; i > 0; i--)
-    rmdir (self->made_dirs->pdata[i - 1]);
-  unlock (self);
-  g_ptr_array_unref (self->made_dirs);
+  msp_output_folder_clear (&self->folder);
   g_ptr_array_unref (self->stale_files);
   g_hash_table_unref (self->renewed_dirs);
-  g_hash_table_unref (self->swept_dirs);
   g_hash_table_unref (self->inputs);
-  g_free (self->dir);
   g_free (self);
-}
-
-static gboolean
-make_dirs (MspOutput *self, const char *dir, GError **error)
-{
-  g_autofree char *parent = g_path_get_dirname (dir);
-
-  if (g_file_test (dir, G_FILE_TEST_IS_DIR))
-    return TRUE;
-  if (!make_dirs (self, parent, error))
-    return FALSE;
-  if (mkdir (dir, 0777) != 0)
-    return errno == EEXIST || msp_output_fail (dir, g_strerror (errno), error);
-  msp_scratch_adopt (dir);
-  g_ptr_array_add (self->made_dirs, g_strdup (dir));
-  return TRUE;
 }
 
 const MspStagedFile *
 msp_output_find (const MspOutput *self, const char *relative_path)
 {
-  g_autofree char *named = g_build_filename (self->dir, relative_path, NULL);
+  g_autofree char *named = g_build_filename (self->folder.path, relative_path, NULL);
   g_autofree char *path = msp_path_resolve (named);
 
   return g_hash_table_lookup (self->files_by_path, path);
@@ -162,7 +104,7 @@ msp_output_find (const MspOutput *self, const char *relative_path)
 static const char *
 find_objection (const MspOutput *self, const char *path)
 {
-  if (!msp_path_is_within (path, self->dir))
+  if (!msp_path_is_within (path, self->folder.path))
     return "it leads out of the output folder";
   if (msp_path_find_holder (self->inputs, path) != NULL)
     return "it is part of an input";
@@ -181,18 +123,10 @@ open_nameless (const char *dir)
                                                     : msp_scratch_open_nameless (dir);
 }
 
-static gboolean
-prepare_dir (MspOutput *self, const char *dir, GError **error)
-{
-  if (g_hash_table_add (self->swept_dirs, g_strdup (dir)))
-    msp_scratch_sweep (dir);
-  return make_dirs (self, dir, error);
-}
-
 const MspStagedFile *
 msp_output_stage (MspOutput *self, const char *relative_path, GError **error)
 {
-  g_autofree char *named = g_build_filename (self->dir, relative_path, NULL);
+  g_autofree char *named = g_build_filename (self->folder.path, relative_path, NULL);
   g_autofree char *path = msp_path_resolve (named);
   g_autofree char *parent = g_path_get_dirname (path);
   const char *objection = find_objection (self, path);
@@ -205,7 +139,7 @@ msp_output_stage (MspOutput *self, const char *relative_path, GError **error)
 
   int descriptor = open_nameless (parent);
 
-  if (descriptor < 0 && !prepare_dir (self, parent, error))
+  if (descriptor < 0 && !msp_output_folder_prepare (&self->folder, parent, error))
     return NULL;
 
   char *temporary_path =
@@ -256,7 +190,7 @@ msp_output_write (MspOutput *self, const char *relative_path, MspWriteFunc write
 gboolean
 msp_output_renew_dir (MspOutput *self, const char *relative_path, GError **error)
 {
-  g_autofree char *named = g_build_filename (self->dir, relative_path, NULL);
+  g_autofree char *named = g_build_filename (self->folder.path, relative_path, NULL);
   g_autofree char *path = msp_path_resolve (named);
 
   if (!g_str_equal (named, path))
@@ -277,51 +211,19 @@ msp_output_renew_dir (MspOutput *self, const char *relative_path, GError **error
 void
 msp_output_retire (MspOutput *self, const char *relative_path)
 {
-  g_autofree char *named = g_build_filename (self->dir, relative_path, NULL);
+  g_autofree char *named = g_build_filename (self->folder.path, relative_path, NULL);
   g_autofree char *path = msp_path_resolve (named);
 
   if (g_str_equal (named, path) && find_objection (self, path) == NULL)
     g_ptr_array_add (self->stale_files, g_steal_pointer (&path));
 }
 
-static void
-wait_for_lock (const MspOutput *self)
-{
-  g_autofree char *dir = msp_text_neutralize (self->dir);
-  g_autofree char *name = g_path_get_basename (dir);
-  g_autofree char *text =
-      msp_error_text ("cli.output-busy", MSP_FIELDS ({ "name", msp_text (name) }));
-
-  fprintf (stderr, "msprof-host: %s\n", text);
-  TEMP_FAILURE_RETRY (flock (self->lock, LOCK_EX));
-}
-
-/* The folder itself is locked, so there is no lock file to leave behind. A file system without
- * locks is written all the same. */
-static gboolean
-take_lock (MspOutput *self, GError **error)
-{
-  struct stat status;
-
-  while (self->lock < 0)
-    {
-      if (!make_dirs (self, self->dir, error))
-        return FALSE;
-      self->lock = open (self->dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-      if (self->lock < 0 || flock (self->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
-        break;
-      wait_for_lock (self);
-      /* The other run made the folder, failed, and removed it. */
-      if (fstat (self->lock, &status) == 0 && status.st_nlink == 0)
-        unlock (self);
-    }
-  return TRUE;
-}
-
 char *
 msp_output_hold (MspOutput *self, const char *relative_path, GError **error)
 {
-  return take_lock (self, error) ? g_build_filename (self->dir, relative_path, NULL) : NULL;
+  return msp_output_folder_lock (&self->folder, error)
+             ? g_build_filename (self->folder.path, relative_path, NULL)
+             : NULL;
 }
 
 /* Links are removed, never followed. A hidden file may be another run's, on its way. */
@@ -391,18 +293,18 @@ msp_output_commit (MspOutput *self, GError **error)
 {
   g_autoptr (GPtrArray) stale_dirs = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
-  const char *failed_path = self->dir;
+  const char *failed_path = self->folder.path;
 
   /* One file alone cannot be a mix, and its folder may be one that many share. */
   if ((self->files->len > 1 || g_hash_table_size (self->renewed_dirs) > 0)
-      && !take_lock (self, error))
+      && !msp_output_folder_lock (&self->folder, error))
     return FALSE;
   for (guint i = 0; i < self->files->len; i++)
     {
       const MspStagedFile *file = self->files->pdata[i];
       g_autofree char *parent = g_path_get_dirname (file->path);
 
-      if (!prepare_dir (self, parent, error))
+      if (!msp_output_folder_prepare (&self->folder, parent, error))
         return FALSE;
     }
 
@@ -420,8 +322,7 @@ msp_output_commit (MspOutput *self, GError **error)
     return msp_output_fail (failed_path, g_strerror (problem), error);
   g_hash_table_remove_all (self->files_by_path);
   g_ptr_array_set_size (self->files, 0);
-  g_ptr_array_set_size (self->made_dirs, 0);
   g_ptr_array_set_size (self->stale_files, 0);
-  unlock (self);
+  msp_output_folder_keep (&self->folder);
   return TRUE;
 }
