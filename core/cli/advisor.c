@@ -13,7 +13,7 @@ static const MspPeerFlag flags[] = {
   { "output_path", "o", "OUT", MSP_PEER_OPTION, "--output=" },
   { "benchmark_profiling_path", "bp", "BASE", MSP_PEER_OPTION, "--baseline=" },
   { "cann_version", "cv", "VERSION", MSP_PEER_OPTION, "--set=advisor.cann_version=" },
-  { "language", "l", "en|cn|zh", MSP_PEER_COMMAND },
+  { "language", "l", "en|cn|zh", MSP_PEER_LANGUAGE },
   { "torch_version", "tv", "VERSION", MSP_PEER_NO_EFFECT },
   { "profiling_type", "pt", "TYPE", MSP_PEER_NO_EFFECT },
   { "agent", .use = MSP_PEER_COMMAND },
@@ -39,13 +39,8 @@ follow_environment (MspOptions *options)
 }
 
 static void
-settle_options (MspPeerArguments *parsed, const char *group, const char *stamp)
+settle_options (MspOptions *options, const char *group, const char *stamp)
 {
-  MspOptions *options = &parsed->options;
-  const char *language = msp_peer_value (parsed, "language");
-
-  if (language != NULL)
-    options->language = g_strdup (g_str_equal (language, "en") ? "en" : "zh");
   if (options->plugins == NULL)
     options->plugins = g_strdup ("advisor,cluster-files");
   msp_options_prepend_setting (options, g_strconcat ("advisor.group=", group, NULL));
@@ -76,7 +71,7 @@ msp_command_advisor (char **arguments, GError **error)
   g_autofree char *page = g_strconcat ("mstt_advisor_", stamp, ".html", NULL);
   MspPipelineDefaults defaults = { ".", .analyzer = FILES_ANALYZER, .page_path = page };
 
-  settle_options (&parsed, arguments[1], stamp);
+  settle_options (&parsed.options, arguments[1], stamp);
   if (msp_peer_value (&parsed, "agent") != NULL)
     return msp_agent_run_for_sheets (&parsed.options, defaults, error);
   return msp_pipeline_run (&parsed.options, &defaults, error);

@@ -167,7 +167,8 @@ msp_command_export (char **arguments, GError **error)
       "DIR" },
     { 0 },
   };
-  MspCommandSyntax syntax = { "export", MSP_OPTIONS_INPUT, entries };
+  static const MspRefusal refusals[] = { { "baseline", "fatal.export-baseline" }, { NULL } };
+  const MspCommandSyntax syntax = { "export", MSP_OPTIONS_INPUT, entries, refusals };
 
   if (!msp_options_parse (&options, &syntax, arguments, error))
     return MSP_EXIT_FAILURE;
@@ -181,8 +182,6 @@ msp_command_export (char **arguments, GError **error)
     mistake = "export: say what to write: --kernel-details or --trace";
   else if (options.plugins != NULL && !wants_trace)
     mistake = "export: --plugins goes with --trace";
-  else if (options.baseline != NULL)
-    mistake = "export: --baseline has no meaning here";
   else if (options.output_dir[0] == '\0')
     mistake = "-o: the folder's name is empty";
   if (mistake != NULL)

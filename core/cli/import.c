@@ -147,17 +147,16 @@ msp_command_import (char **arguments, GError **error)
       "cli.option.plugin-path", "DIR" },
     { 0 },
   };
-  const MspCommandSyntax syntax = { "import", MSP_OPTIONS_INPUT, entries };
+  static const MspRefusal refusals[] = { { "baseline", "fatal.saved-baseline" }, { NULL } };
+  const MspCommandSyntax syntax = { "import", MSP_OPTIONS_INPUT, entries, refusals };
 
   if (!msp_options_parse (&options, &syntax, arguments, error))
     return MSP_EXIT_FAILURE;
   if (options.is_answered)
     return MSP_EXIT_OK;
-  if (options.output_dir == NULL || options.output_dir[0] == '\0' || options.baseline != NULL)
+  if (options.output_dir == NULL || options.output_dir[0] == '\0')
     {
-      msp_error_say (error, MSP_ERROR_USAGE,
-                     options.baseline != NULL ? "fatal.saved-baseline" : "fatal.saved-no-output",
-                     NULL, 0);
+      msp_error_say (error, MSP_ERROR_USAGE, "fatal.saved-no-output", NULL, 0);
       return MSP_EXIT_FAILURE;
     }
 

@@ -21,6 +21,8 @@
     name, letter, 0, G_OPTION_ARG_NONE, target, "cli.option." name, NULL                           \
   }
 
+static const MspRefusal *general_refusals;
+
 void
 msp_options_clear (MspOptions *self)
 {
@@ -122,6 +124,78 @@ msp_options_has_flag (MspOptionGroups groups, const char *spelling, gboolean *ta
         return TRUE;
     }
   return FALSE;
+}
+
+void
+msp_options_refuse_everywhere (const MspRefusal *refusals)
+{
+  general_refusals = refusals;
+}
+
+/* NULL if the command takes that option. */
+static const char *
+find_refusal (const MspCommandSyntax *syntax, const char *name)
+{
+  const MspRefusal *tables[] = { syntax->refusals, general_refusals };
+
+  for (guint i = 0; i < G_N_ELEMENTS (tables); i++)
+    for (const MspRefusal *row = tables[i]; row != NULL && row->name != NULL; row++)
+      if (g_str_equal (row->name, name))
+        return row->reason_id;
+  return NULL;
+}
+
+static void
+add_own_entry (GArray *entries, guint position, GOptionEntry own)
+{
+  for (guint i = position; i < entries->len; i++)
+    if (g_str_equal (g_array_index (entries, GOptionEntry, i).long_name, own.long_name))
+      {
+        own.arg_data = g_array_index (entries, GOptionEntry, i).arg_data;
+        g_array_remove_index (entries, i);
+        break;
+      }
+  g_array_insert_val (entries, position, own);
+}
+
+/* As list_entries (), with the command's own first. */
+static GArray *
+list_command_entries (MspOptions *self, const MspCommandSyntax *syntax, Questions *questions)
+{
+  GArray *entries = list_entries (self, syntax->groups, questions);
+  const GOptionEntry *own = syntax->own_entries;
+
+  for (guint i = 0; own != NULL && own[i].long_name != NULL; i++)
+    add_own_entry (entries, i, own[i]);
+  for (guint i = 0; i < entries->len; i++)
+    if (find_refusal (syntax, g_array_index (entries, GOptionEntry, i).long_name) != NULL)
+      g_array_index (entries, GOptionEntry, i).flags |= G_OPTION_FLAG_HIDDEN;
+  return entries;
+}
+
+static gboolean
+was_given (const GOptionEntry *entry)
+{
+  return entry->arg == G_OPTION_ARG_NONE ? *(const gboolean *)entry->arg_data
+                                         : *(const gpointer *)entry->arg_data != NULL;
+}
+
+static gboolean
+check_refusals (const MspCommandSyntax *syntax, const GArray *entries, GError **error)
+{
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const GOptionEntry *entry = &g_array_index (entries, GOptionEntry, i);
+      const char *reason_id = find_refusal (syntax, entry->long_name);
+
+      if (reason_id != NULL && was_given (entry))
+        {
+          msp_error_say (error, MSP_ERROR_USAGE, reason_id,
+                         MSP_FIELDS ({ "option", msp_text (entry->long_name) }));
+          return FALSE;
+        }
+    }
+  return TRUE;
 }
 
 static const char *
@@ -238,10 +312,8 @@ msp_options_parse (MspOptions *self, const MspCommandSyntax *syntax, char **argu
   g_auto (GStrv) rest = copy_with_jobs_spelt_out (arguments);
   g_autoptr (GError) cause = NULL;
   Questions questions = { 0 };
-  g_autoptr (GArray) entries = list_entries (self, syntax->groups, &questions);
+  g_autoptr (GArray) entries = list_command_entries (self, syntax, &questions);
 
-  if (syntax->own_entries != NULL)
-    g_option_group_add_entries (group, syntax->own_entries);
   g_option_group_add_entries (group, &g_array_index (entries, GOptionEntry, 0));
   g_option_context_set_main_group (context, group);
   g_option_context_set_help_enabled (context, FALSE);
@@ -261,5 +333,5 @@ msp_options_parse (MspOptions *self, const MspCommandSyntax *syntax, char **argu
     return print_help (self, syntax->name, context, error);
   if (questions.wants_version)
     puts ("msprof-host " MSP_VERSION);
-  return TRUE;
+  return self->is_answered || check_refusals (syntax, entries, error);
 }

@@ -50,11 +50,24 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MspOptions, msp_options_clear)
 /* Takes @setting. It goes first, so that the user's own --set wins. */
 void msp_options_prepend_setting (MspOptions *self, char *setting);
 
+/* A shared option that cannot be honoured. It is left out of --help, and so of the man page and of
+ * completion; whoever gives it all the same is told why. */
+typedef struct {
+  const char *name;      /* without dashes; NULL ends a table */
+  const char *reason_id; /* in the catalogue */
+} MspRefusal;
+
+/* Makes every command refuse these too. For an executable that runs them in its own way. */
+void msp_options_refuse_everywhere (const MspRefusal *refusals);
+
 /* The help texts are the catalogue's `cli.<name>.usage`, `.summary` and `.description`. */
 typedef struct {
   const char *name;
   MspOptionGroups groups;
-  const GOptionEntry *own_entries; /* may be NULL; their descriptions are catalogue ids */
+  /* May be NULL. Their descriptions are catalogue ids. One that is named like a shared option only
+   * stands for that in --help. */
+  const GOptionEntry *own_entries;
+  const MspRefusal *refusals; /* may be NULL */
 } MspCommandSyntax;
 
 /* Fills a zeroed @self. Fails with MSP_ERROR_USAGE. */

@@ -92,6 +92,8 @@ translate_flag (Translation *self, const MspPeerFlag *flag, const char *value, G
     add_joined (self->ours, flag->becomes, "", value);
   else if (flag->use == MSP_PEER_ANALYZER_OPTION)
     add_joined (self->offered, flag->name, "=", value);
+  else if (flag->use == MSP_PEER_LANGUAGE)
+    add_joined (self->ours, "--language", "=", g_str_equal (value, "cn") ? "zh" : value);
   return TRUE;
 }
 
@@ -147,7 +149,7 @@ translate (Translation *self, const MspPeerFlag *flags, GError **error)
   return TRUE;
 }
 
-/* These entries only show in --help: their flags never reach GLib's parser. */
+/* These entries only show in --help: their flags reach GLib's parser as our own, if at all. */
 static GArray *
 make_help_entries (const char *command, const MspPeerFlag *flags, GStringChunk *ids)
 {

@@ -11,6 +11,7 @@ typedef enum {
   MSP_PEER_INPUT,           /* the value is an input */
   MSP_PEER_OPTION,          /* it is appended to @becomes, such as `--ranks=` or `--set=a.b=` */
   MSP_PEER_ANALYZER_OPTION, /* it sets the option of the flag's name, if the analyzer has one */
+  MSP_PEER_LANGUAGE,        /* it is --language, with `cn` for `zh` */
   MSP_PEER_COMMAND,         /* the command asks for it with msp_peer_value () */
   MSP_PEER_NO_EFFECT,
 } MspPeerUse;

@@ -177,12 +177,6 @@ msp_leader_run (MspExchange *exchange, guint n_processes, const MspOptions *opti
 {
   g_auto (MspPlan) plan = { 0 };
 
-  /* An alias has to be the same on all machines, which would take every text to one of them. */
-  if (options->is_redacting)
-    {
-      msp_error_say (error, MSP_ERROR_USAGE, "fatal.mpi-redact", NULL, 0);
-      return MSP_EXIT_FAILURE;
-    }
   if (!msp_plan_init (&plan, options, defaults, error))
     return MSP_EXIT_FAILURE;
 

@@ -22,6 +22,9 @@ static const struct {
   { "compare", msp_command_compare },
 };
 
+/* An alias has to be the same on all machines, which would take every text to one of them. */
+static const MspRefusal refusals[] = { { "redact", "fatal.mpi-redact" }, { NULL } };
+
 static guint process;
 static guint n_processes;
 static MspExchange *exchange;
@@ -172,6 +175,7 @@ msp_mpi_program_run (MspTransport *transport, char **arguments)
   process = transport->process;
   n_processes = transport->n_processes;
   exchange = msp_exchange_new (transport, timeout_s, on_lost);
+  msp_options_refuse_everywhere (refusals);
   msp_pipeline_divert (is_leader ? run_as_leader : run_as_member);
 
   MspExitStatus status =

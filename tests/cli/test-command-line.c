@@ -273,6 +273,42 @@ test_usage_line_starts_with_the_command (void)
 }
 
 static void
+test_help_lists_no_option_that_is_refused (void)
+{
+  static const char *const cases[][2] = {
+    { "export", "--baseline=x" }, { "import", "--baseline=x" }, { "inspect", "--baseline=x" },
+    { "watch", "--redact" },      { "watch", "--capture=0" },   { "watch", "--steps=1" },
+    { "capture", "--capture=0" }, { "capture", "--steps=1" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *name = g_strndup (cases[i][1], strcspn (cases[i][1], "="));
+      g_autofree char *line = g_strconcat ("\n  ", name, NULL);
+      g_autoptr (MspTestRun) help = msp_test_run_command (
+          (const char *[]){ msp_test_program (), cases[i][0], "--help", NULL }, NULL);
+      g_autoptr (MspTestRun) run = msp_test_run_command (
+          (const char *[]){ msp_test_program (), cases[i][0], cases[i][1], NULL }, NULL);
+
+      g_assert_nonnull (strstr (help->out, "\n  --ranks"));
+      g_assert_null (strstr (help->out, line));
+      msp_test_assert_exit (run, 2);
+      g_assert_nonnull (strstr (run->err, name + strlen ("--")));
+    }
+}
+
+static void
+test_advisor_has_one_language_option (void)
+{
+  g_autoptr (MspTestRun) help = msp_test_run ("advisor", "all", "-l", "cn", "--help", NULL);
+  g_autoptr (MspTestRun) run = msp_test_run ("advisor", "all", "-l", "cn", "-d", "/no/such", NULL);
+
+  g_assert_true (strstr (help->out, "--language=") == g_strrstr (help->out, "--language="));
+  g_assert_true (g_regex_match_simple ("--language=en\\|cn\\|zh .*\\p{Han}", help->out, 0, 0));
+  assert_one_line_error (run, 3, "不存在");
+}
+
+static void
 assert_schema_holds (const char *schema_path, JsonObject *report)
 {
   g_autoptr (JsonObject) schema = msp_config_read_object (schema_path, NULL);
@@ -352,6 +388,10 @@ main (int argc, char **argv)
                    test_help_gives_the_commands_own_defaults);
   g_test_add_func ("/command-line/usage-line-starts-with-the-command",
                    test_usage_line_starts_with_the_command);
+  g_test_add_func ("/command-line/help-lists-no-option-that-is-refused",
+                   test_help_lists_no_option_that_is_refused);
+  g_test_add_func ("/command-line/advisor-has-one-language-option",
+                   test_advisor_has_one_language_option);
   g_test_add_func ("/command-line/a-moved-installation-works-and-keeps-its-schema",
                    test_a_moved_installation_works_and_keeps_its_schema);
   g_test_add_func ("/command-line/slips-of-the-hand", test_slips_of_the_hand);

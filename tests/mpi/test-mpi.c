@@ -280,6 +280,7 @@ test_refusals (void)
     { "-np 2 $program all absent -o $out", 3, "[input.not-found]" },
     { "-np 2 $program all --no-such-flag", 2, "no-such-flag" },
     { "-np 2 $program all --redact -o $out", 2, "--redact" },
+    { "-np 2 $program cluster -d all --redact -o $out", 2, "--redact" },
     { "-np 2 $program sql all", 2, "runs on one machine" },
     { "-np 1 $program all -o $out : -np 1 $program all --jobs 0", 2, "process 1 on " },
     { "-np 1 $program all -o $out : -np 1 $program .", 2, "lies in the input" },
@@ -295,6 +296,11 @@ test_refusals (void)
 
       assert_fails (job, cases[i].exit_status, cases[i].text);
     }
+
+  g_autoptr (MspTestRun) help = run_launcher (LAUNCH_SOCKETS, "-np 2 $program --help");
+
+  g_assert_nonnull (strstr (help->out, "--strict"));
+  g_assert_null (strstr (help->out, "--redact"));
 }
 
 /* mpirun ends the job at once. The other launcher leaves it to us. */

@@ -31,8 +31,6 @@ find_mistake (const MspCaptureFlags *self, const MspOptions *options)
 
   if (options->inputs[0] != NULL)
     return "it takes no INPUT; name the job's folder with --config-dir";
-  if (options->capture != NULL || options->steps != NULL)
-    return "--capture and --steps have no meaning here; see --start-step";
   if (self->profile_dir != NULL && self->profile_dir[0] == '\0')
     return "the path of --profile-dir is empty";
   if (self->is_printing_env)
@@ -70,9 +68,12 @@ msp_capture_flags_parse (MspCaptureFlags *self, MspOptions *options, char **argu
     MSP_PATIENCE_ENTRIES (&self->patience),
     { NULL },
   };
+  static const MspRefusal refusals[] = { { "capture", "fatal.capture-choice" },
+                                         { "steps", "fatal.capture-choice" },
+                                         { NULL } };
   const MspCommandSyntax syntax = { "capture",
                                     MSP_OPTIONS_INPUT | MSP_OPTIONS_ANALYSIS | MSP_OPTIONS_OUTPUT,
-                                    entries };
+                                    entries, refusals };
 
   return msp_options_parse (options, &syntax, arguments, error)
          && (options->is_answered || refuse (find_mistake (self, options), error));

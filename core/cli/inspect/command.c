@@ -5,17 +5,11 @@
 #include "core/cli/invocation.h"
 
 static gboolean
-check_options (const MspOptions *options, GError **error)
+check_format (const char *format, GError **error)
 {
-  const char *format = options->formats;
-
-  if (format != NULL && !g_str_equal (format, "text") && !g_str_equal (format, "json"))
-    g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE, "--format: '%s' is not text or json", format);
-  else if (options->baseline != NULL)
-    g_set_error_literal (error, MSP_ERROR, MSP_ERROR_USAGE,
-                         "--baseline: inspect the baseline in a command of its own");
-  else
+  if (format == NULL || g_str_equal (format, "text") || g_str_equal (format, "json"))
     return TRUE;
+  g_set_error (error, MSP_ERROR, MSP_ERROR_USAGE, "--format: '%s' is not text or json", format);
   return FALSE;
 }
 
@@ -57,9 +51,11 @@ msp_command_inspect (char **arguments, GError **error)
       "cli.option.plugin-path", "DIR" },
     { NULL },
   };
-  const MspCommandSyntax syntax = { "inspect", MSP_OPTIONS_INPUT, entries };
+  static const MspRefusal refusals[] = { { "baseline", "fatal.inspect-baseline" }, { NULL } };
+  const MspCommandSyntax syntax = { "inspect", MSP_OPTIONS_INPUT, entries, refusals };
 
-  if (!msp_options_parse (&options, &syntax, arguments, error) || !check_options (&options, error))
+  if (!msp_options_parse (&options, &syntax, arguments, error)
+      || !check_format (options.formats, error))
     return MSP_EXIT_FAILURE;
   if (options.is_answered)
     return MSP_EXIT_OK;

@@ -227,10 +227,6 @@ check_usage (const MspOptions *options, const Flags *flags, GError **error)
     mistake = "name one folder to watch; see --help";
   else if (g_file_test (dir, G_FILE_TEST_EXISTS) && !g_file_test (dir, G_FILE_TEST_IS_DIR))
     mistake = "DIR must be a folder; `msprof-host FILE` analyses a file";
-  else if (options->capture != NULL || options->steps != NULL)
-    mistake = "--capture and --steps have no meaning here, since each capture has its own steps";
-  else if (options->is_redacting)
-    mistake = "the index and the state cannot be redacted; analyse a capture with --redact instead";
   else if (options->baseline != NULL && flags->baseline_capture != NULL)
     mistake = "give --baseline or --baseline-capture, not both";
   else if (options->baseline != NULL && !g_file_test (options->baseline, G_FILE_TEST_EXISTS))
@@ -266,9 +262,13 @@ msp_command_watch (char **arguments, GError **error)
     MSP_PATIENCE_ENTRIES (&flags.patience),
     { NULL },
   };
+  static const MspRefusal refusals[] = { { "capture", "fatal.watch-choice" },
+                                         { "steps", "fatal.watch-choice" },
+                                         { "redact", "fatal.watch-redact" },
+                                         { NULL } };
   const MspCommandSyntax syntax = { "watch",
                                     MSP_OPTIONS_INPUT | MSP_OPTIONS_ANALYSIS | MSP_OPTIONS_OUTPUT,
-                                    entries };
+                                    entries, refusals };
   g_auto (MspOptions) options = { 0 };
   g_auto (MspPlan) plan = { 0 };
   Watcher self = { 0 };
