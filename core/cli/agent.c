@@ -1,5 +1,7 @@
 #include "core/cli/agent.h"
 
+#include "core/cli/privacy.h"
+
 #include <json-glib/json-glib.h>
 #include <math.h>
 #include <stdio.h>
@@ -76,7 +78,12 @@ run_and_print (const MspOptions *options, const MspPipelineDefaults *defaults, J
   g_autoptr (JsonNode) root = json_node_alloc ();
 
   if (error != NULL && *error != NULL)
-    json_object_set_string_member (message, "error", (*error)->message);
+    {
+      g_autofree char *shown = msp_privacy_text ((*error)->message);
+      g_autofree char *valid = g_utf8_make_valid (shown, -1);
+
+      json_object_set_string_member (message, "error", valid);
+    }
   json_object_set_string_member (line, "status", has_run ? "success" : "error");
   json_object_set_int_member (line, "code", !has_run);
   json_object_set_object_member (line, "message", json_object_ref (message));

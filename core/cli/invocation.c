@@ -137,6 +137,7 @@ msp_invocation_new (const MspOptions *options, GError **error)
   self->load.origins = g_ptr_array_new_with_free_func (g_free);
   self->load.passphrase = msp_passphrase_get;
   self->load.passphrase_data = &self->passphrase;
+  self->passphrase.hides_path = options->is_redacting;
   if (!parse_load_options (options, &self->load, error)
       || !msp_passphrase_read (&self->passphrase, options->passphrase_file, error))
     return NULL;

@@ -1,6 +1,6 @@
 #include "core/cli/passphrase.h"
 
-#include "core/base/error.h"
+#include "core/base/error-text.h"
 #include "core/report/text.h"
 
 #include <errno.h>
@@ -36,7 +36,8 @@ msp_passphrase_read (MspPassphrase *self, const char *path, GError **error)
 
   if (file != NULL)
     {
-      *self = (MspPassphrase){ read_line (file), TRUE };
+      self->text = read_line (file);
+      self->is_settled = TRUE;
       fclose (file);
     }
   if (self->text != NULL && self->text[0] != '\0')
@@ -46,11 +47,21 @@ msp_passphrase_read (MspPassphrase *self, const char *path, GError **error)
   return FALSE;
 }
 
+/* Aliases are settled only once all is read, so a hidden path has none yet. */
+static char *
+word_question (const MspPassphrase *self, const char *archive_path)
+{
+  g_autofree char *path = msp_text_neutralize (archive_path);
+
+  return self->hides_path
+             ? msp_error_text ("cli.passphrase-redacted", NULL, 0)
+             : msp_error_text ("cli.passphrase", MSP_FIELDS ({ "path", msp_text (path) }));
+}
+
 /* Ctrl-C ends the line instead of the program, so that the echo is back on before we stop. */
 static char *
-ask (FILE *terminal, const char *archive_path)
+ask (FILE *terminal, const char *question)
 {
-  g_autofree char *name = msp_text_neutralize (archive_path);
   struct termios usual;
 
   if (tcgetattr (fileno (terminal), &usual) != 0)
@@ -61,7 +72,7 @@ ask (FILE *terminal, const char *archive_path)
   quiet.c_lflag &= ~(tcflag_t)(ECHO | ISIG);
   quiet.c_cc[VEOL] = usual.c_cc[VINTR];
   tcsetattr (fileno (terminal), TCSANOW, &quiet);
-  fprintf (stderr, "\r\033[KPassphrase for %s: ", name);
+  fprintf (stderr, "\r\033[K%s ", question);
 
   gssize length = read (fileno (terminal), line, sizeof line);
   tcsetattr (fileno (terminal), TCSANOW, &usual);
@@ -80,7 +91,9 @@ msp_passphrase_get (const char *archive_path, gpointer passphrase)
   self->is_settled = TRUE;
   if (terminal != NULL)
     {
-      self->text = ask (terminal, archive_path);
+      g_autofree char *question = word_question (self, archive_path);
+
+      self->text = ask (terminal, question);
       fclose (terminal);
     }
   return self->text;

@@ -6,6 +6,7 @@
 typedef struct {
   char *text;
   gboolean is_settled; /* there is no need, or no use, to ask */
+  gboolean hides_path; /* the question does not name the archive */
 } MspPassphrase;
 
 /* Leaves @self alone if @path is NULL. Fails with MSP_ERROR_USAGE. */

@@ -31,6 +31,13 @@ msp_privacy_stop (void)
   g_clear_pointer (&redactor, msp_redactor_free);
 }
 
+void
+msp_privacy_add_path (const char *path)
+{
+  if (redactor != NULL)
+    msp_redactor_add_path (redactor, path);
+}
+
 static void
 add_libraries (const MspConfig *config)
 {

@@ -7,6 +7,9 @@
 void msp_privacy_start (const MspOptions *options);
 void msp_privacy_stop (void);
 
+/* A path that a command's own flag names, so that it is known in any text. May be NULL. */
+void msp_privacy_add_path (const char *path);
+
 /* Replaces what was read with redacted copies. *@model may be NULL, and is after a failure. */
 void msp_privacy_cover (MspInvocation *invocation, MspModel **model, GError **error);
 

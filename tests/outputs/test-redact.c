@@ -1,6 +1,14 @@
 #include "core/report/redactor.h"
 #include "tests/outputs/support.h"
 
+#include <archive.h>
+#include <archive_entry.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #define HOME "home/zhangsan/Secret Project/"
 
 static const char trace[] =
@@ -69,6 +77,7 @@ run_every_command (const char *input, const char *flag)
   append_run (text, RUN_WITHOUT_OUTPUT ("inspect", "--format=json", flag, input), 0);
   append_run (text, RUN_WITHOUT_OUTPUT ("sql", flag, input, "-e", query), 0);
   append_run (text, msp_test_run (flag, missing, NULL), 3);
+  append_run (text, msp_test_run ("cluster", "--agent", flag, "-d", missing, NULL), 3);
   return g_string_free (text, FALSE);
 }
 
@@ -163,6 +172,97 @@ test_generated_job_keeps_its_verdict (void)
   assert_absent (cluster_outputs, host);
 }
 
+static void
+test_request_for_a_capture (void)
+{
+  g_autofree char *file = msp_test_write_file (msp_test_scratch_dir (), HOME "job/x", "");
+  g_autofree char *dir = g_path_get_dirname (file);
+  g_autoptr (MspTestRun) run = msp_test_run (
+      "capture", "--redact", "--framework=mindspore", "--start-step=5", "--step-count=1",
+      "--config-dir", dir, "--profile-dir", dir, "--wait", "--max-wait=0", NULL);
+  g_autoptr (MspTestRun) refused =
+      msp_test_run ("capture", "--redact", "--framework=mindspore", "--start-step=5",
+                    "--step-count=1", "--config-dir", file, NULL);
+
+  assert_present (run->err, "/profiler_config.json");
+  assert_absent (run->err, "zhangsan");
+  assert_absent (run->err, "Project");
+  msp_test_assert_exit (refused, 2);
+  assert_absent (refused->err, "Project");
+}
+
+static char *
+write_encrypted_zip (void)
+{
+  char *path = msp_test_write_file (msp_test_scratch_dir (), HOME "job.zip", "");
+  struct archive *zip = archive_write_new ();
+  struct archive_entry *entry = archive_entry_new ();
+
+  archive_write_set_format_zip (zip);
+  g_assert_cmpint (archive_write_set_options (zip, "zip:encryption=zipcrypt"), ==, ARCHIVE_OK);
+  archive_write_set_passphrase (zip, "sesame");
+  archive_write_open_filename (zip, path);
+  archive_entry_set_pathname (entry, "t.pt.trace.json");
+  archive_entry_set_mode (entry, AE_IFREG | 0644);
+  archive_entry_set_size (entry, (la_int64_t)strlen (trace));
+  archive_write_header (zip, entry);
+  archive_write_data (zip, trace, strlen (trace));
+  archive_entry_free (entry);
+  g_assert_cmpint (archive_write_free (zip), ==, ARCHIVE_OK);
+  return path;
+}
+
+static void
+take_terminal (G_GNUC_UNUSED gpointer data)
+{
+  setsid ();
+  ioctl (STDERR_FILENO, TIOCSCTTY, 0);
+}
+
+/* What `inspect` shows on its terminal, where the passphrase is typed once it is asked for. */
+static char *
+inspect_on_terminal (const char *input, const char *flag)
+{
+  int ours = posix_openpt (O_RDWR | O_NOCTTY | O_CLOEXEC);
+
+  g_assert_true (ours >= 0 && grantpt (ours) == 0 && unlockpt (ours) == 0);
+
+  int theirs = open (ptsname (ours), O_RDWR | O_NOCTTY | O_CLOEXEC);
+  const char *command[] = { msp_test_program (), "inspect", flag, input, NULL };
+  g_auto (GStrv) environment = msp_test_environment ();
+  GString *shown = g_string_new (NULL);
+  gboolean has_answered = FALSE;
+  char buffer[256];
+  GPid child;
+  int status;
+
+  g_assert_true (g_spawn_async_with_fds (NULL, (char **)command, environment,
+                                         G_SPAWN_DO_NOT_REAP_CHILD, take_terminal, NULL, &child,
+                                         theirs, theirs, theirs, NULL));
+  close (theirs);
+  for (gssize length; (length = read (ours, buffer, sizeof buffer)) > 0;)
+    if (strstr (g_string_append_len (shown, buffer, length)->str, "Passphrase") && !has_answered)
+      has_answered = write (ours, "sesame\n", strlen ("sesame\n")) > 0;
+  g_assert_cmpint (waitpid (child, &status, 0), ==, child);
+  g_assert_cmpint (status, ==, 0);
+  close (ours);
+  return g_string_free (shown, FALSE);
+}
+
+static void
+test_question_for_the_passphrase (void)
+{
+  g_autofree char *input = write_encrypted_zip ();
+  g_autofree char *question = g_strdup_printf ("Passphrase for %s: ", input);
+  g_autofree char *plain = inspect_on_terminal (input, "--verbose");
+  g_autofree char *redacted = inspect_on_terminal (input, "--redact");
+
+  assert_present (plain, question);
+  assert_absent (plain, "sesame");
+  assert_present (redacted, "Passphrase for ");
+  assert_absent (redacted, "zhangsan");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -172,5 +272,7 @@ main (int argc, char **argv)
   g_test_add_func ("/redact/real-profile", test_real_profile);
   g_test_add_func ("/redact/generated-job-keeps-its-verdict", test_generated_job_keeps_its_verdict);
   g_test_add_func ("/redact/worker-name", test_worker_name);
+  g_test_add_func ("/redact/request-for-a-capture", test_request_for_a_capture);
+  g_test_add_func ("/redact/question-for-the-passphrase", test_question_for_the_passphrase);
   return g_test_run ();
 }

@@ -2,6 +2,7 @@
 #include "core/base/error-text.h"
 #include "core/cli/capture/flags.h"
 #include "core/cli/delivery.h"
+#include "core/cli/privacy.h"
 #include "core/live/capture/config-file.h"
 #include "core/live/capture/wants.h"
 #include "core/live/stop.h"
@@ -47,11 +48,31 @@ tell (const char *id, const char *value)
   msp_tell (msp_error_text (id, MSP_FIELDS ({ "value", msp_text (value) })));
 }
 
+static void
+tell_of_path (const char *id, const char *path)
+{
+  g_autofree char *shown = msp_privacy_path (path);
+
+  tell (id, shown);
+}
+
 static gboolean
 refuse (MspError kind, const char *id, const char *value, GError **error)
 {
   msp_error_say (error, kind, id, MSP_FIELDS ({ "value", msp_text (value) }));
   return FALSE;
+}
+
+/* A look at the job can fail before there is a plan, which would start this. */
+static void
+start_redacting (const Capture *self)
+{
+  const char *dir = self->flags.config_dir;
+  g_autofree char *absolute = dir != NULL ? g_canonicalize_filename (dir, NULL) : NULL;
+
+  msp_privacy_start (&self->options);
+  msp_privacy_add_path (dir);
+  msp_privacy_add_path (absolute);
 }
 
 static gboolean
@@ -77,6 +98,7 @@ look_at_job (Capture *self, GError **error)
   self->profile_dir = flags->profile_dir != NULL
                           ? g_canonicalize_filename (flags->profile_dir, NULL)
                           : g_strdup (msp_config_file_profile_dir (&self->file));
+  msp_privacy_add_path (self->profile_dir);
   if (self->profile_dir != NULL && g_path_is_absolute (self->profile_dir))
     self->source.dir = self->profile_dir;
   return !flags->is_waiting || self->source.dir != NULL
@@ -175,7 +197,7 @@ warn_of_torch_checks (const Capture *self)
 
   for (guint i = 0; i < G_N_ELEMENTS (dirs) && dirs[i] != NULL; i++)
     if (!msp_request_path_is_plain (dirs[i]) || g_file_test (dirs[i], G_FILE_TEST_IS_SYMLINK))
-      tell ("request.odd-path-torch", dirs[i]);
+      tell_of_path ("request.odd-path-torch", dirs[i]);
 }
 
 static gboolean
@@ -184,6 +206,7 @@ ask (const Capture *self, const char *json, GError **error)
   gboolean is_torch = self->dialect == MSP_DIALECT_TORCH;
   uid_t owner = msp_config_file_guess_owner (&self->file);
   g_autofree char *switches = msp_switches_list_changed (self->switches);
+  g_autofree char *path = msp_privacy_path (self->file.path);
   const MspRequest *request = &self->request;
 
   if (!msp_capture_flags_owner (&self->flags, &owner, error)
@@ -195,8 +218,8 @@ ask (const Capture *self, const char *json, GError **error)
       request->start_step == MSP_NEXT_STEP ? "request.asked-next" : "request.asked",
       MSP_FIELDS ({ "first", msp_int (request->start_step) },
                   { "last", msp_int (request->start_step + request->step_count - 1) },
-                  { "count", msp_int (request->step_count) },
-                  { "path", msp_text (self->file.path) }, { "switches", msp_text (switches) })));
+                  { "count", msp_int (request->step_count) }, { "path", msp_text (path) },
+                  { "switches", msp_text (switches) })));
   if (is_torch)
     warn_of_torch_checks (self);
   if (!self->file.exists)
@@ -214,7 +237,7 @@ await_arrival (const Capture *self, MspArrivals *arrivals, GError **error)
 {
   gint64 start_us = g_get_monotonic_time ();
 
-  tell ("request.waiting", self->source.dir);
+  tell_of_path ("request.waiting", self->source.dir);
   for (gint64 now_us = start_us;; now_us = g_get_monotonic_time ())
     {
       g_autoptr (GError) cause = NULL;
@@ -287,6 +310,7 @@ msp_command_capture (char **arguments, GError **error)
     return MSP_EXIT_FAILURE;
   if (self.options.is_answered)
     return MSP_EXIT_OK;
+  start_redacting (&self);
 
   g_autofree char *json =
       look_at_job (&self, error) && make_plan (&self, error) ? make_request (&self, error) : NULL;
