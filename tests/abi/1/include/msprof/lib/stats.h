@@ -16,7 +16,7 @@ typedef struct {
   int64_t max_ns;
 } MspTally;
 
-/* Passes over a null duration. */
+/* Passes over a null duration. A total that would overflow stops at plus or minus INT64_MAX. */
 static inline void
 msp_tally_add (MspTally *tally, int64_t dur_ns)
 {
@@ -27,7 +27,9 @@ msp_tally_add (MspTally *tally, int64_t dur_ns)
   if (tally->count == 0 || dur_ns > tally->max_ns)
     tally->max_ns = dur_ns;
   tally->count++;
-  tally->total_ns += dur_ns;
+  if (__builtin_add_overflow (tally->total_ns, dur_ns, &tally->total_ns)
+      || tally->total_ns == MSP_NULL_I64)
+    tally->total_ns = dur_ns > 0 ? INT64_MAX : -INT64_MAX;
 }
 
 double msp_mean (const double *values, size_t count);
