@@ -21,7 +21,7 @@ require_setting (Check *check, const char *path, MspValueKind kind)
 static const MspValue *
 require_rule_setting (Check *check, const char *key, MspValueKind kind)
 {
-  const MspValue *value = msp_value_at (msp_value_at (check->study->settings, check->rule_id), key);
+  const MspValue *value = msp_value_at (check->settings, key);
 
   if (value != NULL && value->kind == kind)
     return value;

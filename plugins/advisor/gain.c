@@ -65,7 +65,12 @@ gain_alone_ns (const Study *study, const double *lost_share, bool yields_to_comm
   msp_intervals_merge (&others);
 
   MspIntervals lost = msp_intervals_subtract (study->run, &blamed, &others);
-  return gain_within_ns (study, &lost, PART_COMPUTE);
+  int64_t gain_ns = gain_within_ns (study, &lost, PART_COMPUTE);
+
+  msp_free (study->run, blamed.items);
+  msp_free (study->run, others.items);
+  msp_free (study->run, lost.items);
+  return gain_ns;
 }
 
 int64_t

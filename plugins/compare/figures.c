@@ -6,20 +6,30 @@
 static const Figure no_calls = { 0, 0, NAN, NAN, 0 };
 static const Figure unknown = { NAN, NAN, NAN, NAN, NAN };
 
-/* Equal keys of different profiles are spelt alike. Valid until the next call. */
-static const char *
+/* Equal keys of different profiles are spelt alike: the section, the name, a NUL and the detail. */
+static void
 spell (Figures *self, Key key)
 {
-  self->spelling.length = 0;
-  msp_append (self->run, &self->spelling, "%u %zu %s%s", (unsigned)key.section, strlen (key.name),
-              key.name, key.detail != NULL ? key.detail : "");
-  return self->spelling.text;
+  MspBuffer *spelling = &self->spelling;
+  size_t name_bytes = strlen (key.name) + 1;
+  size_t detail_bytes = key.detail != NULL ? strlen (key.detail) : 0;
+
+  spelling->length = 1 + name_bytes + detail_bytes;
+  spelling->text =
+      msp_reserve (self->run, spelling->text, spelling->length, &spelling->capacity, 1);
+  spelling->text[0] = (char)key.section;
+  memcpy (spelling->text + 1, key.name, name_bytes);
+  if (detail_bytes > 0)
+    memcpy (spelling->text + 1 + name_bytes, key.detail, detail_bytes);
 }
 
 static size_t
 add_entry (Figures *self, Key key)
 {
-  size_t position = msp_index_add_text (self->run, &self->index, spell (self, key));
+  spell (self, key);
+
+  size_t position =
+      msp_index_add (self->run, &self->index, self->spelling.text, self->spelling.length);
 
   if (position == self->entries.count)
     MSP_PUSH (self->run, &self->entries, (Entry){ key, { no_calls, no_calls } });
@@ -47,29 +57,35 @@ static void
 add_tallies (Figures *self, Side side, Tallies tallies, Member member, uint32_t sections)
 {
   Spread *spreads = MSP_NEW (self->run, Spread, tallies.key_count);
+  bool *is_wanted = MSP_NEW (self->run, bool, tallies.key_count);
   double step_count = (double)member.step_count;
 
   for (size_t section = 0; section < SECTION_COUNT; section++)
     self->profile_count[section][side] += (sections & SECTION_BIT (section)) != 0;
+  for (size_t key = 0; key < tallies.key_count; key++)
+    is_wanted[key] =
+        (sections & ~self->unlisted_sections & SECTION_BIT (tallies.keys[key].section)) != 0;
 
-  for (const StepTally *item = tallies.items; item < tallies.items + tallies.count; item++)
+  for (size_t i = 0; i < tallies.count; i++)
     {
-      Spread *spread = &spreads[item->key];
-      double total_ns = (double)item->tally.total_ns;
+      StepTally item = tally_at (&tallies, i);
+      Spread *spread = &spreads[item.key];
+      double total_ns = (double)item.tally.total_ns;
 
-      if (item->slot < member.steps[0].row || item->slot > member.steps[member.step_count - 1].row
-          || (sections & SECTION_BIT (tallies.keys[item->key].section)) == 0)
+      if (!is_wanted[item.key] || item.slot < member.steps[0].row
+          || item.slot > member.steps[member.step_count - 1].row)
         continue;
+
       if (spread->entry == 0)
-        spread->entry = add_entry (self, tallies.keys[item->key]) + 1;
+        spread->entry = add_entry (self, tallies.keys[item.key]) + 1;
       spread->sum_ns += total_ns;
       spread->squares += total_ns * total_ns;
 
       Figure *figure = &self->entries.items[spread->entry - 1].sides[side];
-      figure->calls += (double)item->tally.count / step_count;
+      figure->calls += (double)item.tally.count / step_count;
       figure->total_ns += total_ns / step_count;
-      figure->min_ns = fmin (figure->min_ns, (double)item->tally.min_ns);
-      figure->max_ns = fmax (figure->max_ns, (double)item->tally.max_ns);
+      figure->min_ns = fmin (figure->min_ns, (double)item.tally.min_ns);
+      figure->max_ns = fmax (figure->max_ns, (double)item.tally.max_ns);
     }
   for (size_t key = 0; key < tallies.key_count; key++)
     if (spreads[key].entry > 0)
@@ -77,8 +93,8 @@ add_tallies (Figures *self, Side side, Tallies tallies, Member member, uint32_t 
           standard_error_ns (spreads[key], step_count);
 
   msp_free (self->run, spreads);
+  msp_free (self->run, is_wanted);
   msp_free (self->run, tallies.keys);
-  msp_free (self->run, tallies.items);
 }
 
 static uint32_t
@@ -121,6 +137,9 @@ gather_figures (MspRun *run, const Sides *sides)
 
   for (size_t i = 0; i < sides->pairs.count; i++)
     shared_by_any |= shared_sections (&sides->pairs.items[i]);
+  /* Names only stand in for types, and there can be a thousand times as many. */
+  if ((shared_by_any & SECTION_BIT (SECTION_KERNEL_TYPES)) != 0)
+    self.unlisted_sections = SECTION_BIT (SECTION_KERNEL_NAMES);
 
   for (Side side = BASE; side < SIDE_COUNT; side++)
     for (size_t i = 0; i < sides->pairs.count; i++)
@@ -165,7 +184,10 @@ list_section (const Figures *figures, Section section)
 Entry
 find_entry (Figures *figures, Key key)
 {
-  size_t position = msp_index_find_text (&figures->index, spell (figures, key));
+  spell (figures, key);
+
+  size_t position =
+      msp_index_find (&figures->index, figures->spelling.text, figures->spelling.length);
   Entry absent = { key, { no_calls, no_calls } };
 
   if (position != MSP_NOT_FOUND)

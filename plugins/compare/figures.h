@@ -23,6 +23,7 @@ typedef struct {
   MSP_VEC (Entry) entries; /* the base's keys as first seen, then those only on the new side */
   MspIndex index;
   MspBuffer spelling;
+  uint32_t unlisted_sections; /* recorded, but without entries, since nothing would read them */
   /* How many profiles stand behind each section. Where some pairs record it on both sides, only
    * those count, so that the sides cover the same ranks. */
   size_t profile_count[SECTION_COUNT][SIDE_COUNT];

@@ -10,6 +10,7 @@
 typedef struct {
   const char *name; /* mapped; NULL until the text is met */
   bool is_users_call;
+  KeyHandle handle;
 } OperatorName;
 
 typedef struct {
@@ -20,48 +21,55 @@ typedef struct {
 
 /* Operators have a namespace, as in `aten::linear`; labels and the runtime's own calls have none.
  * Autograd's wrappers have one, but say less than the operator within. */
-static const OperatorName *
+static OperatorName *
 name_of (const OperatorNames *self, int32_t event)
 {
   OperatorName *known = &self->by_text[self->events.name[event]];
-  const char *name = msp_string (self->events.strings, self->events.name[event]);
 
   if (known->name == NULL)
-    *known = (OperatorName){ map_name (self->run, name),
-                             strstr (name, "::") != NULL && strstr (name, "autograd::") == NULL };
+    {
+      const char *name = msp_string (self->events.strings, self->events.name[event]);
+
+      *known = (OperatorName){ map_name (self->run, name),
+                               strstr (name, "::") != NULL && strstr (name, "autograd::") == NULL };
+    }
   return known;
 }
 
 /* The outermost operator around a launch: the call as the model's code spells it. */
-static const char *
+static OperatorName *
 find_operator (const OperatorNames *self, int32_t innermost)
 {
-  const char *found = name_of (self, innermost)->name;
+  int32_t found = innermost;
 
   for (int32_t row = innermost; row != MSP_NO_ROW; row = self->events.parent[row])
     if (self->events.kind[row] == MSP_HOST_OP && name_of (self, row)->is_users_call)
-      found = name_of (self, row)->name;
-  return found;
+      found = row;
+  return name_of (self, found);
 }
 
 static void
 record_operators (Recorder *recorder, const MspKernelView *kernels)
 {
   MspRun *run = recorder->run;
-  OperatorNames names = { run, msp_view_host_events (run, recorder->profile),
-                          MSP_NEW (run, OperatorName, kernels->strings->count) };
+  OperatorNames names = { run, msp_view_host_events (run, recorder->profile) };
+  OperatorName none = { NO_OPERATOR };
 
   if (names.events.count == 0 || !msp_column_has_values (run, kernels->table, "op"))
     return;
 
+  names.by_text = MSP_NEW (run, OperatorName, kernels->strings->count);
   recorder->traits.sections |= SECTION_BIT (SECTION_OPERATORS);
   for (int32_t i = 0; i < kernels->count; i++)
     if (kernels->kind[i] == MSP_KERNEL_COMPUTE)
-      record (recorder, kernels->step_row[i],
-              (Key){ SECTION_OPERATORS, kernels->op[i] != MSP_NO_ROW
-                                            ? find_operator (&names, kernels->op[i])
-                                            : NO_OPERATOR },
-              kernels->dur_ns[i]);
+      {
+        OperatorName *op =
+            kernels->op[i] != MSP_NO_ROW ? find_operator (&names, kernels->op[i]) : &none;
+
+        record_by_handle (recorder, kernels->step_row[i], (Key){ SECTION_OPERATORS, op->name },
+                          &op->handle, kernels->dur_ns[i]);
+      }
+  msp_free (run, names.by_text);
 }
 
 /* The target's profiles come first. */

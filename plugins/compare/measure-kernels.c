@@ -6,6 +6,8 @@
 static void
 record_kernel_keys (Recorder *recorder, const MspKernelView *kernels)
 {
+  KeyHandle *names = MSP_NEW (recorder->run, KeyHandle, kernels->strings->count);
+  KeyHandle calls = 0;
   bool has_types = false;
   bool has_shapes = false;
 
@@ -28,8 +30,10 @@ record_kernel_keys (Recorder *recorder, const MspKernelView *kernels)
 
       if (type != NULL)
         record (recorder, step, (Key){ SECTION_KERNEL_TYPES, type, core }, dur_ns);
-      record (recorder, step, (Key){ SECTION_KERNEL_NAMES, name }, dur_ns);
-      record (recorder, step, (Key){ SECTION_COMPUTE_CALLS, FIGURE_COMPUTE }, dur_ns);
+      record_by_handle (recorder, step, (Key){ SECTION_KERNEL_NAMES, name },
+                        &names[kernels->name[i]], dur_ns);
+      record_by_handle (recorder, step, (Key){ SECTION_COMPUTE_CALLS, FIGURE_COMPUTE }, &calls,
+                        dur_ns);
       has_types |= type != NULL;
       has_shapes |= type != NULL && shapes != NULL;
     }
@@ -38,6 +42,7 @@ record_kernel_keys (Recorder *recorder, const MspKernelView *kernels)
                                | SECTION_BIT (SECTION_COMPUTE_CALLS)
                                | (has_types ? SECTION_BIT (SECTION_KERNEL_TYPES) : 0)
                                | (has_shapes ? SECTION_BIT (SECTION_KERNEL_SHAPES) : 0);
+  msp_free (recorder->run, names);
 }
 
 /* The control tasks that end within a fused kernel mark, in pairs, where its communication starts
@@ -103,6 +108,7 @@ static void
 record_classes (Recorder *recorder, const MspKernelView *kernels)
 {
   MspKernelClasses classes = msp_classify_kernels (recorder->run, recorder->profile);
+  KeyHandle handles[MSP_CLASS_COUNT] = { 0 };
   bool has_mc2 = false;
 
   if (!classes.recorded)
@@ -115,8 +121,9 @@ record_classes (Recorder *recorder, const MspKernelView *kernels)
 
       has_mc2 |= found == MSP_CLASS_MC2;
       if (found != MSP_CLASS_NONE && found != MSP_CLASS_MC2)
-        record (recorder, kernels->step_row[i],
-                (Key){ SECTION_CLASSES, msp_kernel_class_name (found) }, kernels->dur_ns[i]);
+        record_by_handle (recorder, kernels->step_row[i],
+                          (Key){ SECTION_CLASSES, msp_kernel_class_name (found) }, &handles[found],
+                          kernels->dur_ns[i]);
     }
   if (has_mc2)
     record_mc2 (recorder, kernels, &classes);

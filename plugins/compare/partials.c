@@ -20,7 +20,7 @@ static const MspColumnSpec key_columns[] = {
   { "detail", MSP_TYPE_TEXT },
 };
 
-static const MspColumnSpec tally_columns[] = {
+static const MspColumnSpec tally_columns[TALLY_COLUMN_COUNT] = {
   { "step_row", MSP_TYPE_I64 },     { "key", MSP_TYPE_I64 },
   { "calls", MSP_TYPE_I64 },        { "total_ns", MSP_TYPE_I64, "ns" },
   { "min_ns", MSP_TYPE_I64, "ns" }, { "max_ns", MSP_TYPE_I64, "ns" },
@@ -53,22 +53,15 @@ slot_of_step (const Recorder *self, int32_t step_row)
   return step_row != MSP_NO_ROW && self->step_is_used[step_row] ? step_row : MSP_NO_ROW;
 }
 
-void
-record (Recorder *self, int32_t step_row, Key key, int64_t dur_ns)
-{
-  record_in_slot (self, slot_of_step (self, step_row), key, dur_ns);
-}
-
-/* @latest is the key's last tally. While each key meets its slots in order, as nearly always, a
- * later slot is sure to be new, and the index is not built. */
+/* While each key meets its slots in order, as nearly always, a later slot is sure to be new, and
+ * the index is not built. */
 static size_t
-find_tally (Recorder *self, uint32_t slot, uint32_t key_number, size_t latest)
+find_tally (Recorder *self, int32_t slot, uint32_t key_number)
 {
   MspIndex *index = &self->tally_index;
-  uint32_t place[] = { slot, key_number };
+  uint32_t place[] = { (uint32_t)slot, key_number };
 
-  if (index->keys.count == 0
-      && (latest == MSP_NOT_FOUND || self->tallies.items[latest].slot < slot))
+  if (index->keys.count == 0 && self->latest_tallies.items[key_number].slot < slot)
     return self->tallies.count;
 
   for (size_t i = index->keys.count; i < self->tallies.count; i++)
@@ -80,27 +73,53 @@ find_tally (Recorder *self, uint32_t slot, uint32_t key_number, size_t latest)
   return msp_index_add (self->run, index, place, sizeof place);
 }
 
-void
-record_in_slot (Recorder *self, int32_t slot, Key key, int64_t dur_ns)
+static void
+add_duration (Recorder *self, int32_t slot, Key key, KeyHandle *handle, int64_t dur_ns)
 {
   if (slot == MSP_NO_ROW || dur_ns == MSP_NULL_I64)
     return;
 
-  /* Keys are told apart by their pointers, which is exact for a profile's pooled texts.
-   * Reduce joins any others that read the same. */
-  uint32_t key_number = (uint32_t)msp_index_add (self->run, &self->keys, &key, sizeof key);
-
-  while (self->latest_tallies.count <= key_number)
-    MSP_PUSH (self->run, &self->latest_tallies, MSP_NOT_FOUND);
-
-  size_t *latest = &self->latest_tallies.items[key_number];
-  if (*latest == MSP_NOT_FOUND || self->tallies.items[*latest].slot != (uint32_t)slot)
+  if (*handle == 0)
     {
-      *latest = find_tally (self, (uint32_t)slot, key_number, *latest);
-      if (*latest == self->tallies.count)
+      MSP_PUSH (self->run, &self->keys, key);
+      MSP_PUSH (self->run, &self->latest_tallies, (LatestTally){ MSP_NO_ROW });
+      *handle = (KeyHandle)self->keys.count;
+    }
+
+  uint32_t key_number = *handle - 1;
+  LatestTally *latest = &self->latest_tallies.items[key_number];
+
+  if (latest->slot != slot)
+    {
+      *latest = (LatestTally){ slot, (uint32_t)find_tally (self, slot, key_number) };
+      if (latest->position == self->tallies.count)
         MSP_PUSH (self->run, &self->tallies, (StepTally){ (uint32_t)slot, key_number });
     }
-  msp_tally_add (&self->tallies.items[*latest].tally, dur_ns);
+  msp_tally_add (&self->tallies.items[latest->position].tally, dur_ns);
+}
+
+void
+record_in_slot (Recorder *self, int32_t slot, Key key, int64_t dur_ns)
+{
+  /* Keys are told apart by their pointers, which is exact for a profile's pooled texts.
+   * Reduce joins any others that read the same. */
+  size_t position = msp_index_add (self->run, &self->key_index, &key, sizeof key);
+
+  while (self->handles.count <= position)
+    MSP_PUSH (self->run, &self->handles, 0);
+  add_duration (self, slot, key, &self->handles.items[position], dur_ns);
+}
+
+void
+record (Recorder *self, int32_t step_row, Key key, int64_t dur_ns)
+{
+  record_in_slot (self, slot_of_step (self, step_row), key, dur_ns);
+}
+
+void
+record_by_handle (Recorder *self, int32_t step_row, Key key, KeyHandle *handle, int64_t dur_ns)
+{
+  add_duration (self, slot_of_step (self, step_row), key, handle, dur_ns);
 }
 
 void
@@ -124,9 +143,9 @@ write_partials (const Recorder *self)
                    msp_int (step->span_ns), msp_int (step->step_communication_ns),
                    msp_int (step->span_communication_ns));
     }
-  for (size_t i = 0; i < self->keys.keys.count; i++)
+  for (size_t i = 0; i < self->keys.count; i++)
     {
-      const Key *key = self->keys.keys.items[i].bytes;
+      const Key *key = &self->keys.items[i];
 
       MSP_ADD_ROW (run, keys, msp_int ((int64_t)key->section), msp_text (key->name),
                    msp_text (key->detail));
@@ -179,15 +198,18 @@ read_summary (MspRun *run, const MspProfile *profile, ProfileSummary *summary)
     .steps = MSP_NEW (run, StepSummary, step_count),
     .step_count = step_count,
   };
+
+  const int64_t *rows = integers (run, steps, "step_row");
+  const int64_t *ids = integers (run, steps, "step");
+  const int64_t *step_ns = integers (run, steps, "step_ns");
+  const int64_t *span_ns = integers (run, steps, "span_ns");
+  const int64_t *step_communication_ns = integers (run, steps, "step_communication_ns");
+  const int64_t *span_communication_ns = integers (run, steps, "span_communication_ns");
+
   for (size_t i = 0; i < step_count; i++)
-    summary->steps[i] = (StepSummary){
-      .row = integers (run, steps, "step_row")[i],
-      .id = narrow (integers (run, steps, "step")[i]),
-      .step_ns = integers (run, steps, "step_ns")[i],
-      .span_ns = integers (run, steps, "span_ns")[i],
-      .step_communication_ns = integers (run, steps, "step_communication_ns")[i],
-      .span_communication_ns = integers (run, steps, "span_communication_ns")[i],
-    };
+    summary->steps[i] =
+        (StepSummary){ rows[i],    narrow (ids[i]),          step_ns[i],
+                       span_ns[i], step_communication_ns[i], span_communication_ns[i] };
   return true;
 }
 
@@ -212,29 +234,16 @@ read_tallies (MspRun *run, const MspProfile *profile)
 {
   const MspTable *keys = partial_table (run, profile, "partial_keys");
   const MspTable *table = partial_table (run, profile, "partial_tallies");
-  size_t count = msp_row_count (run, table);
-  const int64_t *columns[MSP_N_ELEMENTS (tally_columns)];
-  StepTally *items = MSP_NEW (run, StepTally, count);
+  Tallies tallies = { read_keys (run, keys), msp_row_count (run, keys),
+                      msp_row_count (run, table) };
 
-  for (size_t i = 0; i < MSP_N_ELEMENTS (tally_columns); i++)
-    columns[i] = integers (run, table, tally_columns[i].name);
-  for (size_t i = 0; i < count; i++)
-    items[i] = (StepTally){ (uint32_t)columns[0][i],
-                            (uint32_t)columns[1][i],
-                            { columns[2][i], columns[3][i], columns[4][i], columns[5][i] } };
-  return (Tallies){ read_keys (run, keys), msp_row_count (run, keys), items, count };
+  for (size_t i = 0; i < TALLY_COLUMN_COUNT; i++)
+    tallies.columns[i] = integers (run, table, tally_columns[i].name);
+  return tallies;
 }
 
 Tallies
 take_tallies (Recorder *self)
 {
-  size_t key_count = self->keys.keys.count;
-  Tallies tallies = { MSP_NEW (self->run, Key, key_count), key_count, self->tallies.items,
-                      self->tallies.count };
-
-  for (size_t i = 0; i < key_count; i++)
-    tallies.keys[i] = *(const Key *)self->keys.keys.items[i].bytes;
-  self->tallies.items = NULL;
-  self->tallies.count = self->tallies.capacity = 0;
-  return tallies;
+  return (Tallies){ self->keys.items, self->keys.count, self->tallies.count, self->tallies.items };
 }

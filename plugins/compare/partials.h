@@ -71,6 +71,15 @@ typedef struct {
   MspTally tally;
 } StepTally;
 
+/* A key's number in a recorder, plus one; 0 until something is recorded under it. */
+typedef uint32_t KeyHandle;
+
+/* The last tally of a key, to spare most calls a look-up. */
+typedef struct {
+  int32_t slot; /* MSP_NO_ROW if it has none */
+  uint32_t position;
+} LatestTally;
+
 /* Map's side. The texts of keys must live until map returns.
  * Tallies are kept by slot: a step's row or, where steps are summed, 0. */
 typedef struct {
@@ -82,10 +91,12 @@ typedef struct {
   int32_t only_step_row; /* of a sum; MSP_NO_ROW takes the capture, even what is in no step */
   bool leaves_out_collective_kernels;
   Traits traits;
-  MspIndex keys;
+  MSP_VEC (Key) keys;
+  MSP_VEC (LatestTally) latest_tallies; /* by key */
+  MspIndex key_index;                   /* of the keys that come without a handle */
+  MSP_VEC (KeyHandle) handles;          /* theirs */
   MspIndex tally_index;
   MSP_VEC (StepTally) tallies;
-  MSP_VEC (size_t) latest_tallies; /* by key, to spare most calls a look-up */
   MSP_VEC (StepSummary) summaries;
 } Recorder;
 
@@ -98,6 +109,10 @@ int32_t slot_of_step (const Recorder *self, int32_t step_row);
 /* These pass over a null duration and a step that is left out. */
 void record (Recorder *self, int32_t step_row, Key key, int64_t dur_ns);
 void record_in_slot (Recorder *self, int32_t slot, Key key, int64_t dur_ns);
+
+/* Faster where a caller can keep one @handle for each key, as in an array by text id. */
+void record_by_handle (Recorder *self, int32_t step_row, Key key, KeyHandle *handle,
+                       int64_t dur_ns);
 
 void write_partials (const Recorder *self);
 
@@ -112,15 +127,29 @@ typedef struct {
 /* False if map skipped the profile. */
 bool read_summary (MspRun *run, const MspProfile *profile, ProfileSummary *summary);
 
+#define TALLY_COLUMN_COUNT 6
+
 typedef struct {
-  Key *keys; /* in the order first seen */
+  Key *keys; /* in the order first seen; free it with msp_free () */
   size_t key_count;
-  StepTally *items;
   size_t count;
+  const StepTally *items; /* a recorder's; if NULL, they are in the columns of map's table */
+  const int64_t *columns[TALLY_COLUMN_COUNT];
 } Tallies;
 
-/* Free both arrays with msp_free (). */
 Tallies read_tallies (MspRun *run, const MspProfile *profile);
 
-/* The same, straight from a recorder, which gives its tallies up. */
+/* The same, straight from a recorder, which is of no further use. */
 Tallies take_tallies (Recorder *self);
+
+static inline StepTally
+tally_at (const Tallies *self, size_t i)
+{
+  const int64_t *const *columns = self->columns;
+
+  return self->items != NULL
+             ? self->items[i]
+             : (StepTally){ (uint32_t)columns[0][i],
+                            (uint32_t)columns[1][i],
+                            { columns[2][i], columns[3][i], columns[4][i], columns[5][i] } };
+}

@@ -1,6 +1,7 @@
 #include <msprof/lib/intervals.h>
 
 #include <msprof/lib/memory.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 void
@@ -16,13 +17,13 @@ compare_starts (const void *a, const void *b)
   return MSP_COMPARE (((const MspInterval *)a)->start_ns, ((const MspInterval *)b)->start_ns);
 }
 
-static int
+static bool
 is_sorted (const MspIntervals *set)
 {
   for (size_t i = 1; i < set->count; i++)
     if (set->items[i].start_ns < set->items[i - 1].start_ns)
-      return 0;
-  return 1;
+      return false;
+  return true;
 }
 
 void
@@ -55,12 +56,9 @@ msp_intervals_length_ns (const MspIntervals *set)
   return length_ns;
 }
 
-size_t
-msp_intervals_seek (const MspIntervals *set, int64_t time_ns)
+static size_t
+seek_between (const MspIntervals *set, size_t low, size_t high, int64_t time_ns)
 {
-  size_t low = 0;
-  size_t high = set->count;
-
   while (low < high)
     {
       size_t middle = low + (high - low) / 2;
@@ -71,6 +69,24 @@ msp_intervals_seek (const MspIntervals *set, int64_t time_ns)
         high = middle;
     }
   return low;
+}
+
+size_t
+msp_intervals_seek (const MspIntervals *set, int64_t time_ns)
+{
+  return seek_between (set, 0, set->count, time_ns);
+}
+
+/* The same for times that ascend: it costs by the distance from @last, the previous result. */
+static size_t
+seek_on (const MspIntervals *set, size_t last, int64_t time_ns)
+{
+  size_t stride = 1;
+
+  for (; last + stride <= set->count && set->items[last + stride - 1].end_ns <= time_ns;
+       stride *= 2)
+    last += stride;
+  return seek_between (set, last, MSP_MIN (last + stride - 1, set->count), time_ns);
 }
 
 int64_t
@@ -121,12 +137,12 @@ msp_intervals_intersect (MspRun *run, const MspIntervals *a, const MspIntervals 
 {
   MspIntervals result = { 0 };
 
-  for (size_t i = 0; i < a->count; i++)
+  for (size_t i = 0, first = 0; i < a->count; i++)
     {
       MspInterval span = a->items[i];
 
-      for (size_t j = msp_intervals_seek (b, span.start_ns);
-           j < b->count && b->items[j].start_ns < span.end_ns; j++)
+      first = seek_on (b, first, span.start_ns);
+      for (size_t j = first; j < b->count && b->items[j].start_ns < span.end_ns; j++)
         MSP_PUSH (run, &result,
                   (MspInterval){ MSP_MAX (span.start_ns, b->items[j].start_ns),
                                  MSP_MIN (span.end_ns, b->items[j].end_ns) });
@@ -139,12 +155,12 @@ msp_intervals_subtract (MspRun *run, const MspIntervals *a, const MspIntervals *
 {
   MspIntervals result = { 0 };
 
-  for (size_t i = 0; i < a->count; i++)
+  for (size_t i = 0, first = 0; i < a->count; i++)
     {
       MspInterval rest = a->items[i];
 
-      for (size_t j = msp_intervals_seek (b, rest.start_ns);
-           j < b->count && b->items[j].start_ns < rest.end_ns; j++)
+      first = seek_on (b, first, rest.start_ns);
+      for (size_t j = first; j < b->count && b->items[j].start_ns < rest.end_ns; j++)
         {
           msp_intervals_add (run, &result, rest.start_ns, b->items[j].start_ns - rest.start_ns);
           rest.start_ns = b->items[j].end_ns;

@@ -108,18 +108,25 @@ typedef struct {
   bool task_types_tell_units;
 } Classifier;
 
-static bool
-has (const Classifier *self, MspTextId text, Keywords keywords)
+static void
+test_text (const Classifier *self, MspTextId text, Keywords keywords)
 {
   TextMatches *matches = &self->matches_by_text[text];
-  uint32_t bit = 1u << keywords;
 
-  if ((matches->tested & bit) == 0
-      && msp_matches_any (self->lists[keywords], msp_string (self->kernels.strings, text),
-                          keyword_lists[keywords].matches))
-    matches->matched |= bit;
-  matches->tested |= bit;
-  return (matches->matched & bit) != 0;
+  if (msp_matches_any (self->lists[keywords], msp_string (self->kernels.strings, text),
+                       keyword_lists[keywords].matches))
+    matches->matched |= 1u << keywords;
+  matches->tested |= 1u << keywords;
+}
+
+static inline bool
+has (const Classifier *self, MspTextId text, Keywords keywords)
+{
+  const TextMatches *matches = &self->matches_by_text[text];
+
+  if ((matches->tested & 1u << keywords) == 0)
+    test_text (self, text, keywords);
+  return (matches->matched & 1u << keywords) != 0;
 }
 
 static Unit
@@ -229,12 +236,24 @@ has_vector_task (const Classifier *self)
   return false;
 }
 
+static bool
+has_counter (MspRun *run, const MspProfile *profile, const char *name)
+{
+  MspKernelCounterView counters = msp_view_kernel_counters (run, profile);
+  MspTextId wanted = msp_find_text (counters.strings, name);
+
+  for (int32_t i = 0; i < counters.count && wanted != MSP_NULL_TEXT; i++)
+    if (counters.name[i] == wanted)
+      return true;
+  return false;
+}
+
 /* On chips whose one core holds both units, every kernel has core time: only the time of the
  * multiplier tells them apart. */
 static const double *
 read_cube_time_us (MspRun *run, const MspProfile *profile)
 {
-  bool has_vector_cores = msp_kernel_counter (run, profile, "aiv_time(us)") != NULL;
+  bool has_vector_cores = has_counter (run, profile, "aiv_time(us)");
   const double *time_us =
       has_vector_cores ? NULL : msp_kernel_counter (run, profile, "aic_mac_time(us)");
 
@@ -267,5 +286,6 @@ msp_classify_kernels (MspRun *run, const MspProfile *profile)
       }
 
   msp_free (run, self.matches_by_text);
+  msp_free (run, (void *)self.cube_time_us);
   return (MspKernelClasses){ of_kernel, recorded };
 }

@@ -1,8 +1,9 @@
 #include <msprof/lib/settings.h>
 
+#include "letters.h"
+
 #include <fnmatch.h>
 #include <math.h>
-#include <msprof/lib/text.h>
 #include <string.h>
 
 static const MspValue *
@@ -63,15 +64,43 @@ msp_matches_any (const MspValue *list, const char *text,
   return false;
 }
 
-/* Most names fail at their first letter, and fnmatch () takes long to get there. */
+/* Nearly all patterns hold only letters and stars, over which fnmatch () takes many times as long.
+ */
 static bool
 fits (const char *text, const char *pattern)
 {
-  const char initial[] = { pattern[0], '\0' };
+  const char *letter = text;
+  const char *wanted = pattern;
+  const char *after_star = NULL;
+  const char *star_end = NULL; /* of the text that the last star has taken */
 
-  if (strchr ("*?[", initial[0]) == NULL && !msp_starts_with_nocase (text, initial))
-    return false;
-  return fnmatch (pattern, text, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
+  for (;;)
+    if (*wanted == '?' || *wanted == '[')
+      return fnmatch (pattern, text, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
+    else if (*wanted == '*')
+      {
+        after_star = ++wanted;
+        star_end = letter;
+        if (*wanted == '\0')
+          return true;
+      }
+    else if (*letter == '\0')
+      return *wanted == '\0';
+    else if (to_lower (*letter) == to_lower (*wanted))
+      {
+        letter++;
+        wanted++;
+      }
+    else if (after_star == NULL)
+      return false;
+    else
+      {
+        do
+          star_end++;
+        while (*star_end != '\0' && !may_be_same_letter (*star_end, *after_star));
+        letter = star_end;
+        wanted = after_star;
+      }
 }
 
 bool

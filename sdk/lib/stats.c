@@ -1,8 +1,11 @@
 #include <msprof/lib/stats.h>
 
+#include <float.h>
 #include <math.h>
 #include <msprof/lib/memory.h>
 #include <stdlib.h>
+
+#define MAX_FRACTION_TERMS 200
 
 double
 msp_mean (const double *values, size_t count)
@@ -51,19 +54,29 @@ msp_quantile (double *values, size_t count, double fraction)
   return values[below] + (position - (double)below) * (values[above] - values[below]);
 }
 
-/* The continued fraction of the incomplete beta function, summed from its far end. */
+/* The continued fraction of the incomplete beta function, by Lentz's method. */
 static double
 beta_fraction (double a, double b, double x)
 {
-  double tail = 1;
+  double numerators = 1;
+  double denominators = 1 / (1 - (a + b) * x / (a + 1));
+  double fraction = denominators;
+  double growth = 0;
 
-  for (int m = 200; m >= 0; m--)
+  for (int m = 1; m <= MAX_FRACTION_TERMS && fabs (growth - 1) > DBL_EPSILON; m++)
     {
-      tail = 1 - (a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1)) / tail;
-      if (m > 0)
-        tail = 1 + m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m)) / tail;
+      const double terms[] = { m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m)),
+                               -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1)) };
+
+      for (size_t i = 0; i < MSP_N_ELEMENTS (terms); i++)
+        {
+          numerators = 1 + terms[i] / numerators;
+          denominators = 1 / (1 + terms[i] * denominators);
+          growth = numerators * denominators;
+          fraction *= growth;
+        }
     }
-  return 1 / tail;
+  return fraction;
 }
 
 /* The probability that Student's t exceeds @limit in size. */

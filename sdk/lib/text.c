@@ -1,5 +1,7 @@
 #include <msprof/lib/text.h>
 
+#include "letters.h"
+
 #include <msprof/lib/memory.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -63,19 +65,10 @@ msp_equals (const char *a, const char *b)
 bool
 msp_starts_with (const char *text, const char *prefix)
 {
-  return strncmp (text, prefix, strlen (prefix)) == 0;
-}
-
-static int
-to_lower (char letter)
-{
-  return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
-
-static int
-to_upper (char letter)
-{
-  return letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter;
+  for (; *prefix != '\0'; text++, prefix++)
+    if (*text != *prefix)
+      return false;
+  return true;
 }
 
 bool
@@ -90,16 +83,14 @@ msp_starts_with_nocase (const char *text, const char *prefix)
 bool
 msp_equals_nocase (const char *a, const char *b)
 {
-  return strlen (a) == strlen (b) && msp_starts_with_nocase (a, b);
+  return msp_starts_with_nocase (a, b) && a[strlen (b)] == '\0';
 }
 
 bool
 msp_contains_nocase (const char *text, const char *part)
 {
-  const char initials[] = { (char)to_lower (*part), (char)to_upper (*part), '\0' };
-
-  for (; (text = strpbrk (text, initials)) != NULL; text++)
-    if (msp_starts_with_nocase (text, part))
+  for (; *text != '\0'; text++)
+    if (may_be_same_letter (*text, *part) && msp_starts_with_nocase (text, part))
       return true;
   return *part == '\0';
 }
@@ -108,7 +99,7 @@ MspTextId
 msp_find_text (const MspStrings *strings, const char *text)
 {
   for (MspTextId id = 1; id < strings->count; id++)
-    if (strcmp (msp_string (strings, id), text) == 0)
+    if (*msp_string (strings, id) == *text && strcmp (msp_string (strings, id), text) == 0)
       return id;
   return MSP_NULL_TEXT;
 }

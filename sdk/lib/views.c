@@ -112,7 +112,7 @@ msp_kernel_counter (MspRun *run, const MspProfile *profile, const char *name)
   size_t kernel_count = msp_row_count (run, run->host->model_table (run, profile, "kernels"));
   double *values = NULL;
 
-  for (int32_t i = 0; i < counters.count && kernel_count > 0; i++)
+  for (int32_t i = 0; i < counters.count && kernel_count > 0 && wanted != MSP_NULL_TEXT; i++)
     {
       if (counters.name[i] != wanted)
         continue;

@@ -1,6 +1,7 @@
 /* Statistics, text and settings. */
 #include "fake-run.h"
 
+#include <fnmatch.h>
 #include <math.h>
 
 static void
@@ -16,6 +17,22 @@ test_tally_passes_over_nulls (void)
   g_assert_cmpint (tally.total_ns, ==, 15);
   g_assert_cmpint (tally.min_ns, ==, 3);
   g_assert_cmpint (tally.max_ns, ==, 7);
+}
+
+static void
+test_tally_stops_at_the_ends_of_its_range (void)
+{
+  MspTally rising = { 0 };
+  MspTally falling = { 0 };
+
+  for (int i = 0; i < 4; i++)
+    {
+      msp_tally_add (&rising, INT64_C (1) << 62);
+      msp_tally_add (&falling, -(INT64_C (1) << 62));
+      g_assert_cmpint (falling.total_ns, !=, MSP_NULL_I64);
+    }
+  g_assert_cmpint (rising.total_ns, ==, INT64_MAX);
+  g_assert_cmpint (falling.total_ns, ==, -INT64_MAX);
 }
 
 static void
@@ -54,15 +71,16 @@ test_deviation_survives_a_large_offset (void)
     }
 }
 
+/* The neighbours of the letters, and a byte of UTF-8, must not fold. */
+#define TRICKY_LETTERS "aAzZ@`[{\xc3"
+
 static char *
-random_text (GRand *random, int max_length)
+random_text (GRand *random, const char *alphabet, int max_length)
 {
-  /* The neighbours of the letters, and a byte of UTF-8, must not fold. */
-  static const char alphabet[] = "aAzZ@`[{\xc3";
   char *text = g_strnfill ((gsize)g_rand_int_range (random, 0, max_length + 1), ' ');
 
   for (char *letter = text; *letter != '\0'; letter++)
-    *letter = alphabet[g_rand_int_range (random, 0, sizeof alphabet - 1)];
+    *letter = alphabet[g_rand_int_range (random, 0, (gint32)strlen (alphabet))];
   return text;
 }
 
@@ -73,8 +91,8 @@ test_matching_agrees_with_glib (void)
 
   for (int round = 0; round < 20000; round++)
     {
-      g_autofree char *text = random_text (random, 5);
-      g_autofree char *part = random_text (random, 2);
+      g_autofree char *text = random_text (random, TRICKY_LETTERS, 5);
+      g_autofree char *part = random_text (random, TRICKY_LETTERS, 2);
       g_autofree char *lower_text = g_ascii_strdown (text, -1);
       g_autofree char *lower_part = g_ascii_strdown (part, -1);
 
@@ -150,6 +168,22 @@ test_settings_are_found_by_path_and_kind (void)
 }
 
 static void
+test_patterns_agree_with_fnmatch (void)
+{
+  GRand *random = seeded_random_new ();
+
+  for (int round = 0; round < 100000; round++)
+    {
+      g_autofree char *text = random_text (random, "aaAb@` ", 6);
+      g_autofree char *pattern = random_text (random, round % 2 ? "aAb@**" : "aAb`**?[]", 5);
+      const MspValue *patterns = VALUE (LIST, NULL, ITEMS (VALUE (TEXT, NULL, 0, pattern)));
+
+      g_assert_true (msp_matches_pattern (patterns, text)
+                     == (fnmatch (pattern, text, FNM_CASEFOLD) == 0));
+    }
+}
+
+static void
 test_student_limits_are_those_of_the_tables (void)
 {
   g_assert_cmpfloat_with_epsilon (msp_student_limit (0.05, 1), 12.706, 1e-3);
@@ -213,6 +247,8 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/stats/tally-passes-over-nulls", test_tally_passes_over_nulls);
+  g_test_add_func ("/stats/tally-stops-at-the-ends-of-its-range",
+                   test_tally_stops_at_the_ends_of_its_range);
   g_test_add_func ("/stats/summaries-of-known-values", test_summaries_of_known_values);
   g_test_add_func ("/stats/deviation-survives-a-large-offset",
                    test_deviation_survives_a_large_offset);
@@ -221,6 +257,7 @@ main (int argc, char **argv)
   g_test_add_func ("/text/pooled-text-is-found-whole", test_pooled_text_is_found_whole);
   g_test_add_func ("/settings/are-found-by-path-and-kind",
                    test_settings_are_found_by_path_and_kind);
+  g_test_add_func ("/settings/patterns-agree-with-fnmatch", test_patterns_agree_with_fnmatch);
   g_test_add_func ("/stats/student-limits-are-those-of-the-tables",
                    test_student_limits_are_those_of_the_tables);
   g_test_add_func ("/views/columns-of-a-later-host-are-null",

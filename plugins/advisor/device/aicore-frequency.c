@@ -65,8 +65,12 @@ check_aicore_frequency (Check *check)
 {
   const Study *study = check->study;
   Clock clock = chip_clock (study);
-  const double *mhz = measure_kernels (study, &clock);
   double max_mhz = clock.nominal_mhz * (1 - check_number (check, "min_drop_share"));
+
+  if (!(clock.lowest_mhz <= max_mhz))
+    return;
+
+  const double *mhz = measure_kernels (study, &clock);
   Bill bill = bill_open (check);
   Rates *of_group = MSP_NEW (study->run, Rates, bill.device->groups.count);
   Rates all = { 0 };

@@ -25,11 +25,12 @@ matmul_is_misaligned (Check *check, const KernelGroup *group)
   const Study *study = check->study;
   const char *formats = study_text (study, study->kernels.input_formats[group->longest]);
   bool may_be_blocked = *formats == '\0' || msp_contains_nocase (formats, "NZ");
-  Tensors inputs = tensors_parse (study, group->kind.input_shapes, MSP_NULL_TEXT);
-  Tensor left = tensors_at (&inputs, 0);
-  Tensor right = tensors_at (&inputs, 1);
+  Tensors inputs = tensors_open (study, group->kind.input_shapes, MSP_NULL_TEXT);
+  Tensor left;
+  Tensor right;
 
-  tensors_clear (study, &inputs);
+  tensors_next (&inputs, &left);
+  tensors_next (&inputs, &right);
   return is_off (check, inner_length (&left, may_be_blocked))
          || is_off (check, inner_length (&right, may_be_blocked));
 }
@@ -37,20 +38,20 @@ matmul_is_misaligned (Check *check, const KernelGroup *group)
 /* The first output is the softmax's maximum, [batch, heads, sequence, 8]; in the backward kernel
  * that tensor is an input, and the first output is shaped like the query. */
 static Tensor
-find_softmax_shape (const Tensors *inputs, const Tensors *outputs)
+find_softmax_shape (Tensors inputs, Tensors outputs)
 {
   enum {
     SOFTMAX_WIDTH = 8
   };
-  Tensor first = tensors_at (outputs, 0);
+  Tensor first;
 
-  for (size_t i = 0; i <= inputs->count; i++)
-    {
-      Tensor tensor = i == 0 ? first : inputs->items[i - 1];
+  tensors_next (&outputs, &first);
 
-      if (tensor.axis_count == 4 && tensor.axes[3] == SOFTMAX_WIDTH)
-        return tensor;
-    }
+  Tensor tensor = first;
+  do
+    if (tensor.axis_count == 4 && tensor.axes[3] == SOFTMAX_WIDTH)
+      return tensor;
+  while (tensors_next (&inputs, &tensor));
   return first.axis_count == 4 ? first : (Tensor){ 0 };
 }
 
@@ -58,15 +59,16 @@ bool
 attention_is_misaligned (Check *check, const KernelGroup *group)
 {
   const Study *study = check->study;
-  Tensors inputs = tensors_parse (study, group->kind.input_shapes, MSP_NULL_TEXT);
-  Tensors outputs = tensors_parse (study, group->kind.output_shapes, MSP_NULL_TEXT);
-  Tensor query = tensors_at (&inputs, 0);
-  Tensor softmax = find_softmax_shape (&inputs, &outputs);
+  Tensors inputs = tensors_open (study, group->kind.input_shapes, MSP_NULL_TEXT);
+  Tensor softmax =
+      find_softmax_shape (inputs, tensors_open (study, group->kind.output_shapes, MSP_NULL_TEXT));
+  Tensor query;
+
+  tensors_next (&inputs, &query);
+
   double sequence = (double)softmax.axes[2];
   double head_size = (double)query.axes[3];
 
-  tensors_clear (study, &inputs);
-  tensors_clear (study, &outputs);
   if (msp_contains_nocase (study_text (study, group->kind.name), "varlen"))
     return is_off (check, (double)query.axes[2]);
   if (query.axis_count == 3 && softmax.axes[1] > 0)

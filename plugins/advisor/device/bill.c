@@ -9,18 +9,23 @@
 Bill
 bill_open (Check *check)
 {
-  const Study *study = check->study;
-  const Device *device = device_of (study);
-
-  return (Bill){ check, device, MSP_NEW (study->run, double, study->kernels.count),
-                 MSP_NEW (study->run, Charge, device->groups.count) };
+  return (Bill){ check, device_of (check->study) };
 }
 
 void
 bill_add (Bill *self, int32_t kernel, double lost_share)
 {
-  const MspKernelView *kernels = &self->check->study->kernels;
-  Charge *charge = &self->charges[self->device->group_of[kernel]];
+  const Study *study = self->check->study;
+  const MspKernelView *kernels = &study->kernels;
+  int32_t number = self->device->group_of[kernel];
+
+  if (self->charges == NULL)
+    {
+      self->lost_share = MSP_NEW (study->run, double, kernels->count);
+      self->charges = MSP_NEW (study->run, Charge, self->device->groups.count);
+    }
+
+  Charge *charge = &self->charges[number];
 
   self->lost_share[kernel] = fmin (fmax (lost_share, 0), 1);
   charge->lost_ns += self->lost_share[kernel] * (double)kernels->dur_ns[kernel];
@@ -42,7 +47,7 @@ compare_charges (const void *left, const void *right)
 void
 bill_close (Bill *self)
 {
-  for (size_t i = 0; i < self->device->groups.count; i++)
+  for (size_t i = 0; i < self->device->groups.count && self->charges != NULL; i++)
     if (self->charges[i].tally.count > 0)
       {
         self->charges[i].number = (int32_t)i;

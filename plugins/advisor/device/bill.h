@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
   Check *check;
   const Device *device;
-  double *lost_share; /* for each row of `kernels` */
+  double *lost_share; /* for each row of `kernels`; like the next, NULL until one is added */
   Charge *charges;    /* for each group; after bill_close (), those blamed, by their loss */
   size_t charge_count;
   MspTally tally;

@@ -67,7 +67,7 @@ check_block_dim (Check *check)
     {
       int32_t group = device->group_of[i];
 
-      if (device_core_work (device, i) != NULL && unused[group] > 0)
+      if (group != MSP_NO_ROW && unused[group] > 0 && device_core_work (device, i) != NULL)
         bill_add (&bill, i,
                   is_compute_bound (&device->groups.items[group].pipes, min_ratio) ? unused[group]
                                                                                    : 0);
@@ -91,4 +91,5 @@ check_block_dim (Check *check)
   bill_report (&bill, advice,
                MSP_FIELDS ({ "block_dim", msp_int (worst->block_dim) },
                            { "cores", msp_int (llround (count_cores (study, worst, cores))) }));
+  bill_clear (&bill);
 }

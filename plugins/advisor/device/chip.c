@@ -33,8 +33,7 @@ chip_clock (const Study *study)
 {
   MspSystemCounterView counters = msp_view_system_counters (study->run, study->profile);
   int32_t series = find_clock_series (study);
-  Clock clock = { .nominal_mhz = chip_fact (study, "aic_frequency") };
-  double lowest_mhz = NAN;
+  Clock clock = { .lowest_mhz = NAN, .nominal_mhz = chip_fact (study, "aic_frequency") };
   double highest_mhz = NAN;
 
   for (int32_t i = 0; i < counters.count && series != MSP_NO_ROW; i++)
@@ -43,10 +42,10 @@ chip_clock (const Study *study)
       {
         MSP_PUSH (study->run, &clock.samples,
                   (ClockSample){ counters.start_ns[i], counters.value[i] });
-        lowest_mhz = fmin (lowest_mhz, counters.value[i]);
+        clock.lowest_mhz = fmin (clock.lowest_mhz, counters.value[i]);
         highest_mhz = fmax (highest_mhz, counters.value[i]);
       }
-  if (isnan (clock.nominal_mhz) && highest_mhz > lowest_mhz)
+  if (isnan (clock.nominal_mhz) && highest_mhz > clock.lowest_mhz)
     clock.nominal_mhz = highest_mhz;
   return clock;
 }

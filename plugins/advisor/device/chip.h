@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
   MSP_VEC (ClockSample) samples;
+  double lowest_mhz;  /* NaN without samples */
   double nominal_mhz; /* the chip's, else the highest of a clock that varies, else NaN */
 } Clock;
 

@@ -41,10 +41,12 @@ typedef struct {
 typedef struct {
   const Study *study;
   const Device *device;
-  Pass *passes; /* for each group */
+  MSP_VEC (Pass) passes; /* the first is that of all groups that cannot be part of a chain */
+  uint32_t *pass_of_group;
   double max_interruption_share;
   MspIndex family_index;
   MSP_VEC (Family) families;
+  MSP_VEC (int32_t) sequence_key; /* scratch */
   MspIndex sequence_index;
   MSP_VEC (size_t) sequence_positions; /* within their families */
 } Search;
@@ -63,41 +65,55 @@ waits_for_memory (const KernelGroup *group, double min_ratio)
 static Pass
 measure_pass (const Study *study, const KernelKind *kind)
 {
-  Tensors inputs = tensors_parse (study, kind->input_shapes, kind->input_types);
-  Tensors outputs = tensors_parse (study, kind->output_shapes, kind->output_types);
+  Tensors inputs = tensors_open (study, kind->input_shapes, kind->input_types);
+  Tensors outputs = tensors_open (study, kind->output_shapes, kind->output_types);
   Pass pass = { 0 };
 
-  for (size_t i = 0; i < inputs.count; i++)
+  for (Tensor input; tensors_next (&inputs, &input);)
     {
-      pass.read_bytes += inputs.items[i].size_bytes;
-      if (inputs.items[i].size_bytes > pass.tensor.size_bytes)
-        pass.tensor = inputs.items[i];
+      pass.read_bytes += input.size_bytes;
+      if (input.size_bytes > pass.tensor.size_bytes)
+        pass.tensor = input;
     }
-  for (size_t i = 0; i < outputs.count; i++)
+  for (Tensor output; tensors_next (&outputs, &output);)
     {
-      pass.written_bytes += outputs.items[i].size_bytes;
-      if (outputs.items[i].elements == pass.tensor.elements)
-        pass.passed_on_bytes = outputs.items[i].size_bytes;
+      pass.written_bytes += output.size_bytes;
+      if (output.elements == pass.tensor.elements)
+        pass.passed_on_bytes = output.size_bytes;
     }
   /* GPU traces record no outputs; an element-wise kernel writes as much as its largest input. */
   if (kind->output_shapes == MSP_NULL_TEXT)
     pass.written_bytes = pass.passed_on_bytes = pass.tensor.size_bytes;
-  tensors_clear (study, &inputs);
-  tensors_clear (study, &outputs);
   return pass;
 }
 
-static Pass *
-measure_passes (Check *check, const Device *device)
+/* Groups that differ only in their names move the same. */
+static uint32_t
+find_pass (Search *search, MspIndex *index, const KernelKind *kind)
+{
+  MspTextId key[] = { kind->input_shapes, kind->input_types, kind->output_shapes,
+                      kind->output_types };
+  size_t position = 1 + msp_index_add (search->study->run, index, key, sizeof key);
+
+  if (position == search->passes.count)
+    MSP_PUSH (search->study->run, &search->passes, measure_pass (search->study, kind));
+  return (uint32_t)position;
+}
+
+static void
+measure_passes (Check *check, Search *search)
 {
   const Study *study = check->study;
+  const Device *device = search->device;
   NameFilter cores = name_filter_new (study, check_list (check, "passes.cores"));
   NameFilter gpu_kernels = name_filter_new (study, check_list (check, "passes.gpu_kernels"));
   NameFilter ignored = name_filter_new (study, check_list (check, "passes.ignored_types"));
   double min_ratio = check_number (check, "passes.min_memory_ratio");
   double min_bytes = check_number (check, "passes.min_tensor_bytes");
-  Pass *passes = MSP_NEW (study->run, Pass, device->groups.count);
+  MspIndex index = { 0 };
 
+  MSP_PUSH (study->run, &search->passes, (Pass){ 0 });
+  search->pass_of_group = MSP_NEW (study->run, uint32_t, device->groups.count);
   for (size_t i = 0; i < device->groups.count; i++)
     {
       const KernelGroup *group = &device->groups.items[i];
@@ -109,17 +125,17 @@ measure_passes (Check *check, const Device *device)
           || name_filter_accepts (&ignored, group->kind.type))
         continue;
 
-      Pass pass = measure_pass (study, &group->kind);
-      if (pass.tensor.size_bytes >= min_bytes)
-        passes[i] = pass;
+      uint32_t position = find_pass (search, &index, &group->kind);
+      if (search->passes.items[position].tensor.size_bytes >= min_bytes)
+        search->pass_of_group[i] = position;
     }
-  return passes;
+  msp_index_clear (study->run, &index);
 }
 
 static const Pass *
 pass_of (const Search *search, int32_t kernel)
 {
-  return &search->passes[search->device->group_of[kernel]];
+  return &search->passes.items[search->pass_of_group[search->device->group_of[kernel]]];
 }
 
 /* The fused kernel still moves every other tensor, at the chain's own bandwidth, and still does all
@@ -165,13 +181,13 @@ find_sequence (Search *search, Family *family, const Chain *chain)
 {
   MspRun *run = search->study->run;
   const int32_t *rows = chain->members.items;
-  int32_t *groups = MSP_NEW (run, int32_t, chain->members.count);
 
+  search->sequence_key.count = 0;
   for (size_t i = 0; i < chain->members.count; i++)
-    groups[i] = search->device->group_of[rows[i]];
+    MSP_PUSH (run, &search->sequence_key, search->device->group_of[rows[i]]);
 
-  size_t number =
-      msp_index_add (run, &search->sequence_index, groups, chain->members.count * sizeof *groups);
+  size_t number = msp_index_add (run, &search->sequence_index, search->sequence_key.items,
+                                 chain->members.count * sizeof (int32_t));
   if (number == search->sequence_positions.count)
     {
       MSP_PUSH (run, &search->sequence_positions, family->sequences.count);
@@ -179,7 +195,6 @@ find_sequence (Search *search, Family *family, const Chain *chain)
           run, &family->sequences,
           fusible_new ("passes", &pass_of (search, rows[0])->tensor, rows, chain->members.count));
     }
-  msp_free (run, groups);
   return &family->sequences.items[search->sequence_positions.items[number]];
 }
 
@@ -312,10 +327,10 @@ find_repeated_passes (Check *check, Fusibles *found)
   Search search = {
     .study = study,
     .device = device_of (study),
-    .passes = measure_passes (check, device_of (study)),
     .max_interruption_share = check_number (check, "passes.max_interruption_share"),
   };
 
+  measure_passes (check, &search);
   find_chains (&search);
   for (size_t i = 0; i < search.families.count; i++)
     {

@@ -46,12 +46,11 @@ static const MspColumnSpec columns[] = {
 static double
 count_elements (const Study *study, MspTextId shapes)
 {
-  Tensors tensors = tensors_parse (study, shapes, MSP_NULL_TEXT);
+  Tensors tensors = tensors_open (study, shapes, MSP_NULL_TEXT);
   double elements = 0;
 
-  for (size_t i = 0; i < tensors.count; i++)
-    elements += tensors.items[i].elements;
-  tensors_clear (study, &tensors);
+  for (Tensor tensor; tensors_next (&tensors, &tensor);)
+    elements += tensor.elements;
   return elements;
 }
 
@@ -88,6 +87,7 @@ drop_rare_types (Check *check, bool *is_chosen)
     type_ns[groups[i].kind.type] += (double)groups[i].tally.total_ns;
   for (size_t i = 0; i < device->groups.count; i++)
     is_chosen[i] = is_chosen[i] && type_ns[groups[i].kind.type] >= min_ns;
+  msp_free (study->run, type_ns);
 }
 
 static const Unit cube = { "aicore-cube", "cube_kernels", drop_small_volumes,
@@ -126,11 +126,13 @@ headroom_claims (Check *check)
 
   for (size_t i = 0; i < MSP_N_ELEMENTS (units); i++)
     {
-      Check other = { .study = study, .rule_id = units[i]->rule_id };
-      const bool *is_chosen = choose_groups (&other, units[i]);
-      bool is_enabled = msp_flag_at (msp_value_at (study->settings, other.rule_id), "enabled");
+      Check other = { study, units[i]->rule_id, msp_value_at (study->settings, units[i]->rule_id) };
 
-      for (size_t k = 0; k < count && is_enabled; k++)
+      if (!msp_flag_at (other.settings, "enabled"))
+        continue;
+
+      const bool *is_chosen = choose_groups (&other, units[i]);
+      for (size_t k = 0; k < count; k++)
         is_claimed[k] |= is_chosen[k];
     }
   return is_claimed;
@@ -287,25 +289,36 @@ charge_kernels (Check *check, const Judgement *judgements, bool communicates)
 }
 
 static void
+check_waiting (Check *check, const Judgement *judgements)
+{
+  Bill bill = charge_kernels (check, judgements, true);
+
+  if (bill.charge_count > 0)
+    report_waiting (&bill);
+  bill_clear (&bill);
+}
+
+static void
 check_unit (Check *check, const Unit *unit)
 {
   const Device *device = device_of (check->study);
   const bool *is_chosen = choose_groups (check, unit);
   Judgement *judgements = MSP_NEW (check->study->run, Judgement, device->groups.count);
   int64_t counts[VERDICT_COUNT] = { 0 };
+  bool any_communicates = false;
 
   for (size_t i = 0; i < device->groups.count; i++)
     {
       const KernelGroup *group = &device->groups.items[i];
 
-      if (is_chosen[i] && group->measured_count > 0)
-        judgements[i] = judge_group (check, unit, group);
+      if (!is_chosen[i] || group->measured_count == 0)
+        continue;
+      judgements[i] = judge_group (check, unit, group);
+      any_communicates |= group->communicates;
     }
 
-  Bill waiting = charge_kernels (check, judgements, true);
-  if (waiting.charge_count > 0)
-    report_waiting (&waiting);
-  bill_clear (&waiting);
+  if (any_communicates)
+    check_waiting (check, judgements);
 
   Bill bill = charge_kernels (check, judgements, false);
   if (bill.charge_count > 0)

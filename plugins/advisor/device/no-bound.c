@@ -53,7 +53,7 @@ check_no_bound (Check *check)
       Pipes pipes = bounding_pipes (&bill.device->pipes[i]);
       double ratio = pipes.ratio[pipes_busiest (&pipes)];
 
-      if (device_core_work (bill.device, i) == NULL || ratio == 0 || ratio > bound_ratio)
+      if (ratio == 0 || ratio > bound_ratio || device_core_work (bill.device, i) == NULL)
         continue;
 
       bool is_tunable =
@@ -68,4 +68,5 @@ check_no_bound (Check *check)
   Advice advice = bill_advise (&bill, "unbound_kernels");
   advice.variant = bill.charges[0].lost_ns == 0 ? "claimed" : NULL;
   bill_report (&bill, advice, MSP_FIELDS ({ "bound_share", msp_real (bound_ratio) }));
+  bill_clear (&bill);
 }

@@ -2,7 +2,6 @@
 
 #include "device.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -10,26 +9,59 @@ enum {
   ABRIDGED_TENSORS = 3
 };
 
-static Tensor
-parse_shape (const char *text)
+static bool
+is_digit (char letter)
 {
-  Tensor tensor = { 0 };
+  return letter >= '0' && letter <= '9';
+}
+
+/* Returns the end of what it has read. */
+static const char *
+parse_axis (const char *text, int64_t *axis)
+{
+  for (*axis = 0; is_digit (*text); text++)
+    *axis = *axis < INT64_MAX / 10 ? *axis * 10 + (*text - '0') : INT64_MAX;
+  return text;
+}
+
+/* Likewise. */
+static const char *
+parse_shape (const char *text, Tensor *tensor)
+{
   double elements = 1;
 
-  while (*text >= '0' && *text <= '9')
+  while (is_digit (*text))
     {
-      char *end = NULL;
-      int64_t axis = strtoll (text, &end, 10);
+      int64_t axis = 0;
 
-      if (tensor.axis_count < TENSOR_MAX_AXES)
-        tensor.axes[tensor.axis_count++] = axis;
+      text = parse_axis (text, &axis);
+      if (tensor->axis_count < TENSOR_MAX_AXES)
+        tensor->axes[tensor->axis_count++] = axis;
       elements *= (double)axis;
-      text = end + (*end == ',');
+      text += *text == ',';
     }
-  if (tensor.axis_count == 0 || (*text != ';' && *text != '\0'))
-    return (Tensor){ 0 };
-  tensor.elements = elements;
-  return tensor;
+  if (tensor->axis_count > 0 && (*text == ';' || *text == '\0'))
+    tensor->elements = elements;
+  else
+    *tensor = (Tensor){ 0 };
+  return text;
+}
+
+static size_t
+item_length (const char *list)
+{
+  size_t length = 0;
+
+  while (list[length] != ';' && list[length] != '\0')
+    length++;
+  return length;
+}
+
+static const char *
+next_item (const char *list)
+{
+  list += item_length (list);
+  return list + (*list == ';');
 }
 
 static double
@@ -37,7 +69,7 @@ element_bytes (const MspValue *sizes, const char *type)
 {
   type += msp_starts_with (type, "DT_") ? strlen ("DT_") : 0;
 
-  size_t length = strcspn (type, ";");
+  size_t length = item_length (type);
   for (uint32_t i = 0; sizes != NULL && sizes->kind == MSP_VALUE_MAP && i < sizes->n_items; i++)
     if (strncasecmp (sizes->items[i]->key, type, length) == 0
         && sizes->items[i]->key[length] == '\0')
@@ -45,45 +77,29 @@ element_bytes (const MspValue *sizes, const char *type)
   return 0;
 }
 
-static const char *
-next_item (const char *list)
-{
-  list += strcspn (list, ";");
-  return list + (*list == ';');
-}
-
 Tensors
-tensors_parse (const Study *study, MspTextId shapes, MspTextId types)
+tensors_open (const Study *study, MspTextId shapes, MspTextId types)
 {
-  MspRun *run = study->run;
-  const char *type = study_text (study, types);
-  const MspValue *sizes =
-      *type != '\0' ? msp_value_at (run->host->config (run, "chips"), "element_bytes") : NULL;
-  Tensors tensors = { 0 };
+  Tensors tensors = { study_text (study, shapes), study_text (study, types) };
 
-  for (const char *shape = study_text (study, shapes); *shape != '\0'; shape = next_item (shape))
-    {
-      Tensor tensor = parse_shape (shape);
-
-      if (tensor.elements > 0 && *type != '\0')
-        tensor.size_bytes = tensor.elements * element_bytes (sizes, type);
-      MSP_PUSH (run, &tensors, tensor);
-      type = next_item (type);
-    }
+  if (*tensors.types != '\0')
+    tensors.element_bytes =
+        msp_value_at (study->run->host->config (study->run, "chips"), "element_bytes");
   return tensors;
 }
 
-void
-tensors_clear (const Study *study, Tensors *tensors)
+bool
+tensors_next (Tensors *tensors, Tensor *tensor)
 {
-  msp_free (study->run, tensors->items);
-  *tensors = (Tensors){ 0 };
-}
+  *tensor = (Tensor){ 0 };
+  if (*tensors->shapes == '\0')
+    return false;
 
-Tensor
-tensors_at (const Tensors *tensors, size_t position)
-{
-  return position < tensors->count ? tensors->items[position] : (Tensor){ 0 };
+  tensors->shapes = next_item (parse_shape (tensors->shapes, tensor));
+  if (tensor->elements > 0 && *tensors->types != '\0')
+    tensor->size_bytes = tensor->elements * element_bytes (tensors->element_bytes, tensors->types);
+  tensors->types = next_item (tensors->types);
+  return true;
 }
 
 const char *
@@ -99,13 +115,14 @@ tensor_describe (MspRun *run, const Tensor *tensor)
 const char *
 tensors_abridge (const Study *study, MspTextId shapes)
 {
-  Tensors tensors = tensors_parse (study, shapes, MSP_NULL_TEXT);
+  Tensors tensors = tensors_open (study, shapes, MSP_NULL_TEXT);
   MspBuffer text = { 0 };
+  Tensor tensor;
 
-  for (size_t i = 0, shown = 0; i < tensors.count && shown < ABRIDGED_TENSORS; i++)
-    if (tensors.items[i].axis_count > 0)
+  for (int shown = 0; shown < ABRIDGED_TENSORS && tensors_next (&tensors, &tensor);)
+    if (tensor.axis_count > 0)
       {
-        msp_append_item (study->run, &text, ";", tensor_describe (study->run, &tensors.items[i]));
+        msp_append_item (study->run, &text, ";", tensor_describe (study->run, &tensor));
         shown++;
       }
   return text.text != NULL ? text.text : "?";

@@ -12,14 +12,18 @@ typedef struct {
   double size_bytes; /* 0 if its type is not known either */
 } Tensor;
 
-typedef MSP_VEC (Tensor) Tensors;
+/* Those that are still to be read. */
+typedef struct {
+  const char *shapes;
+  const char *types;
+  const MspValue *element_bytes;
+} Tensors;
 
 /* @types may be MSP_NULL_TEXT. */
-Tensors tensors_parse (const Study *study, MspTextId shapes, MspTextId types);
-void tensors_clear (const Study *study, Tensors *tensors);
+Tensors tensors_open (const Study *study, MspTextId shapes, MspTextId types);
 
-/* An absent tensor if there is none at @position. */
-Tensor tensors_at (const Tensors *tensors, size_t position);
+/* False, with an absent @tensor, after the last. */
+bool tensors_next (Tensors *tensors, Tensor *tensor);
 
 /* Such as `4096,1,1024`. */
 const char *tensor_describe (MspRun *run, const Tensor *tensor);

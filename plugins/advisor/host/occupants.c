@@ -43,6 +43,15 @@ measure_own_times (const Study *study, const MspIntervals *time,
   return own_ns;
 }
 
+static bool
+counts_any (const Study *study, bool (*counts) (const Study *study, int32_t row))
+{
+  for (int32_t i = 0; i < study->events.count; i++)
+    if (counts (study, i))
+      return true;
+  return false;
+}
+
 Occupants
 occupants_of (const Study *study, const MspIntervals *time,
               bool (*counts) (const Study *study, int32_t row))
@@ -50,7 +59,7 @@ occupants_of (const Study *study, const MspIntervals *time,
   const MspHostEventView *events = &study->events;
   Occupants occupants = { 0 };
 
-  if (events->count == 0)
+  if (!counts_any (study, counts))
     return occupants;
 
   int64_t *own_ns = measure_own_times (study, time, counts);
@@ -79,6 +88,7 @@ occupants_of (const Study *study, const MspIntervals *time,
         }
     }
   msp_free (study->run, own_ns);
+  msp_free (study->run, number_of_name);
   msp_sort (study->run, occupants.items, occupants.count, sizeof (Occupant), compare_occupants);
   return occupants;
 }

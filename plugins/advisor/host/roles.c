@@ -91,5 +91,6 @@ roles_assign (const Study *study)
       roles->of_event[i] = role;
       extend (run, &roles->time[role], events->start_ns[i], events->dur_ns[i]);
     }
+  msp_free (run, known);
   return roles;
 }

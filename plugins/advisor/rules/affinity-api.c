@@ -119,6 +119,8 @@ tokenize (const Study *study, const Program *program, const MspIndex *vocabulary
       is_looked_up[name] = true;
       tokens[i] = token_of_name[name];
     }
+  msp_free (study->run, token_of_name);
+  msp_free (study->run, is_looked_up);
   return tokens;
 }
 
@@ -270,4 +272,7 @@ check_affinity_api (Check *check)
       if (matches.count > 0)
         report_api (check, &program, api, &matches);
     }
+  msp_free (check->study->run, program.ops.items);
+  msp_free (check->study->run, program.tokens);
+  msp_free (check->study->run, program.kernel_ns);
 }
