@@ -33,7 +33,7 @@ typedef struct {
   int rank;                /* unset: all ranks, or the last if the fault needs a single one */
   int peer;                /* the other end of a link; unset: a neighbour of @rank */
   int stage;               /* unset: the last pipeline stage */
-  const char *kernel_type; /* NULL: MatMulV2 */
+  const char *kernel_type; /* for slow-kernel; NULL: MatMulV2 */
   int first_step;          /* 0: from the first */
   int last_step;           /* 0: to the last */
 } MspSampleFault;

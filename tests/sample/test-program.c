@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <string.h>
+#include <unistd.h>
 
 static MspTestRun *
 run_sample (const char *options, const char *path)
@@ -102,6 +103,23 @@ test_truth_replaces_a_longer_file (void)
 }
 
 static void
+test_truth_goes_through_a_link (void)
+{
+  g_autofree char *target = msp_test_write_file (msp_test_scratch_dir (), "target", "");
+  g_autofree char *path = g_strconcat (target, "-link", NULL);
+  g_autofree char *truth = NULL;
+
+  g_assert_no_errno (symlink (target, path));
+
+  g_autoptr (MspTestRun) run = run_sample ("--steps 1 --truth", path);
+
+  msp_test_assert_exit (run, 0);
+  g_assert_true (g_file_test (path, G_FILE_TEST_IS_SYMLINK));
+  g_assert_true (g_file_get_contents (target, &truth, NULL, NULL));
+  g_assert_true (g_str_has_prefix (truth, "{\"seed\": 1,"));
+}
+
+static void
 test_bad_options_are_named (void)
 {
   static const char *const cases[][2] = {
@@ -115,6 +133,9 @@ test_bad_options_are_named (void)
     { "--fault-rank 1", "no fault" },
     { "--fault gc --fault-rank 2", "no rank 2" },
     { "--fault gc --fault-stage 0", "takes no stage" },
+    { "--fault roaming-late-rank --fault-rank 0", "takes no rank" },
+    { "--fault stage-imbalance --pp 2 --fault-rank 0", "takes no rank" },
+    { "--fault slow-compute --fault-kernel Add", "takes no kernel type" },
     { "--fault gc --fault-first-step 4", "within 1 to 3" },
     { "--fault low-frequency --fault-size 100", "0 to 95 %" },
     { "--fault slow-kernel --fault-kernel Conv2D", "no kernel of type Conv2D" },
@@ -158,6 +179,7 @@ main (int argc, char **argv)
   g_test_add_func ("/program/level-0-has-no-communication-files",
                    test_level_0_has_no_communication_files);
   g_test_add_func ("/program/truth-replaces-a-longer-file", test_truth_replaces_a_longer_file);
+  g_test_add_func ("/program/truth-goes-through-a-link", test_truth_goes_through_a_link);
   g_test_add_func ("/program/bad-options-are-named", test_bad_options_are_named);
   g_test_add_func ("/program/unwritable-path-is-named", test_unwritable_path_is_named);
   return g_test_run ();

@@ -34,13 +34,15 @@ test_fault_leaves_the_jitter_alone (void)
   MspSampleOptions options = hybrid_job ();
   g_autoptr (MspSample) healthy = simulate (&options);
 
-  options.fault.rank = 5;
   options.fault.last_step = 1;
   for (size_t i = 0; (kind = msp_sample_fault_kind (i)) != NULL; i++)
     {
       g_autoptr (MspSample) sample = NULL;
+      bool picks_its_ranks =
+          kind->target == MSP_SAMPLE_TARGET_STAGE || kind->target == MSP_SAMPLE_TARGET_ROAMING;
 
       options.fault.name = kind->name;
+      options.fault.rank = picks_its_ranks ? MSP_SAMPLE_UNSET : 5;
       sample = simulate (&options);
       for (int rank = 0; rank < options.ranks; rank++)
         for (int step = 1; step <= options.steps; step++)

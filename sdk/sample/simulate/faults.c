@@ -192,6 +192,12 @@ find_fault (const char *name)
   return NULL;
 }
 
+static bool
+takes_kernel_type (const MspSampleFaultKind *kind)
+{
+  return find_fault (kind->name)->apply == slow_kernel_type;
+}
+
 static void
 fill_defaults (Job *job, const MspSampleFaultKind *kind)
 {
@@ -205,7 +211,7 @@ fill_defaults (Job *job, const MspSampleFaultKind *kind)
     fault->rank = job->options.ranks - 1;
   if (fault->stage == MSP_SAMPLE_UNSET && kind->target == MSP_SAMPLE_TARGET_STAGE)
     fault->stage = job->options.pipeline_parallel - 1;
-  if (fault->kernel_type == NULL)
+  if (fault->kernel_type == NULL && takes_kernel_type (kind))
     fault->kernel_type = "MatMulV2";
   if (fault->first_step == 0)
     fault->first_step = 1;
@@ -247,10 +253,15 @@ find_objection (Job *job, const MspSampleFaultKind *kind)
     return g_strdup ("it takes no stage");
   if (fault->peer != MSP_SAMPLE_UNSET && kind->target != MSP_SAMPLE_TARGET_LINK)
     return g_strdup ("it takes no peer");
+  if (fault->rank != MSP_SAMPLE_UNSET
+      && (kind->target == MSP_SAMPLE_TARGET_STAGE || kind->target == MSP_SAMPLE_TARGET_ROAMING))
+    return g_strdup ("it takes no rank");
+  if (fault->kernel_type != NULL && !takes_kernel_type (kind))
+    return g_strdup ("it takes no kernel type");
   if (fault->first_step < 1 || fault->first_step > fault->last_step
       || fault->last_step > options->steps)
     return g_strdup_printf ("its steps must lie within 1 to %d", options->steps);
-  if (!operator_type_exists (fault->kernel_type))
+  if (fault->kernel_type != NULL && !operator_type_exists (fault->kernel_type))
     return g_strdup_printf ("the model has no kernel of type %s", fault->kernel_type);
   if (kind->target == MSP_SAMPLE_TARGET_STAGE && options->pipeline_parallel < 2)
     return g_strdup ("it needs at least two pipeline stages");

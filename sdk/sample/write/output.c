@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <stdio.h>
 
 struct Output {
   char *path;
@@ -27,9 +28,27 @@ make_parent (const char *path, GError **error)
   return g_mkdir_with_parents (parent, 0777) == 0 || fail (path, errno, error);
 }
 
+static gboolean
+write_in_place (const char *path, const GString *contents, GError **error)
+{
+  FILE *stream = fopen (path, "we");
+
+  if (stream == NULL)
+    return fail (path, errno, error);
+
+  bool is_written = fwrite (contents->str, 1, contents->len, stream) == contents->len;
+
+  return (fclose (stream) == 0 && is_written) || fail (path, errno, error);
+}
+
 gboolean
 output_write_file (const char *path, const GString *contents, GError **error)
 {
+  GStatBuf status;
+
+  /* Renaming would replace a pipe, or a link such as /dev/stdout, instead of writing to it. */
+  if (g_lstat (path, &status) == 0 && !S_ISREG (status.st_mode))
+    return write_in_place (path, contents, error);
   return make_parent (path, error)
          && g_file_set_contents_full (
              path, contents->str, (gssize)contents->len,

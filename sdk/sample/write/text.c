@@ -37,7 +37,7 @@ put_double (GString *out, double value)
 }
 
 static void
-put_quoted (GString *out, const char *text, const char *quote, const char *line_break)
+put_json_string (GString *out, const char *text)
 {
   g_string_append_c (out, '"');
   while (*text != '\0')
@@ -47,7 +47,7 @@ put_quoted (GString *out, const char *text, const char *quote, const char *line_
       g_string_append_len (out, text, (gssize)plain);
       text += plain;
       if (*text != '\0')
-        g_string_append (out, *text++ == '"' ? quote : line_break);
+        g_string_append (out, *text++ == '"' ? "\\\"" : ";\\r\\n");
     }
   g_string_append_c (out, '"');
 }
@@ -67,10 +67,7 @@ put (GString *out, const char *format, ...)
           g_string_append (out, va_arg (arguments, const char *));
           break;
         case 'j':
-          put_quoted (out, va_arg (arguments, const char *), "\\\"", ";\\r\\n");
-          break;
-        case 'q':
-          put_quoted (out, va_arg (arguments, const char *), "\"\"", ";\r\n");
+          put_json_string (out, va_arg (arguments, const char *));
           break;
         case 'd':
           put_signed (out, va_arg (arguments, int), 0);

@@ -7,10 +7,10 @@
 /* Appends @format with these conversions:
  *   %s  string                        %d  int
  *   %j  string, quoted for JSON       %l  int64_t
- *   %q  string, quoted for CSV        %u  uint64_t
+ *   %%  a percent sign                %u  uint64_t
  *   %t  int64_t nanoseconds as us     %f  double, not negative, to six decimals
- *   %m  int64_t nanoseconds as ms     %%  a percent sign
- * In %j and %q a line break becomes the profiler's list separator, ";\r\n". */
+ *   %m  int64_t nanoseconds as ms
+ * In %j a line break becomes the profiler's list separator, ";\r\n". */
 void put (GString *out, const char *format, ...);
 
 /* Appends ", " unless @out has just opened an array or object. */
