@@ -22,10 +22,11 @@ test(
   timeout: test_options['timeout'],
 )
 
-surface_args = ['-B', files('surface.py'), msprof_host.full_path()]
+surface_args = ['-B', files('surface.py'), msprof_host.full_path(), sample_program.full_path()]
 surface_sources = [
   msprof_host,
   msprof_worker,
+  sample_program,
   advisor_plugin,
   cluster_plugin,
   compare_plugin,
@@ -34,11 +35,22 @@ surface_sources = [
   module_statistic_plugin,
   recipe_plugins,
 ]
+# Names are the same under a sanitizer, where gathering those of the reports is slow.
+foreach name : get_option('b_sanitize') == 'none' ? ['surface', 'reported'] : ['surface']
+  test(
+    name,
+    python,
+    args: [surface_args, name],
+    depends: surface_sources,
+    timeout: test_options['timeout'],
+  )
+endforeach
+run_target('freeze-surface', command: [python, surface_args, '--freeze'], depends: surface_sources)
+
 test(
-  'surface',
+  'stored',
   python,
-  args: surface_args,
-  depends: surface_sources,
+  args: ['-B', files('test_stored.py'), msprof_host.full_path()],
+  depends: [msprof_host, msprof_worker, advisor_plugin, cluster_plugin, compare_plugin],
   timeout: test_options['timeout'],
 )
-run_target('freeze-surface', command: [python, surface_args, '--freeze'], depends: surface_sources)

@@ -1,32 +1,27 @@
 """The names that scripts rely on are all still there.
 
-Usage: surface.py MSPROF_HOST [--freeze]
+Usage: surface.py MSPROF_HOST MSPROF_SAMPLE surface|reported|--freeze
 
---freeze adds today's names to the list. It never takes one out.
+The first two check the list of that name. --freeze adds today's names to both, and never takes
+one out.
 """
 
 from __future__ import annotations
 
 import json
-import os
 import re
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from programs import ask
+from reported import list_reported
+
 ROOT = Path(__file__).resolve().parents[2]
-FROZEN = ROOT / "tests" / "abi" / "surface.txt"
 # Its keys are names of chips, and so shipped values.
 DATA_SECTIONS = {"chips"}
 # Below `advisor.env-vars.variables` and its like lie shipped values too.
 MAX_KEY_DOTS = 2
-
-
-def ask(host: str, *arguments: str) -> str:
-    hidden = {"XDG_CONFIG_HOME": "/nonexistent", "XDG_DATA_HOME": "/nonexistent"}
-    environment = {**os.environ, **hidden, "LC_ALL": "C", "MSPROF_PLUGIN_PATH": ""}
-    return subprocess.check_output([host, *arguments], env=environment).decode()
 
 
 def find(pattern: str, text: str) -> list[str]:
@@ -105,14 +100,28 @@ def list_surface(host: str) -> set[str]:
     }
 
 
+def list_file(name: str) -> Path:
+    return ROOT / "tests" / "abi" / f"{name}.txt"
+
+
+def read_list(name: str) -> set[str]:
+    return set(list_file(name).read_text("utf-8").splitlines())
+
+
 def main() -> int:
-    today = list_surface(sys.argv[1])
-    frozen = set(FROZEN.read_text("utf-8").splitlines())
-    if sys.argv[2:] == ["--freeze"]:
-        FROZEN.write_text("\n".join(sorted(frozen | today)) + "\n", "utf-8")
+    host, sample, wanted = sys.argv[1:]
+    listers = {
+        "surface": lambda: list_surface(host),
+        "reported": lambda: list_reported(host, sample),
+    }
+    if wanted == "--freeze":
+        for name, list_today in listers.items():
+            lines = sorted(read_list(name) | list_today())
+            list_file(name).write_text("\n".join(lines) + "\n", "utf-8")
         return 0
+    frozen, today = read_list(wanted), listers[wanted]()
     for name in sorted(frozen - today):
-        print(f"Promised in {FROZEN.name}, and gone: {name}", file=sys.stderr)
+        print(f"Promised in {wanted}.txt, and gone: {name}", file=sys.stderr)
     return 0 if frozen and frozen <= today else 1
 
 
