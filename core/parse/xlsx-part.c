@@ -12,14 +12,12 @@
 #define FREE_EXPANSION_BYTES ((guint64)16 << 20)
 
 struct MspXlsxPart {
-  GBytes *file;
+  MspXlsxBook *book;
   char *path;
-  MspLimits limits;
   const MspXmlHandler *handler;
   gpointer data;
   struct archive *archive; /* opened by the first advance */
   GMarkupParseContext *markup;
-  guint64 made_bytes;
   guint64 bytes_since_tag;
   guint64 depth;
   GString *text;
@@ -52,6 +50,44 @@ msp_xlsx_refuse (const char *limit_name, guint64 limit, GError **error)
   return FALSE;
 }
 
+MspXlsxBook *
+msp_xlsx_book_new (GBytes *file, const MspLimits *limits)
+{
+  MspXlsxBook *self = g_atomic_rc_box_new (MspXlsxBook);
+
+  *self = (MspXlsxBook){ g_bytes_ref (file), *limits, 0, g_string_new (NULL),
+                         g_array_new (FALSE, FALSE, sizeof (gsize)) };
+  return self;
+}
+
+static void
+clear_book (gpointer data)
+{
+  MspXlsxBook *self = data;
+
+  g_bytes_unref (self->file);
+  g_string_free (self->strings, TRUE);
+  g_array_unref (self->string_ends);
+}
+
+void
+msp_xlsx_book_release (MspXlsxBook *self)
+{
+  g_atomic_rc_box_release_full (self, clear_book);
+}
+
+gboolean
+msp_xlsx_book_charge (MspXlsxBook *self, gsize length, GError **error)
+{
+  self->made_bytes += length;
+  if (self->made_bytes > self->limits.unpacked_bytes)
+    return msp_xlsx_refuse ("unpacked-bytes", self->limits.unpacked_bytes, error);
+  if (self->made_bytes > FREE_EXPANSION_BYTES
+      && self->made_bytes / g_bytes_get_size (self->file) > self->limits.expansion_ratio)
+    return msp_xlsx_refuse ("expansion-ratio", self->limits.expansion_ratio, error);
+  return TRUE;
+}
+
 static void
 on_start (G_GNUC_UNUSED GMarkupParseContext *markup, const char *name, const char **attribute_names,
           const char **attribute_values, gpointer data, GError **error)
@@ -60,9 +96,9 @@ on_start (G_GNUC_UNUSED GMarkupParseContext *markup, const char *name, const cha
   MspXmlElement element = { local_name (name), attribute_names, attribute_values };
 
   self->bytes_since_tag = 0;
-  if (++self->depth > self->limits.json_depth)
+  if (++self->depth > self->book->limits.json_depth)
     {
-      msp_xlsx_refuse ("json-depth", self->limits.json_depth, error);
+      msp_xlsx_refuse ("json-depth", self->book->limits.json_depth, error);
       return;
     }
   if (g_str_equal (element.name, "c") || g_str_equal (element.name, "si"))
@@ -120,18 +156,17 @@ on_text (G_GNUC_UNUSED GMarkupParseContext *markup, const char *text, gsize leng
         g_string_append_c (self->text, *at);
       at += character != 0 ? strlen ("_x000D_") : 1;
     }
-  if (self->text->len > self->limits.string_bytes)
-    msp_xlsx_refuse ("string-bytes", self->limits.string_bytes, error);
+  if (self->text->len > self->book->limits.string_bytes)
+    msp_xlsx_refuse ("string-bytes", self->book->limits.string_bytes, error);
 }
 
 MspXlsxPart *
-msp_xlsx_part_new (GBytes *file, const char *path, const MspLimits *limits,
-                   const MspXmlHandler *handler, gpointer data)
+msp_xlsx_part_new (MspXlsxBook *book, const char *path, const MspXmlHandler *handler, gpointer data)
 {
   static const GMarkupParser parser = { on_start, on_end, on_text };
   MspXlsxPart *self = g_new (MspXlsxPart, 1);
 
-  *self = (MspXlsxPart){ g_bytes_ref (file), g_strdup (path), *limits, handler, data };
+  *self = (MspXlsxPart){ book, g_strdup (path), handler, data };
   self->markup = g_markup_parse_context_new (&parser, G_MARKUP_TREAT_CDATA_AS_TEXT, self, NULL);
   self->text = g_string_new (NULL);
   return self;
@@ -145,7 +180,6 @@ msp_xlsx_part_free (MspXlsxPart *self)
   g_clear_pointer (&self->archive, archive_read_free);
   g_markup_parse_context_free (self->markup);
   g_string_free (self->text, TRUE);
-  g_bytes_unref (self->file);
   g_free (self->path);
   g_free (self);
 }
@@ -173,14 +207,14 @@ static gboolean
 find_entry (MspXlsxPart *self, GError **error)
 {
   gsize size = 0;
-  const void *bytes = g_bytes_get_data (self->file, &size);
+  const void *bytes = g_bytes_get_data (self->book->file, &size);
   struct archive_entry *entry = NULL;
 
   self->archive = archive_read_new ();
   archive_read_support_format_zip (self->archive);
   if (archive_read_open_memory (self->archive, bytes, size) != ARCHIVE_OK)
     return fail (self, archive_error_string (self->archive), error);
-  for (guint64 i = 0; i < self->limits.entries; i++)
+  for (guint64 i = 0; i < self->book->limits.entries; i++)
     {
       int status = archive_read_next_header (self->archive, &entry);
 
@@ -191,19 +225,7 @@ find_entry (MspXlsxPart *self, GError **error)
       if (names_part (archive_entry_pathname (entry), self->path))
         return TRUE;
     }
-  return msp_xlsx_refuse ("entries", self->limits.entries, error);
-}
-
-gboolean
-msp_xlsx_part_charge (MspXlsxPart *self, gsize length, GError **error)
-{
-  self->made_bytes += length;
-  if (self->made_bytes > self->limits.unpacked_bytes)
-    return msp_xlsx_refuse ("unpacked-bytes", self->limits.unpacked_bytes, error);
-  if (self->made_bytes > FREE_EXPANSION_BYTES
-      && self->made_bytes / g_bytes_get_size (self->file) > self->limits.expansion_ratio)
-    return msp_xlsx_refuse ("expansion-ratio", self->limits.expansion_ratio, error);
-  return TRUE;
+  return msp_xlsx_refuse ("entries", self->book->limits.entries, error);
 }
 
 /* An empty piece is the end. */
@@ -236,10 +258,10 @@ msp_xlsx_part_advance (MspXlsxPart *self, GError **error)
     return fail (self, archive_error_string (self->archive), error);
 
   /* GMarkup collects a text or a tag whole before it calls back. */
-  if (self->bytes_since_tag > self->limits.string_bytes + PIECE_BYTES)
-    return msp_xlsx_refuse ("string-bytes", self->limits.string_bytes, error);
+  if (self->bytes_since_tag > self->book->limits.string_bytes + PIECE_BYTES)
+    return msp_xlsx_refuse ("string-bytes", self->book->limits.string_bytes, error);
   self->bytes_since_tag += (guint64)length;
   mark_bytes = is_first && length > 3 && memcmp (piece, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-  return msp_xlsx_part_charge (self, (gsize)length, error)
+  return msp_xlsx_book_charge (self->book, (gsize)length, error)
          && parse_piece (self, piece + mark_bytes, length - mark_bytes, error);
 }

@@ -21,29 +21,33 @@ typedef struct {
   void (*end) (gpointer data, const char *name, GString *text, GError **error);
 } MspXmlHandler;
 
+/* What the parts of a workbook share. Held with g_atomic_rc_box_acquire (). */
+typedef struct {
+  GBytes *file;
+  MspLimits limits;
+  guint64 made_bytes;  /* of all parts together, since any number of sheets can name one part */
+  GString *strings;    /* the shared strings, back to back */
+  GArray *string_ends; /* of gsize */
+} MspXlsxBook;
+
+MspXlsxBook *msp_xlsx_book_new (GBytes *file, const MspLimits *limits);
+void msp_xlsx_book_release (MspXlsxBook *self);
+
 typedef struct MspXlsxPart MspXlsxPart;
 
-MspXlsxPart *msp_xlsx_part_new (GBytes *file, const char *path, const MspLimits *limits,
-                                const MspXmlHandler *handler, gpointer data);
+/* Borrows @book. */
+MspXlsxPart *msp_xlsx_part_new (MspXlsxBook *book, const char *path, const MspXmlHandler *handler,
+                                gpointer data);
 void msp_xlsx_part_free (MspXlsxPart *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspXlsxPart, msp_xlsx_part_free)
 
 /* Parses the next piece. FALSE at the part's end, and on an error. */
 gboolean msp_xlsx_part_advance (MspXlsxPart *self, GError **error);
 
-/* Counts @length bytes made from the part against the limits on unpacking. */
-gboolean msp_xlsx_part_charge (MspXlsxPart *self, gsize length, GError **error);
+/* Counts @length bytes made from a part against the limits on unpacking. */
+gboolean msp_xlsx_book_charge (MspXlsxBook *self, gsize length, GError **error);
 
 /* Sets an MSP_ERROR_LIMIT and returns FALSE. */
 gboolean msp_xlsx_refuse (const char *limit_name, guint64 limit, GError **error);
 
-/* Shared strings, back to back. Held with g_atomic_rc_box_acquire (). */
-typedef struct {
-  GString *text;
-  GArray *ends; /* of gsize */
-} MspXlsxStrings;
-
-void msp_xlsx_strings_release (MspXlsxStrings *self);
-
-GInputStream *msp_sheet_stream_new (GBytes *file, const char *path, MspXlsxStrings *strings,
-                                    const MspLimits *limits);
+GInputStream *msp_sheet_stream_new (MspXlsxBook *book, const char *path);

@@ -22,8 +22,7 @@ G_DECLARE_FINAL_TYPE (MspSheetStream, msp_sheet_stream, MSP, SHEET_STREAM, GInpu
 struct _MspSheetStream { /* NOLINT(bugprone-reserved-identifier): GObject's macros spell it so */
   GInputStream parent;
   MspXlsxPart *part; /* NULL once it has ended */
-  MspXlsxStrings *strings;
-  MspLimits limits;
+  MspXlsxBook *book;
   GError *error;
 
   GString *text;
@@ -105,16 +104,16 @@ on_start (gpointer data, const MspXmlElement *element, GError **error)
 }
 
 static gboolean
-find_shared_string (const MspXlsxStrings *strings, MspSlice *value)
+find_shared_string (const MspXlsxBook *book, MspSlice *value)
 {
   gint64 index = msp_parse_integer (*value);
   gsize start;
 
-  if (index < 0 || index >= strings->ends->len)
+  if (index < 0 || index >= book->string_ends->len)
     return FALSE;
-  start = index > 0 ? g_array_index (strings->ends, gsize, index - 1) : 0;
-  *value =
-      (MspSlice){ strings->text->str + start, g_array_index (strings->ends, gsize, index) - start };
+  start = index > 0 ? g_array_index (book->string_ends, gsize, index - 1) : 0;
+  *value = (MspSlice){ book->strings->str + start,
+                       g_array_index (book->string_ends, gsize, index) - start };
   return TRUE;
 }
 
@@ -139,7 +138,7 @@ end_cell (MspSheetStream *self, GString *stored, GError **error)
 
   if (value.length == 0)
     return;
-  if (self->kind == CELL_SHARED_STRING && !find_shared_string (self->strings, &value))
+  if (self->kind == CELL_SHARED_STRING && !find_shared_string (self->book, &value))
     {
       reject ("a shared string", error);
       return;
@@ -154,10 +153,10 @@ end_cell (MspSheetStream *self, GString *stored, GError **error)
     append_quoted (self->text, value);
 
   /* A few bytes of a sheet can repeat a long shared string any number of times. */
-  if (self->text->len > MAX (self->limits.string_bytes, MSP_DEFAULT_LIMITS.string_bytes))
-    msp_xlsx_refuse ("string-bytes", self->limits.string_bytes, error);
+  if (self->text->len > MAX (self->book->limits.string_bytes, MSP_DEFAULT_LIMITS.string_bytes))
+    msp_xlsx_refuse ("string-bytes", self->book->limits.string_bytes, error);
   else
-    msp_xlsx_part_charge (self->part, self->text->len - length_before, error);
+    msp_xlsx_book_charge (self->book, self->text->len - length_before, error);
 }
 
 static void
@@ -206,7 +205,7 @@ finalize (GObject *object)
   MspSheetStream *self = MSP_SHEET_STREAM (object);
 
   msp_xlsx_part_free (self->part);
-  msp_xlsx_strings_release (self->strings);
+  msp_xlsx_book_release (self->book);
   g_clear_error (&self->error);
   g_string_free (self->text, TRUE);
   G_OBJECT_CLASS (msp_sheet_stream_parent_class)->finalize (object);
@@ -228,14 +227,12 @@ msp_sheet_stream_init (MspSheetStream *self)
 }
 
 GInputStream *
-msp_sheet_stream_new (GBytes *file, const char *path, MspXlsxStrings *strings,
-                      const MspLimits *limits)
+msp_sheet_stream_new (MspXlsxBook *book, const char *path)
 {
   static const MspXmlHandler handler = { on_start, on_end };
   MspSheetStream *self = g_object_new (MSP_TYPE_SHEET_STREAM, NULL);
 
-  self->part = msp_xlsx_part_new (file, path, limits, &handler, self);
-  self->strings = g_atomic_rc_box_acquire (strings);
-  self->limits = *limits;
+  self->part = msp_xlsx_part_new (book, path, &handler, self);
+  self->book = g_atomic_rc_box_acquire (book);
   return G_INPUT_STREAM (self);
 }

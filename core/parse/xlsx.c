@@ -5,30 +5,13 @@
 #include "core/parse/xlsx-part.h"
 
 struct MspXlsx {
-  GBytes *file;
-  MspLimits limits;
+  MspXlsxBook *book;
   char *workbook_path;
   char *strings_path;
   GHashTable *sheet_paths_by_id;
   GPtrArray *sheet_names;
   GPtrArray *sheet_paths;
-  MspXlsxStrings *strings;
 };
-
-static void
-clear_strings (gpointer data)
-{
-  MspXlsxStrings *self = data;
-
-  g_string_free (self->text, TRUE);
-  g_array_unref (self->ends);
-}
-
-void
-msp_xlsx_strings_release (MspXlsxStrings *self)
-{
-  g_atomic_rc_box_release_full (self, clear_strings);
-}
 
 /* The name in the zip of what the part @source, or the package if NULL, calls @target. */
 static char *
@@ -81,20 +64,19 @@ on_sheet (gpointer data, const MspXmlElement *element, G_GNUC_UNUSED GError **er
 static void
 on_string (gpointer data, const char *name, GString *text, G_GNUC_UNUSED GError **error)
 {
-  MspXlsxStrings *strings = ((MspXlsx *)data)->strings;
+  MspXlsxBook *book = ((MspXlsx *)data)->book;
 
   if (g_str_equal (name, "si"))
     {
-      g_string_append_len (strings->text, text->str, (gssize)text->len);
-      g_array_append_val (strings->ends, strings->text->len);
+      g_string_append_len (book->strings, text->str, (gssize)text->len);
+      g_array_append_val (book->string_ends, book->strings->len);
     }
 }
 
 static gboolean
 read_part (MspXlsx *self, const char *path, MspXmlHandler handler, GError **error)
 {
-  g_autoptr (MspXlsxPart) part =
-      msp_xlsx_part_new (self->file, path, &self->limits, &handler, self);
+  g_autoptr (MspXlsxPart) part = msp_xlsx_part_new (self->book, path, &handler, self);
   GError *cause = NULL;
 
   while (msp_xlsx_part_advance (part, &cause))
@@ -123,14 +105,10 @@ msp_xlsx_new (GBytes *file, const MspLimits *limits, GError **error)
 {
   g_autoptr (MspXlsx) self = g_new0 (MspXlsx, 1);
 
-  self->file = g_bytes_ref (file);
-  self->limits = *limits;
+  self->book = msp_xlsx_book_new (file, limits);
   self->sheet_paths_by_id = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->sheet_names = g_ptr_array_new_with_free_func (g_free);
   self->sheet_paths = g_ptr_array_new_with_free_func (g_free);
-  self->strings = g_atomic_rc_box_new (MspXlsxStrings);
-  *self->strings =
-      (MspXlsxStrings){ g_string_new (NULL), g_array_new (FALSE, FALSE, sizeof (gsize)) };
 
   if (!read_part (self, "_rels/.rels", (MspXmlHandler){ .start = on_relationship }, error)
       || (self->workbook_path != NULL && !read_workbook (self, error)))
@@ -148,13 +126,12 @@ msp_xlsx_free (MspXlsx *self)
 {
   if (self == NULL)
     return;
-  g_bytes_unref (self->file);
   g_free (self->workbook_path);
   g_free (self->strings_path);
   g_hash_table_unref (self->sheet_paths_by_id);
   g_ptr_array_unref (self->sheet_names);
   g_ptr_array_unref (self->sheet_paths);
-  msp_xlsx_strings_release (self->strings);
+  msp_xlsx_book_release (self->book);
   g_free (self);
 }
 
@@ -175,6 +152,5 @@ GInputStream *
 msp_xlsx_open_sheet (MspXlsx *self, guint sheet)
 {
   g_return_val_if_fail (sheet < self->sheet_paths->len, NULL);
-  return msp_sheet_stream_new (self->file, self->sheet_paths->pdata[sheet], self->strings,
-                               &self->limits);
+  return msp_sheet_stream_new (self->book, self->sheet_paths->pdata[sheet]);
 }

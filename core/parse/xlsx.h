@@ -7,9 +7,9 @@
 
 typedef struct MspXlsx MspXlsx;
 
-/* @file is the whole workbook, since a zip's parts refer to each other in any order; map it with
- * g_mapped_file_get_bytes (). Fails with MSP_ERROR_INPUT, also for a zip that is no workbook, or
- * MSP_ERROR_LIMIT. The caller adds the file's name. */
+/* @file is the whole workbook, since a zip's parts refer to each other in any order. Fails with
+ * MSP_ERROR_INPUT, also for a zip that is no workbook, or MSP_ERROR_LIMIT. The caller adds the
+ * file's name. It and its sheets are for one thread at a time. */
 MspXlsx *msp_xlsx_new (GBytes *file, const MspLimits *limits, GError **error);
 void msp_xlsx_free (MspXlsx *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MspXlsx, msp_xlsx_free)
