@@ -51,24 +51,21 @@ msp_small_json_from_node (MspJson *json, const MspJsonNode *node)
   return json_node_init_object (json_node_alloc (), object);
 }
 
-void
-msp_small_json_visit (MspReading *reading, MspSmallJsonFunc visit, gpointer data)
+gboolean
+msp_small_json_visit (MspReading *reading, MspSmallJsonFunc visit, gpointer data, GError **error)
 {
   g_autoptr (MspJson) json = msp_json_new (reading->stream, reading->limits);
-  g_autoptr (GError) error = NULL;
 
   if (msp_json_peek (json) != MSP_JSON_OBJECT)
     {
       msp_reading_note_damage (reading, "file.foreign", NULL, 0);
-      return;
+      return TRUE;
     }
 
   const MspJsonNode *node = msp_json_take (json);
   if (node != NULL && node->type == MSP_JSON_OBJECT)
     visit (json, node, data);
-  if (!msp_json_finish (json, reading->diagnostics, reading->entry->path, &error))
-    msp_reading_note_damage (reading, "bundle.unreadable",
-                             MSP_FIELDS ({ "cause", msp_text (error->message) }));
+  return msp_json_finish (json, reading->diagnostics, reading->entry->path, error);
 }
 
 static void
@@ -77,13 +74,11 @@ build_tree (MspJson *json, const MspJsonNode *node, gpointer root)
   *(JsonNode **)root = msp_small_json_from_node (json, node);
 }
 
-JsonNode *
-msp_small_json_read (MspReading *reading)
+gboolean
+msp_small_json_read (MspReading *reading, JsonNode **root, GError **error)
 {
-  JsonNode *root = NULL;
-
-  msp_small_json_visit (reading, build_tree, (gpointer)&root);
-  return root;
+  *root = NULL;
+  return msp_small_json_visit (reading, build_tree, (gpointer)root, error);
 }
 
 static JsonNode *

@@ -6,13 +6,14 @@
 
 #include <json-glib/json-glib.h>
 
-/* The file's top-level object, or NULL once the reason has been reported. Our scanner reads it,
- * so the repairs and limits that hold for traces hold here too. */
-JsonNode *msp_small_json_read (MspReading *reading);
+/* Sets @root to the file's top-level object, or to NULL once the reason has been reported. Our
+ * scanner reads it, so it is repaired as a trace is, and fails only on a passed limit. */
+gboolean msp_small_json_read (MspReading *reading, JsonNode **root, GError **error);
 
 /* The same without a tree: @visit gets the object as the scanner took it, if there is one. */
 typedef void (*MspSmallJsonFunc) (MspJson *json, const MspJsonNode *root, gpointer data);
-void msp_small_json_visit (MspReading *reading, MspSmallJsonFunc visit, gpointer data);
+gboolean msp_small_json_visit (MspReading *reading, MspSmallJsonFunc visit, gpointer data,
+                               GError **error);
 
 /* A copy that is valid UTF-8. */
 char *msp_small_json_valid_text (MspSlice text);

@@ -102,10 +102,9 @@ add_top_level (MspJson *json, const MspJsonNode *root, gpointer reading)
 }
 
 static gboolean
-read_profiler_metadata (MspReading *reading, G_GNUC_UNUSED GError **error)
+read_profiler_metadata (MspReading *reading, GError **error)
 {
-  msp_small_json_visit (reading, add_top_level, reading);
-  return TRUE;
+  return msp_small_json_visit (reading, add_top_level, reading, error);
 }
 
 typedef struct {
@@ -146,11 +145,13 @@ add_profiler_info (MspFragment *fragment, JsonNode *root)
 }
 
 static gboolean
-read_profiler_info (MspReading *reading, G_GNUC_UNUSED GError **error)
+read_profiler_info (MspReading *reading, GError **error)
 {
-  g_autoptr (JsonNode) root = msp_small_json_read (reading);
+  g_autoptr (JsonNode) root = NULL;
   MspFragment *fragment = metadata_fragment (reading);
 
+  if (!msp_small_json_read (reading, &root, error))
+    return FALSE;
   /* The name tells the rank even when the content is lost. */
   msp_fragment_set_rank (fragment, msp_layout_rank_of_info (reading->place->name),
                          MSP_RANK_FROM_PROFILER);
@@ -160,7 +161,7 @@ read_profiler_info (MspReading *reading, G_GNUC_UNUSED GError **error)
 }
 
 static gboolean
-read_device_info (MspReading *reading, G_GNUC_UNUSED GError **error)
+read_device_info (MspReading *reading, GError **error)
 {
   static const Fact facts[] = {
     { "host.name", "hostname" },
@@ -170,9 +171,11 @@ read_device_info (MspReading *reading, G_GNUC_UNUSED GError **error)
     { "device.aiv_num", "DeviceInfo.0.aiv_num" },
     { "device.aic_frequency", "DeviceInfo.0.aic_frequency" },
   };
-  g_autoptr (JsonNode) root = msp_small_json_read (reading);
+  g_autoptr (JsonNode) root = NULL;
   MspFragment *fragment = metadata_fragment (reading);
 
+  if (!msp_small_json_read (reading, &root, error))
+    return FALSE;
   add_facts (fragment->draft, root, facts, G_N_ELEMENTS (facts));
   msp_fragment_set_rank (fragment, msp_small_json_integer (msp_small_json_at (root, "rank_id")),
                          MSP_RANK_FROM_RUNTIME);
@@ -181,12 +184,15 @@ read_device_info (MspReading *reading, G_GNUC_UNUSED GError **error)
 
 /* msprof spells the level `level0` or `l0`. */
 static gboolean
-read_run_settings (MspReading *reading, G_GNUC_UNUSED GError **error)
+read_run_settings (MspReading *reading, GError **error)
 {
+  g_autoptr (JsonNode) root = NULL;
+
   if (reading->place->device == MSP_NULL_I32)
     return TRUE;
+  if (!msp_small_json_read (reading, &root, error))
+    return FALSE;
 
-  g_autoptr (JsonNode) root = msp_small_json_read (reading);
   g_autofree char *written = msp_small_json_text (msp_small_json_at (root, "prof_level"));
 
   if (written != NULL && msp_name_matches (written, "l*0|l*1|l*2"))
