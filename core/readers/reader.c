@@ -3,7 +3,10 @@
 MspFragment *
 msp_reading_fragment (MspReading *self, const MspFormat *format, MspTopic topics, gint32 device)
 {
-  for (guint i = 0; i < self->fragments->len; i++)
+  /* The file will be refused, so its devices need not be kept apart any more. */
+  if (self->fragments->len > MSP_MAX_FILE_FRAGMENTS)
+    device = MSP_NULL_I32;
+  for (guint i = self->fragments->len; i-- > 0;)
     {
       MspFragment *fragment = self->fragments->pdata[i];
 

@@ -113,6 +113,9 @@ typedef struct {
   gboolean (*read) (MspReading *reading, GError **error);
 } MspReader;
 
+/* A file that gives more is refused: each costs memory, and pairing them takes quadratic time. */
+#define MSP_MAX_FILE_FRAGMENTS 2048
+
 /* The reading's fragment with these properties, added if it has none yet. */
 MspFragment *msp_reading_fragment (MspReading *self, const MspFormat *format, MspTopic topics,
                                    gint32 device);

@@ -185,6 +185,12 @@ msp_registry_read (MspReading *reading, GError **error)
   const MspReader *reader = reading->head.length > 0 ? choose_reader (named, reading->head) : NULL;
   if (reader != NULL && !reader->read (reading, error))
     return FALSE;
+  if (reading->fragments->len > MSP_MAX_FILE_FRAGMENTS)
+    {
+      g_set_error (error, MSP_ERROR, MSP_ERROR_LIMIT,
+                   "%s: it names too many devices or processes for one file", reading->entry->path);
+      return FALSE;
+    }
   finish_fragments (reading, reader != named);
   return TRUE;
 }

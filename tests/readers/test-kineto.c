@@ -136,6 +136,19 @@ test_collectives_and_groups (void)
   g_assert_cmpint (ROWS (loaded, GROUP_MEMBERS), ==, 4 + 8);
 }
 
+#define IN_HUGE_GROUP(name) \
+  SLICE ("kernel", "ncclKernel", 0, 20, 10, 5, \
+         "'Group size':600000,'Process Group Name':'" name "','Process Group Ranks':'[0, 1, ..., 599999]'")
+
+static void
+test_unlisted_members_are_bounded (void)
+{
+  g_autoptr (MspLoaded) loaded = load_trace (EVENTS (IN_HUGE_GROUP ("a") IN_HUGE_GROUP ("b")));
+
+  g_assert_cmpint (CELL (loaded, COMM_GROUPS, "rank_stride", 0), ==, 1);
+  g_assert_cmpint (CELL (loaded, COMM_GROUPS, "rank_stride", 1), ==, MSP_NULL_I64);
+}
+
 static void
 test_backward_finds_forward (void)
 {
@@ -274,6 +287,7 @@ main (int argc, char **argv)
   g_test_add_func ("/kineto/old-trace", test_old_trace);
   g_test_add_func ("/kineto/steps-go-by-launch", test_steps_go_by_launch);
   g_test_add_func ("/kineto/collectives-and-groups", test_collectives_and_groups);
+  g_test_add_func ("/kineto/unlisted-members-are-bounded", test_unlisted_members_are_bounded);
   g_test_add_func ("/kineto/backward-finds-forward", test_backward_finds_forward);
   g_test_add_func ("/kineto/memory", test_memory);
   g_test_add_func ("/kineto/several-devices", test_several_devices);

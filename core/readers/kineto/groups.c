@@ -4,8 +4,15 @@
 #include "core/model/groups.h"
 
 enum {
-  LARGEST_GROUP = 1 << 20
+  MAX_UNLISTED_MEMBERS = 1 << 20
 };
+
+/* A few bytes can ask for any number of members, in any number of groups. */
+static gboolean
+has_room_for (const MspDraft *draft, gint64 member_count)
+{
+  return member_count > 0 && member_count <= MAX_UNLISTED_MEMBERS - draft->group_members.count;
+}
 
 static void
 set_role (MspDraft *draft, gint32 group, const char *description)
@@ -33,7 +40,8 @@ add_members_from_text (MspDraft *draft, gint32 group, const char *text)
   for (; words[listed] != NULL && g_ascii_isdigit (*g_strchug (words[listed])); listed++)
     add_member (draft, group, listed, g_ascii_strtoll (words[listed], NULL, 10),
                 MSP_MEMBERSHIP_RECORDED);
-  if (listed < 2 || words[listed] == NULL || words[listed + 1] == NULL || count > LARGEST_GROUP)
+  if (listed < 2 || words[listed] == NULL || words[listed + 1] == NULL
+      || !has_room_for (draft, count))
     return;
 
   const MspGroupMemberRow *end = draft->group_members.rows + draft->group_members.count;
@@ -110,7 +118,7 @@ fill_world_groups (MspDraft *draft, gint64 world_size)
     has_members[draft->group_members.rows[i].comm_group] = TRUE;
   for (gint32 group = 0; group < draft->comm_groups.count; group++)
     if (!has_members[group] && draft->comm_groups.rows[group].member_count == world_size
-        && draft->group_members.count + world_size <= LARGEST_GROUP)
+        && has_room_for (draft, world_size))
       for (gint32 rank = 0; rank < world_size; rank++)
         add_member (draft, group, rank, rank, MSP_MEMBERSHIP_RECORDED);
 }
