@@ -333,6 +333,22 @@ test_waiting_databases_hold_few_descriptors (void)
   g_assert_cmpuint (msp_loaded_damage_count (loaded), ==, 0);
 }
 
+static void
+test_unknown_process_memory_is_not_zero (void)
+{
+  g_autofree char *path = msp_test_make_database (
+      msp_test_scratch_dir (), "msprof_1.db",
+      MSP_TEST_ASCEND_SCHEMA "INSERT INTO TASK (startNs, endNs) VALUES (1, 2);"
+                             "INSERT INTO STRING_IDS VALUES (3, 'app');"
+                             "CREATE TABLE NPU_MEM (type, timestampNs, hbm, ddr);"
+                             "INSERT INTO NPU_MEM VALUES (3, 1, 64, NULL), (3, 2, NULL, NULL);");
+  g_autoptr (MspLoaded) loaded = msp_test_load (path);
+
+  g_assert_cmpint (msp_loaded_rows (loaded, 0, MSP_TABLE_MEMORY_SAMPLES), ==, 1);
+  g_assert_cmpint (msp_loaded_integer (loaded, 0, MSP_TABLE_MEMORY_SAMPLES, "reserved_bytes", 0),
+                   ==, 64);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -352,5 +368,7 @@ main (int argc, char **argv)
                    test_working_databases_are_not_opened);
   g_test_add_func ("/database/waiting-databases-hold-few-descriptors",
                    test_waiting_databases_hold_few_descriptors);
+  g_test_add_func ("/database/unknown-process-memory-is-not-zero",
+                   test_unknown_process_memory_is_not_zero);
   return g_test_run ();
 }

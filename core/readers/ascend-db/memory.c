@@ -179,11 +179,13 @@ read_process_totals (MspDbSource *self, const MspNames *words)
 
   while (msp_scan_next (&scan))
     {
+      gint64 hbm_bytes = msp_scan_integer (&scan, 2);
+      gint64 ddr_bytes = msp_scan_integer (&scan, 3);
       gint64 total_bytes = 0;
 
       if (msp_slice_is (msp_db_enum_word (self, words, msp_scan_integer (&scan, 0)), "app")
-          && !__builtin_add_overflow (MAX (msp_scan_integer (&scan, 2), 0),
-                                      MAX (msp_scan_integer (&scan, 3), 0), &total_bytes))
+          && (hbm_bytes >= 0 || ddr_bytes >= 0)
+          && !__builtin_add_overflow (MAX (hbm_bytes, 0), MAX (ddr_bytes, 0), &total_bytes))
         add_reservation (msp_db_part (self, MSP_TOPIC_MEMORY_SAMPLES, msp_scan_integer (&scan, 4)),
                          msp_slice ("APP"), msp_scan_integer (&scan, 1), total_bytes);
     }
