@@ -83,25 +83,20 @@ know_no_control (G_GNUC_UNUSED sqlite3_file *handle, G_GNUC_UNUSED int operation
   return SQLITE_NOTFOUND;
 }
 
-static const sqlite3_io_methods methods = {
-  .iVersion = 1,
-  .xClose = give_zero,
-  .xRead = read_bytes,
-  .xWrite = refuse_write,
-  .xTruncate = refuse_truncate,
-  .xSync = grant,
-  .xFileSize = tell_size,
-  .xLock = grant,
-  .xUnlock = grant,
-  .xCheckReservedLock = deny_reservation,
-  .xFileControl = know_no_control,
-  .xSectorSize = give_zero,
-  .xDeviceCharacteristics = give_zero,
+/* Nothing is synced or locked. */
+#define COMMON_METHODS                                                                             \
+  .iVersion = 1, .xSync = grant, .xLock = grant, .xUnlock = grant,                                 \
+  .xCheckReservedLock = deny_reservation, .xFileControl = know_no_control,                         \
+  .xSectorSize = give_zero, .xDeviceCharacteristics = give_zero
+
+static const sqlite3_io_methods input_methods = {
+  COMMON_METHODS,         .xClose = give_zero,          .xRead = read_bytes,
+  .xWrite = refuse_write, .xTruncate = refuse_truncate, .xFileSize = tell_size,
 };
 
 static int
-open_handle (sqlite3_vfs *vfs, G_GNUC_UNUSED const char *name, sqlite3_file *handle, int flags,
-             int *granted_flags)
+open_input (sqlite3_vfs *vfs, G_GNUC_UNUSED const char *name, sqlite3_file *handle, int flags,
+            int *granted_flags)
 {
   MspDatabaseVfs *self = (MspDatabaseVfs *)vfs;
 
@@ -109,7 +104,8 @@ open_handle (sqlite3_vfs *vfs, G_GNUC_UNUSED const char *name, sqlite3_file *han
   if ((flags & (SQLITE_OPEN_MAIN_DB | SQLITE_OPEN_WAL)) == 0)
     return SQLITE_CANTOPEN;
 
-  *(Handle *)handle = (Handle){ { &methods }, flags & SQLITE_OPEN_WAL ? &self->log : &self->main };
+  *(Handle *)handle =
+      (Handle){ { &input_methods }, flags & SQLITE_OPEN_WAL ? &self->log : &self->main };
   if (granted_flags != NULL)
     *granted_flags = SQLITE_OPEN_READONLY;
   return SQLITE_OK;
@@ -164,19 +160,8 @@ measure_own (sqlite3_file *handle, sqlite3_int64 *size_bytes)
 }
 
 static const sqlite3_io_methods own_methods = {
-  .iVersion = 1,
-  .xClose = close_own,
-  .xRead = read_own,
-  .xWrite = write_own,
-  .xTruncate = truncate_own,
-  .xSync = grant,
-  .xFileSize = measure_own,
-  .xLock = grant,
-  .xUnlock = grant,
-  .xCheckReservedLock = deny_reservation,
-  .xFileControl = know_no_control,
-  .xSectorSize = give_zero,
-  .xDeviceCharacteristics = give_zero,
+  COMMON_METHODS,      .xClose = close_own,       .xRead = read_own,
+  .xWrite = write_own, .xTruncate = truncate_own, .xFileSize = measure_own,
 };
 
 static int
@@ -268,7 +253,7 @@ enrol (MspDatabaseVfs *self)
     .szOsFile = sizeof (Handle),
     .mxPathname = system->mxPathname,
     .zName = self->name,
-    .xOpen = self->is_writable ? open_own : open_handle,
+    .xOpen = self->is_writable ? open_own : open_input,
     .xDelete = keep_file,
     .xAccess = find_no_file,
     .xFullPathname = keep_name,
