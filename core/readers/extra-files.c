@@ -152,7 +152,7 @@ ignore_progress (G_GNUC_UNUSED guint64 done_bytes, G_GNUC_UNUSED guint64 total_b
  * that cannot see a change made during this one. */
 static void
 walk (MspExtraFiles *self, const char *const *inputs, const MspLoadOptions *options,
-      MspDiagnostics *diagnostics)
+      MspDiagnostics *diagnostics, GError **error)
 {
   static const MspBundleVisitor visitor = { .announce = ignore_listing,
                                             .wants = wants_file,
@@ -161,12 +161,25 @@ walk (MspExtraFiles *self, const char *const *inputs, const MspLoadOptions *opti
                                             .progress = ignore_progress,
                                             .nesting = msp_folders_nesting };
   g_autoptr (MspDiagnostics) ignored = msp_diagnostics_new ();
-  g_autoptr (GError) error = NULL;
   MspBundleOptions bundle_options = { options->jobs, options->limits, ignored, options->passphrase,
                                       options->passphrase_data };
 
-  msp_bundle_walk (inputs, &bundle_options, &visitor, self, &error);
+  msp_bundle_walk (inputs, &bundle_options, &visitor, self, error);
   msp_damage_keep_changes (diagnostics, ignored);
+}
+
+/* A bad input ends the run in any case. A limit need not: the profiles alone may stay within it. */
+static void
+report_stop (const MspExtraFiles *self, const GError *cause, const char *input,
+             MspDiagnostics *diagnostics)
+{
+  if (self->charged_bytes > self->limits.extra_total_bytes)
+    msp_diagnostics_add (
+        diagnostics, MSP_DIAGNOSTIC_WARNING, "extra.too-many", input,
+        MSP_FIELDS ({ "limit_bytes", msp_int ((gint64)self->limits.extra_total_bytes) }));
+  else if (!g_error_matches (cause, MSP_ERROR, MSP_ERROR_INPUT))
+    msp_diagnostics_add (diagnostics, MSP_DIAGNOSTIC_WARNING, "extra.stopped", input,
+                         MSP_FIELDS ({ "cause", msp_text (cause->message) }));
 }
 
 /* Ends in NULL. A pipe must be left for the profiles. */
@@ -207,16 +220,15 @@ msp_extra_files_gather (const char *const *inputs, const MspLoadOptions *options
     return self;
 
   g_autoptr (GPtrArray) list = list_inputs_to_walk (inputs, diagnostics);
+  g_autoptr (GError) error = NULL;
 
   if (list->pdata[0] != NULL)
-    walk (self, (const char *const *)list->pdata, options, diagnostics);
+    walk (self, (const char *const *)list->pdata, options, diagnostics, &error);
   /* Which files came first depends on the threads, so none is kept. */
-  if (self->charged_bytes > self->limits.extra_total_bytes)
+  if (error != NULL)
     {
       g_ptr_array_set_size (self->files, 0);
-      msp_diagnostics_add (
-          diagnostics, MSP_DIAGNOSTIC_WARNING, "extra.too-many", inputs[0],
-          MSP_FIELDS ({ "limit_bytes", msp_int ((gint64)self->limits.extra_total_bytes) }));
+      report_stop (self, error, inputs[0], diagnostics);
     }
   else
     msp_diagnostics_take (diagnostics, self->remarks);

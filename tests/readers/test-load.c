@@ -189,6 +189,20 @@ test_loose_tables_of_two_ranks_are_not_merged (void)
   g_assert_true (msp_loaded_says (loaded, "capture.ranks-absent"));
 }
 
+/* It may as well hold another rank's files, so it does not take the rank of the folder above. */
+static void
+test_renamed_output_folder_is_told (void)
+{
+  const char *dir = msp_test_scratch_dir ();
+
+  g_free (msp_test_write_file (dir, "a_ascend_pt/profiler_info_5.json", "{}"));
+  g_free (msp_test_write_file (dir, "a_ascend_pt/renamed/kernel_details.csv", KERNEL_TABLE));
+
+  g_autoptr (MspLoaded) loaded = msp_test_load (dir);
+  g_assert_cmpint (msp_model_profile (loaded->model, 0)->rank, ==, MSP_NULL_I32);
+  g_assert_true (msp_loaded_says (loaded, "profile.no-data"));
+}
+
 static void
 test_useless_input_is_refused_by_name (void)
 {
@@ -222,6 +236,7 @@ main (int argc, char **argv)
   g_test_add_func ("/load/unneeded-tables-are-not-read", test_unneeded_tables_are_not_read);
   g_test_add_func ("/load/loose-tables-of-two-ranks-are-not-merged",
                    test_loose_tables_of_two_ranks_are_not_merged);
+  g_test_add_func ("/load/renamed-output-folder-is-told", test_renamed_output_folder_is_told);
   g_test_add_func ("/load/useless-input-is-refused-by-name", test_useless_input_is_refused_by_name);
   return g_test_run ();
 }
