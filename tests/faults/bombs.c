@@ -72,22 +72,44 @@ bomb_fill (const char *path, Filling filling, guint64 size_bytes)
 }
 
 void
-bomb_fill_sheet (const char *path, Filling filling, guint64 size_bytes)
+bomb_fill_sheets (const char *path, Filling filling, guint64 size_bytes, guint sheet_count)
 {
-  static const char *const parts[][2] = {
-    { "_rels/.rels",
-      "<R><Relationship Id='w' Type='x/officeDocument' Target='xl/workbook.xml'/></R>" },
-    { "xl/workbook.xml", "<workbook><sheet name='a' r:id='a'/></workbook>" },
-    { "xl/_rels/workbook.xml.rels",
-      "<R><Relationship Id='a' Type='x/worksheet' Target='a.xml'/></R>" },
-  };
+  static const char package[] =
+      "<R><Relationship Id='w' Type='x/officeDocument' Target='xl/workbook.xml'/></R>";
+  g_autoptr (GString) sheets = g_string_new ("<workbook>");
+  g_autoptr (GString) targets = g_string_new ("<R>");
   struct archive *archive = begin_archive (path, ".zip");
 
+  for (guint i = 0; i < sheet_count; i++)
+    {
+      g_string_append_printf (sheets, "<sheet name='%u' r:id='%u'/>", i, i);
+      g_string_append_printf (targets, "<Relationship Id='%u' Type='x/worksheet' Target='a.xml'/>",
+                              i);
+    }
+  g_string_append (sheets, "</workbook>");
+  g_string_append (targets, "</R>");
   begin_entry (archive, "[Content_Types].xml", 0);
-  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
-    add_bytes (archive, parts[i][0], parts[i][1], strlen (parts[i][1]));
+  add_bytes (archive, "_rels/.rels", package, strlen (package));
+  add_bytes (archive, "xl/workbook.xml", sheets->str, sheets->len);
+  add_bytes (archive, "xl/_rels/workbook.xml.rels", targets->str, targets->len);
   filling.name = "xl/a.xml";
   add_filling (archive, filling, size_bytes);
+  g_assert_cmpint (archive_write_free (archive), ==, ARCHIVE_OK);
+}
+
+void
+bomb_surround (const char *path, Filling filling, guint64 size_bytes, guint count)
+{
+  static const char table[] = "Name,Start Time(us),Duration(us)\nA,1,1\n";
+  struct archive *archive = begin_archive (path, path);
+
+  add_bytes (archive, "kernel_details.csv", table, strlen (table));
+  for (guint i = 0; i < count; i++)
+    {
+      g_autofree char *name = g_strdup_printf ("%u/%s", i, filling.name);
+
+      add_filling (archive, (Filling){ name, filling.head, filling.unit }, size_bytes);
+    }
   g_assert_cmpint (archive_write_free (archive), ==, ARCHIVE_OK);
 }
 

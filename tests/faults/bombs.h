@@ -13,8 +13,11 @@ typedef struct {
 /* The ending of @path names the kind of archive. */
 void bomb_fill (const char *path, Filling filling, guint64 size_bytes);
 
-/* A workbook whose one sheet is the filling. */
-void bomb_fill_sheet (const char *path, Filling filling, guint64 size_bytes);
+/* A workbook whose @sheet_count sheets all name one part, which is the filling. */
+void bomb_fill_sheets (const char *path, Filling filling, guint64 size_bytes, guint sheet_count);
+
+/* A kernel table, and the filling in each of @count folders beside it. */
+void bomb_surround (const char *path, Filling filling, guint64 size_bytes, guint count);
 
 /* @depth zips in each other, each holding @width copies of the next; the innermost holds the
  * filling. */

@@ -11,6 +11,7 @@
 
 #define TABLE "kernel_details.csv", "Name,Start Time(us),Duration(us)\n"
 #define TRACE "trace_view.json", "[{\"ph\": \"X\", \"name\": "
+#define GPU_KERNEL "{\"ph\":\"X\",\"cat\":\"kernel\",\"ts\":1,\"dur\":1,\"pid\":"
 #define SHEET NULL, "<worksheet><sheetData>"
 #define CELL(text) "<c t='str'><v>" text "</v></c>"
 #define HEADER_ROW "<row>" CELL ("Name") CELL ("Start Time(us)") CELL ("Duration(us)") "</row>"
@@ -35,7 +36,24 @@ make_filled (const Bomb *self, const char *path, guint64 size)
 static void
 make_sheet (const Bomb *self, const char *path, guint64 size)
 {
-  bomb_fill_sheet (path, self->filling, size);
+  bomb_fill_sheets (path, self->filling, size, 1);
+}
+
+static void
+make_many_sheets (const Bomb *self, const char *path, guint64 size)
+{
+  bomb_fill_sheets (path, self->filling, size, 1000);
+}
+
+/* The filling's unit follows the number of each row. */
+static void
+make_numbered (const Bomb *self, const char *path, guint64 size)
+{
+  g_autoptr (GString) text = g_string_new (self->filling.head);
+
+  for (guint i = 0; i < size; i++)
+    g_string_append_printf (text, "%u%s", i, self->filling.unit);
+  g_assert_true (g_file_set_contents (path, text->str, (gssize)text->len, NULL));
 }
 
 static void
@@ -139,6 +157,40 @@ static const Bomb bombs[] = {
     "string-bytes=100K",
     "--limit " },
   { "deep.xlsx", make_sheet, { SHEET, "<a>" }, 100 * MIB, MIB, NULL, "--limit json-depth=200" },
+  { "many-sheets.xlsx",
+    make_many_sheets,
+    { SHEET, "<x/>" },
+    8 * MIB,
+    20 << 10,
+    "unpacked-bytes=500K",
+    "--limit " },
+  { "deep-settings.zip",
+    make_filled,
+    { "profiler_info_0.json", "{\"a\":", "[" },
+    300 * MIB,
+    MIB,
+    NULL,
+    "--limit json-depth=200" },
+  { "long-setting.zip",
+    make_filled,
+    { "profiler_metadata.json", "{\"a\":\"", "x" },
+    300 * MIB,
+    2 * MIB,
+    STRING },
+  { "many-devices.csv",
+    make_numbered,
+    { NULL, "Device_id,Name,Start Time(us),Duration(us)\n", ",A,1,1\n" },
+    1000000,
+    3000,
+    NULL,
+    "too many devices" },
+  { "many-gpus.json",
+    make_numbered,
+    { NULL, "{\"traceEvents\":[" GPU_KERNEL, "}," GPU_KERNEL },
+    1000000,
+    200,
+    NULL,
+    "more than 128 devices" },
   { "msprof_1.db", make_database, { NULL, ENDLESS_DATABASE }, 0, 0, NULL, "no profile data" },
 };
 
@@ -167,6 +219,58 @@ test_bomb_is_refused (gconstpointer data)
 
   g_autofree char *left = list_tree (temp);
   g_assert_cmpstr (left, ==, "");
+}
+
+/* Files that an analyzer asks for. Too much of those costs only them, not the run. */
+typedef struct {
+  const char *file_name;
+  guint64 full_size;
+  guint full_count;
+  guint64 quick_size;
+  guint quick_count;
+  const char *quick_limit;
+  const char *warning;
+} ExtraBomb;
+
+static const ExtraBomb extra_bombs[] = {
+  { "large.zip", 300 * MIB, 1, 2 * MIB, 1, "extra-file-bytes=100K", "[extra.too-large]" },
+  { "several.zip", 30 * MIB, 12, MIB / 4, 8, "extra-total-bytes=1M", "[extra.too-many]" },
+  { "tiny.zip", 1, 70000, 1, 300, "extra-total-bytes=1M", "[extra.too-many]" },
+  { "dense.zip", 33 * MIB, 30, MIB, 4, "expansion-ratio=2", "[extra.stopped]" },
+};
+
+static void
+test_extra_files_are_left_out (gconstpointer data)
+{
+  const ExtraBomb *bomb = data;
+  gboolean is_full = g_test_thorough ();
+  g_autofree char *path = g_build_filename (msp_test_scratch_dir (), bomb->file_name, NULL);
+  const char *arguments[] = { path,
+                              "-j",
+                              "2",
+                              "-o",
+                              msp_test_scratch_dir (),
+                              "-v",
+                              "--plugin-path",
+                              MSP_NOTES_PLUGIN_DIR,
+                              "--plugins",
+                              "notes",
+                              is_full ? NULL : "--limit",
+                              bomb->quick_limit,
+                              NULL };
+
+  bomb_surround (path, (Filling){ "notes.txt", "", "x" },
+                 is_full ? bomb->full_size : bomb->quick_size,
+                 is_full ? bomb->full_count : bomb->quick_count);
+
+  g_autoptr (Victim) victim =
+      victim_start (arguments, (Trap){ .max_memory_bytes = MAX_MEMORY_BYTES });
+
+  victim_finish (victim, 0);
+  g_test_message ("%s: %.2f s of processor time, %ld MiB", bomb->file_name, victim->cpu_s,
+                  victim->peak_kib >> 10);
+  assert_says (victim, bomb->warning);
+  g_assert_null (strstr (victim->err->str, "notes: x"));
 }
 
 /* Rows this short fill the memory before they pass any limit. */
@@ -200,5 +304,11 @@ add_hostile_input_tests (void)
       g_autofree char *path = g_strconcat ("/faults/bombs/", bombs[i].file_name, NULL);
 
       g_test_add_data_func (path, &bombs[i], test_bomb_is_refused);
+    }
+  for (gsize i = 0; i < G_N_ELEMENTS (extra_bombs); i++)
+    {
+      g_autofree char *path = g_strconcat ("/faults/bombs/extra/", extra_bombs[i].file_name, NULL);
+
+      g_test_add_data_func (path, &extra_bombs[i], test_extra_files_are_left_out);
     }
 }

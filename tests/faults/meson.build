@@ -22,6 +22,7 @@ test(
     ),
     c_args: [
       '-DMSP_IS_SANITIZED=@0@'.format(get_option('b_sanitize') == 'none' ? 0 : 1),
+      '-DMSP_NOTES_PLUGIN_DIR="@0@"'.format(notes_plugin_dir),
       '-DMSP_SHIM_PATH="@0@"'.format(fault_shim.full_path()),
       '-DMSP_SPIN_PLUGIN_DIR="@0@"'.format(meson.current_build_dir() / 'plugin'),
     ],
@@ -32,6 +33,7 @@ test(
     msprof_worker,
     fault_shim,
     spin_plugin,
+    notes_plugin,
     advisor_plugin,
     cluster_plugin,
     compare_plugin,

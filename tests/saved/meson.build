@@ -1,6 +1,7 @@
+notes_plugin_dir = meson.current_build_dir()
 saved_args = [
   '-DSAMPLE_DIR="@0@"'.format(meson.current_source_dir() / 'version-1'),
-  '-DPLUGIN_DIR="@0@"'.format(meson.current_build_dir()),
+  '-DPLUGIN_DIR="@0@"'.format(notes_plugin_dir),
 ]
 notes_plugin = shared_module('notes', 'notes.c', name_prefix: '', dependencies: sdk_dep)
 

@@ -8,7 +8,7 @@ reduce (MspRun *run)
 {
   const MspFile *file = run->host->file (run, run->host->profile (run, 0), 0);
 
-  msp_log (run, "notes: %s", file != NULL ? file->bytes : "none");
+  msp_log (run, "notes: %s", file != NULL && file->bytes != NULL ? file->bytes : "none");
   return MSP_OK;
 }
 
