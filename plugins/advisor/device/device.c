@@ -138,12 +138,36 @@ add_pipes (KernelGroup *group, const Pipes *pipes)
     group->pipes.ratio[pipe] += (pipes->ratio[pipe] - group->pipes.ratio[pipe]) * weight;
 }
 
+typedef struct {
+  bool is_gpu;
+  MspIndex index;
+  int32_t *last_by_name;
+} Grouping;
+
+/* Most kernels are like the last of their name, which is much quicker to find than an index entry.
+ */
+static int32_t
+find_group (const Study *study, Device *device, Grouping *grouping, int32_t row)
+{
+  KernelKind kind = kind_of (study, row, grouping->is_gpu);
+  int32_t *last = &grouping->last_by_name[kind.name];
+
+  if (*last < (int32_t)device->groups.count
+      && memcmp (&device->groups.items[*last].kind, &kind, sizeof kind) == 0)
+    return *last;
+
+  *last = (int32_t)msp_index_add (study->run, &grouping->index, &kind, sizeof kind);
+  if ((size_t)*last == device->groups.count)
+    MSP_PUSH (study->run, &device->groups, (KernelGroup){ .kind = kind, .longest = row });
+  return *last;
+}
+
 static void
 group_kernels (const Study *study, Device *device)
 {
   const MspKernelView *kernels = &study->kernels;
-  bool is_gpu = !msp_equals (study->profile->platform, "ascend");
-  MspIndex index = { 0 };
+  Grouping grouping = { .is_gpu = !msp_equals (study->profile->platform, "ascend"),
+                        .last_by_name = MSP_NEW (study->run, int32_t, kernels->strings->count) };
 
   device->group_of = MSP_NEW (study->run, int32_t, kernels->count);
   for (int32_t i = 0; i < kernels->count; i++)
@@ -154,20 +178,17 @@ group_kernels (const Study *study, Device *device)
       if (kernels->kind[i] != MSP_KERNEL_COMPUTE || kernels->dur_ns[i] <= 0)
         continue;
 
-      KernelKind kind = kind_of (study, i, is_gpu);
-      size_t number = msp_index_add (study->run, &index, &kind, sizeof kind);
-      if (number == device->groups.count)
-        MSP_PUSH (study->run, &device->groups, (KernelGroup){ .kind = kind, .longest = i });
+      device->group_of[i] = find_group (study, device, &grouping, i);
 
-      KernelGroup *group = &device->groups.items[number];
-      device->group_of[i] = (int32_t)number;
+      KernelGroup *group = &device->groups.items[device->group_of[i]];
       if (kernels->dur_ns[i] > group->tally.max_ns)
         group->longest = i;
       msp_tally_add (&group->tally, kernels->dur_ns[i]);
       if (device->pipes != NULL)
         add_pipes (group, &device->pipes[i]);
     }
-  msp_index_clear (study->run, &index);
+  msp_index_clear (study->run, &grouping.index);
+  msp_free (study->run, grouping.last_by_name);
 }
 
 static void
