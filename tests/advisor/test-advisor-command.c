@@ -92,6 +92,22 @@ test_writes_the_peers_files (void)
 }
 
 static void
+test_any_run_can_name_the_files (void)
+{
+  g_autofree char *job = write_job (NULL, 1);
+  g_autoptr (MspTestRun) plain = msp_test_run ("--plugins=advisor-files", job, NULL);
+  g_autoptr (MspTestRun) named =
+      msp_test_run ("--plugins=advisor-files", "--set=advisor-files.stamp=nightly", job, NULL);
+  g_autoptr (MspTestRun) astray =
+      msp_test_run ("--plugins=advisor-files", "--set=advisor-files.stamp=a/b", job, NULL);
+
+  msp_test_assert_exit (astray, 4);
+  g_assert_nonnull (strstr (astray->err, "advisor-files.stamp"));
+  g_assert_true (has_file (plain, "log", "mstt_advisor_result\\.xlsx$"));
+  g_assert_true (has_file (named, "log", "mstt_advisor_nightly\\.xlsx$"));
+}
+
+static void
 test_groups_select_the_rules (void)
 {
   g_autofree char *job = write_job ("aicpu", 1);
@@ -186,6 +202,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/command/writes-the-peers-files", test_writes_the_peers_files);
+  g_test_add_func ("/command/any-run-can-name-the-files", test_any_run_can_name_the_files);
   g_test_add_func ("/command/groups-select-the-rules", test_groups_select_the_rules);
   g_test_add_func ("/command/baseline-is-compared", test_baseline_is_compared);
   g_test_add_func ("/command/agent-gets-the-sheets-and-no-files",

@@ -198,6 +198,9 @@ write_files (MspRun *run)
 {
   const char *stamp = msp_text_at (msp_settings (run), "stamp");
 
+  if (stamp == NULL || strchr (stamp, '/') != NULL)
+    return msp_fail (run, "advisor.bad-stamp", NULL, 0);
+
   export_workbook (run, msp_format (run, "log/mstt_advisor_%s.xlsx", stamp));
   export_tuning_file (run, msp_format (run, "operator_tuning_file_%s.cfg", stamp));
   return MSP_OK;
