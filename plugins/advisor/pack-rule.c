@@ -272,10 +272,15 @@ static void
 report_rows (Trial *trial)
 {
   MspQueryRows rows = ask (trial, "query", &trial->parameters);
-  const char *table = rows.count > 0 ? emit_details (trial) : NULL;
 
-  for (size_t row = 0; row < check_row_limit (trial->check, rows.count) && !trial->has_failed;
-       row++)
+  if (rows.count == 0)
+    return;
+
+  const char *table = emit_details (trial);
+  /* Without any finding the rule would pass for clear. */
+  size_t count = MSP_MAX (check_row_limit (trial->check, rows.count), 1);
+
+  for (size_t row = 0; row < count && !trial->has_failed; row++)
     report_row (trial, &rows, row, table);
 }
 

@@ -255,6 +255,23 @@ test_missing_data_is_not_health (void)
   g_assert_true (json_object_get_null_member (finding, "recoverable_us"));
 }
 
+static void
+test_negative_threshold_blames_nothing (void)
+{
+  g_autoptr (KernelScene) scene = kernel_scene_new ();
+
+  for (int i = 0; i < 3; i++)
+    kernel_scene_add (scene, (TableKernel){ "Mul", 10, .ratios.vec = 1, .gap_us = 100 });
+
+  g_autoptr (MspTestRun) any_length =
+      kernel_scene_advise (scene, "advisor.no-bound.min_kernel_us=-1");
+  g_autoptr (MspTestRun) any_share =
+      kernel_scene_advise (scene, "advisor.fusible-sequences.launches.min_share=-1");
+
+  expect_silence (any_length, "no-bound", "clear");
+  expect_silence (any_share, "fusible-sequences", "clear");
+}
+
 /* In each step one kernel has lost the epoch, so the step seems to last 54 years. */
 static void
 test_overflowing_steps_have_no_mean (void)
@@ -289,6 +306,8 @@ main (int argc, char **argv)
   g_test_add_func ("/kernels/aicpu-names-a-wrong-output-type",
                    test_aicpu_names_a_wrong_output_type);
   g_test_add_func ("/kernels/missing-data-is-not-health", test_missing_data_is_not_health);
+  g_test_add_func ("/kernels/negative-threshold-blames-nothing",
+                   test_negative_threshold_blames_nothing);
   g_test_add_func ("/kernels/overflowing-steps-have-no-mean", test_overflowing_steps_have_no_mean);
   return g_test_run ();
 }

@@ -63,6 +63,24 @@ test_long_unseen_gaps_are_not_launches (void)
 }
 
 static void
+test_launch_of_unknown_time_does_not_clear_the_host (void)
+{
+  g_autoptr (GString) trace = trace_new ();
+
+  add_event (trace, "cuda_runtime", "cudaLaunchKernel", 0, 5, 1);
+  add_event (trace, "kernel", "first", 10, 1000, 1);
+  g_string_append (trace, ",{\"ph\":\"X\",\"cat\":\"cuda_runtime\",\"name\":\"cudaLaunchKernel\","
+                          "\"pid\":100,\"tid\":7,\"ts\":5000000000000000,\"dur\":5,"
+                          "\"args\":{\"correlation\":2}}");
+  add_event (trace, "kernel", "second", 90000, 1000, 2);
+
+  g_autoptr (MspTestRun) run = advise_on_trace (trace);
+
+  g_assert_nonnull (msp_test_diagnostic (run, "model.impossible-time"));
+  assert_us (ledger_us (run, 0, "idle_queued_us"), 0);
+}
+
+static void
 test_capture_without_steps_says_so (void)
 {
   g_autoptr (GString) unmarked = g_string_new (NULL);
@@ -175,6 +193,8 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/kineto/long-unseen-gaps-are-not-launches",
                    test_long_unseen_gaps_are_not_launches);
+  g_test_add_func ("/kineto/launch-of-unknown-time-does-not-clear-the-host",
+                   test_launch_of_unknown_time_does_not_clear_the_host);
   g_test_add_func ("/kineto/capture-without-steps-says-so", test_capture_without_steps_says_so);
   g_test_add_func ("/kineto/cpu-trace-has-a-ledger", test_cpu_trace_has_a_ledger);
   g_test_add_func ("/kineto/sync-batchnorm-and-copies", test_sync_batchnorm_and_copies);

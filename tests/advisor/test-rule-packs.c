@@ -72,6 +72,15 @@ test_rule_reports_with_its_time (void)
 }
 
 static void
+test_leaving_out_details_keeps_a_finding (void)
+{
+  g_autoptr (MspTestRun) run =
+      advise_with_rule (CASTS "`severity`: `high`", "--set=advisor.detail_rows=0");
+
+  g_assert_cmpstr (severity_of (expect_finding (run, "casts")), ==, "high");
+}
+
+static void
 test_spans_count_only_within_their_part (void)
 {
   static const struct {
@@ -227,6 +236,8 @@ main (int argc, char **argv)
   g_test_add_func ("/packs/rule-reports-with-its-time", test_rule_reports_with_its_time);
   g_test_add_func ("/packs/spans-count-only-within-their-part",
                    test_spans_count_only_within_their_part);
+  g_test_add_func ("/packs/leaving-out-details-keeps-a-finding",
+                   test_leaving_out_details_keeps_a_finding);
   g_test_add_func ("/packs/missing-data-is-said", test_missing_data_is_said);
   g_test_add_func ("/packs/tables-are-loaded-for-a-rule", test_tables_are_loaded_for_a_rule);
   g_test_add_func ("/packs/runaway-query-costs-only-its-rule",

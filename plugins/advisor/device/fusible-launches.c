@@ -291,7 +291,8 @@ find_sparse_launches (Check *check, Fusibles *found)
       Passage *passage = &search.passages[kind];
 
       msp_intervals_merge (&passage->gaps);
-      if (!(study_share (study, msp_intervals_length_ns (&passage->gaps)) > min_share))
+      if (passage->sequences.count == 0
+          || !(study_share (study, msp_intervals_length_ns (&passage->gaps)) > min_share))
         continue;
       passage->gain_ns = gain_of_host_time_ns (study, &passage->gaps);
       sort_sequences (study, passage);

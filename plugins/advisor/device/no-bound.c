@@ -60,7 +60,7 @@ check_no_bound (Check *check)
           (double)kernels->dur_ns[i] > min_ns && !is_claimed[bill.device->group_of[i]];
       bill_add (&bill, i, is_tunable ? 1 - ratio / bound_ratio : 0);
     }
-  if (!((double)bill.tally.max_ns > min_ns))
+  if (bill.tally.count == 0 || !((double)bill.tally.max_ns > min_ns))
     return;
   bill_close (&bill);
   emit_table (&bill);

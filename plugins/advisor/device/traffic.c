@@ -132,19 +132,28 @@ movements_list (Check *check, Movements *movements, const char *name)
     }
 }
 
+static int32_t
+find_costliest_collective (const Movements *movements)
+{
+  const Movement *costliest = movements->items;
+
+  for (size_t i = 1; i < movements->count; i++)
+    if (movements->items[i].transit_ns > costliest->transit_ns)
+      costliest = &movements->items[i];
+  return costliest->collective;
+}
+
 MspCell
 movements_worst (const Study *study, const Movements *movements)
 {
-  const MspCollectiveView *collectives = &study->collectives;
-
-  return msp_text (
-      msp_string (collectives->strings, collectives->name[movements->items[0].collective]));
+  return msp_text (msp_string (study->collectives.strings,
+                               study->collectives.name[find_costliest_collective (movements)]));
 }
 
 Advice
 movements_advise (const Study *study, const Movements *movements, const char *table)
 {
-  int32_t kernel = study->collectives.kernel[movements->items[0].collective];
+  int32_t kernel = study->collectives.kernel[find_costliest_collective (movements)];
 
   return (Advice){
     .gain_ns = MSP_NULL_I64,

@@ -43,6 +43,6 @@ Traffic movements_sum (const Movements *movements);
 /* Sorts them by time, marks their steps and lists them in the table @name. */
 void movements_list (Check *check, Movements *movements, const char *name);
 
-/* The costliest's name, and advice with its source line; after movements_list (). */
+/* The costliest's name, and advice with its source line. There must be one. */
 MspCell movements_worst (const Study *study, const Movements *movements);
 Advice movements_advise (const Study *study, const Movements *movements, const char *table);

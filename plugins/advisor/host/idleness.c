@@ -34,6 +34,13 @@ first_launched_kernel (const MspKernelView *kernels)
   return 0;
 }
 
+static bool
+has_ended_by (const MspHostEventView *events, int32_t row, int64_t time_ns)
+{
+  return events->start_ns[row] != MSP_NULL_I64
+         && events->start_ns[row] + known_ns (events->dur_ns[row]) <= time_ns;
+}
+
 /* The gaps that end in a kernel which the host had launched before they began. Kernels ahead of
  * the first recorded launch were launched before the capture. */
 static MspIntervals
@@ -48,10 +55,9 @@ find_queued_gaps (const Study *study)
   for (int32_t i = 0; i < kernels->count && kernels->start_ns[i] != MSP_NULL_I64; i++)
     {
       int32_t launch = kernels->launch[i];
-      bool was_queued =
-          launch == MSP_NO_ROW || launch >= events->count
-              ? i < first_launched && kernels->kind[i] == MSP_KERNEL_COMPUTE
-              : events->start_ns[launch] + known_ns (events->dur_ns[launch]) <= busy_until_ns;
+      bool was_queued = launch == MSP_NO_ROW || launch >= events->count
+                            ? i < first_launched && kernels->kind[i] == MSP_KERNEL_COMPUTE
+                            : has_ended_by (events, launch, busy_until_ns);
 
       if (was_queued && i > 0 && kernels->start_ns[i] > busy_until_ns)
         msp_intervals_add (study->run, &gaps, busy_until_ns, kernels->start_ns[i] - busy_until_ns);
