@@ -12,7 +12,7 @@ msp_digest_findings (const MspReport *report)
   for (guint i = 0; i < report->findings->len; i++)
     {
       MspReportFinding *finding = report->findings->pdata[i];
-      MspSeverity severity = finding->leader->severity;
+      MspSeverity severity = finding->severity;
 
       /* A grave finding whose time is unknown ranks last, and must still be seen. */
       if (severity > MSP_SEVERITY_INFO
@@ -33,7 +33,7 @@ msp_digest_notices (const MspReport *report)
     {
       MspReportFinding *finding = report->findings->pdata[i];
 
-      if (finding->leader->severity != MSP_SEVERITY_INFO)
+      if (finding->severity != MSP_SEVERITY_INFO)
         continue;
       g_ptr_array_add (notices, finding);
       if (!g_hash_table_contains (first_of_plugin, finding->plugin))

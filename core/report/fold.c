@@ -92,7 +92,7 @@ compare_findings (gconstpointer left, gconstpointer right)
   if (order == 0)
     order = COMPARE (bounds_ranks (b), bounds_ranks (a));
   if (order == 0)
-    order = COMPARE (b->leader->severity, a->leader->severity);
+    order = COMPARE (b->severity, a->severity);
 
   if (order == 0)
     order = strcmp (a->leader->id, b->leader->id);
@@ -117,6 +117,7 @@ join_finding (MspReportFinding *folded, const MspFinding *part)
 {
   if (compare_worth (part, folded->leader) < 0)
     folded->leader = part;
+  folded->severity = MAX (folded->severity, part->severity);
   g_array_append_vals (folded->ranks, part->ranks, part->n_ranks);
   g_array_append_vals (folded->steps, part->steps, part->n_steps);
   for (guint32 i = 0; i < part->n_ranks; i++)
@@ -218,11 +219,11 @@ move_trivia_back (GPtrArray *findings)
 
   for (; n_timed < findings->len; n_timed++)
     {
-      const MspFinding *leader = ((const MspReportFinding *)findings->pdata[n_timed])->leader;
+      const MspReportFinding *finding = findings->pdata[n_timed];
 
-      if (!isfinite (worth_us (leader)))
+      if (!isfinite (worth_us (finding->leader)))
         break;
-      if (leader->severity != MSP_SEVERITY_INFO)
+      if (finding->severity != MSP_SEVERITY_INFO)
         return;
     }
   for (guint i = 0; i < n_timed; i++)

@@ -101,7 +101,7 @@ grid_of_findings (const MspReport *report)
 
       add_row (self,
                CELLS (msp_int (i + 1), msp_text (leader->id), msp_text (leader->subject),
-                      msp_text (msp_severity_name (leader->severity)), finding->recoverable_us,
+                      msp_text (msp_severity_name (finding->severity)), finding->recoverable_us,
                       msp_text (ranks), msp_text (steps), msp_text (finding->title),
                       msp_text (finding->remedy), msp_text (finding->plugin)));
     }

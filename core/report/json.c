@@ -117,7 +117,7 @@ put_finding (FILE *stream, gconstpointer data)
       MSP_FIELDS (
           { "id", msp_text (leader->id) }, { "plugin", msp_text (finding->plugin) },
           { "subject", msp_text (leader->subject) }, { "variant", msp_text (leader->variant) },
-          { "severity", msp_text (msp_severity_name (leader->severity)) },
+          { "severity", msp_text (msp_severity_name (finding->severity)) },
           { "title", msp_text (finding->title) }, { "remedy", msp_text (finding->remedy) },
           { "recoverable_us", finding->recoverable_us }, { "table", msp_text (leader->table) }));
   put_ids (stream, "ranks", finding->ranks);

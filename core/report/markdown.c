@@ -66,7 +66,7 @@ put_finding (FILE *stream, const MspReport *report, const MspReportFinding *find
       msp_say (report, "remedy", MSP_FIELDS ({ "remedy", msp_text (finding->remedy) }));
 
   fprintf (stream, "%u. **%s, %s** ", number, time,
-           msp_word (report, "severity", msp_severity_name (finding->leader->severity)));
+           msp_word (report, "severity", msp_severity_name (finding->severity)));
   put_text (stream, finding->title);
   fputs (" (", stream);
   put_text (stream, origin);

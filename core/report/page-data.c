@@ -100,7 +100,7 @@ put_finding (GString *json, const MspReport *report, const MspReportFinding *fin
   msp_page_put_fields (
       json,
       MSP_FIELDS ({ "id", msp_text (leader->id) }, { "plugin", msp_text (finding->plugin) },
-                  { "severity", msp_text (msp_severity_name (leader->severity)) },
+                  { "severity", msp_text (msp_severity_name (finding->severity)) },
                   { "title", msp_text (finding->title) }, { "remedy", msp_text (finding->remedy) },
                   { "recoverable_us", finding->recoverable_us },
                   { "table", msp_text (leader->table) }));
@@ -151,7 +151,7 @@ put_findings (GString *json, const MspReport *report, gboolean wants_notices)
     {
       const MspReportFinding *finding = report->findings->pdata[i];
 
-      if ((finding->leader->severity == MSP_SEVERITY_INFO) == wants_notices && ++count <= MAX_ITEMS)
+      if ((finding->severity == MSP_SEVERITY_INFO) == wants_notices && ++count <= MAX_ITEMS)
         put_finding (json, report, finding);
     }
   close_capped_list (json, count);

@@ -215,7 +215,6 @@ msp_report_count_findings (const MspReport *self, MspSeverity least_severity)
   guint count = 0;
 
   for (guint i = 0; i < self->findings->len; i++)
-    count +=
-        ((const MspReportFinding *)self->findings->pdata[i])->leader->severity >= least_severity;
+    count += ((const MspReportFinding *)self->findings->pdata[i])->severity >= least_severity;
   return count;
 }

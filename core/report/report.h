@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
   const char *plugin;
   const MspFinding *leader; /* of those folded here, the one with the most recoverable time */
+  MspSeverity severity;     /* the gravest of theirs */
   MspCell recoverable_us;   /* null or a finite real */
   char *title;
   char *remedy;       /* may be empty */

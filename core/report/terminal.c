@@ -102,7 +102,7 @@ put_finding (const MspTerminal *self, const MspReport *report, const MspReportFi
              guint number)
 {
   static const char *const styles[] = { PLAIN, CYAN, YELLOW, RED };
-  MspSeverity severity = MIN (finding->leader->severity, MSP_SEVERITY_HIGH);
+  MspSeverity severity = MIN (finding->severity, MSP_SEVERITY_HIGH);
   g_autofree char *lead = g_strdup_printf ("  %u. ", number);
   g_autofree char *time = msp_say_recoverable (report, finding);
   g_autofree char *origin = msp_say_origin (report, finding);
@@ -295,8 +295,7 @@ msp_terminal_write_brief (const MspTerminal *self, const MspReport *report,
 
       if (i > 0)
         fputc ('\n', self->stream);
-      put_paragraph (self, "", finding->leader->severity == MSP_SEVERITY_HIGH ? RED : BOLD,
-                     finding->title);
+      put_paragraph (self, "", finding->severity == MSP_SEVERITY_HIGH ? RED : BOLD, finding->title);
       put_paragraph (self, "  ", PLAIN, finding->remedy);
     }
   for (guint i = 0; plugin != NULL && i < plugin->outcome->tables->len; i++)

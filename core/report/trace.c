@@ -59,7 +59,7 @@ put_window (MspTraceWriter *writer, const MspReport *report, const Window *windo
         msp_trace_put_slice (
             writer, &slice,
             MSP_FIELDS ({ "id", msp_text (finding->leader->id) },
-                        { "severity", msp_text (msp_severity_name (finding->leader->severity)) },
+                        { "severity", msp_text (msp_severity_name (finding->severity)) },
                         { "recoverable_us", finding->recoverable_us },
                         { "remedy", msp_text (finding->remedy) }));
     }
@@ -78,7 +78,7 @@ put_windows (MspTraceWriter *writer, const MspReport *report, const Process *pro
     {
       MspReportFinding *finding = report->findings->pdata[i];
 
-      if (finding->leader->severity > MSP_SEVERITY_INFO
+      if (finding->severity > MSP_SEVERITY_INFO
           && concerns (report, finding, process->profile->rank))
         g_ptr_array_add (findings, finding);
     }

@@ -25,7 +25,9 @@ test_ranks_fold_and_times_are_never_summed (void)
                                                   .steps = &parts[i].step,
                                                   .n_steps = 1 });
     }
-  fixture_add_finding (fixture, (MspFinding){ .id = "demo.a", .ranks = &ids[3], .n_ranks = 1 });
+  fixture_add_finding (
+      fixture, (MspFinding){
+                   .id = "demo.a", .severity = MSP_SEVERITY_HIGH, .ranks = &ids[3], .n_ranks = 1 });
 
   const GPtrArray *findings = fixture_report (fixture)->findings;
   const MspReportFinding *folded = findings->pdata[0];
@@ -35,6 +37,7 @@ test_ranks_fold_and_times_are_never_summed (void)
   g_assert_cmpuint (findings->len, ==, 1);
   g_assert_cmpfloat (folded->recoverable_us.as.real, ==, 30);
   g_assert_cmpstr (folded->title, ==, "part 1");
+  g_assert_cmpuint (folded->severity, ==, MSP_SEVERITY_HIGH);
   g_assert_cmpmem (folded->ranks->data, folded->ranks->len * sizeof (gint32), ranks, sizeof ranks);
   g_assert_cmpmem (folded->steps->data, folded->steps->len * sizeof (gint32), steps, sizeof steps);
   g_assert_cmpuint (folded->rank_times->len, ==, 2);

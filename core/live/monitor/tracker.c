@@ -23,7 +23,7 @@ keep (const MspReportFinding *folded, const MspLiveWindow *window)
   self->has_steps = window->step_count > 0;
   self->finding = (MspFinding){
     .struct_size = sizeof (MspFinding),
-    .severity = leader->severity,
+    .severity = folded->severity,
     .id = g_strdup (leader->id),
     .subject = g_strdup (leader->subject),
     .variant = g_strdup (leader->variant),

@@ -20,7 +20,8 @@ enum {
 };
 
 /* Findings of one analyzer with equal @id and @subject fold into one: the ranks and steps are
- * joined, and the rest comes from the one with the most recoverable time.
+ * joined, the gravest severity holds, and the rest comes from the one with the most recoverable
+ * time.
  *
  * The texts are the catalogue's `<id>.<variant>.title` and `.remedy`, else `<id>.title` and
  * `.remedy`, else @title and @remedy. `{name}` in them stands for that piece of evidence. */
