@@ -18,7 +18,7 @@ typedef struct {
 #define MSP_DEFAULT_LIMITS                                                                         \
   ((MspLimits){ .unpacked_bytes = (guint64)16 << 40,                                               \
                 .expansion_ratio = 800,                                                            \
-                .entries = 10000000,                                                               \
+                .entries = 2000000,                                                                \
                 .archive_depth = 8,                                                                \
                 .json_depth = 200,                                                                 \
                 .string_bytes = 64 << 20,                                                          \

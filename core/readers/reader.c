@@ -1,5 +1,7 @@
 #include "core/readers/reader.h"
 
+#include "core/base/error.h"
+
 MspFragment *
 msp_reading_fragment (MspReading *self, const MspFormat *format, MspTopic topics, gint32 device)
 {
@@ -75,4 +77,14 @@ gboolean
 msp_slice_contains (MspSlice slice, const char *text)
 {
   return slice.length > 0 && memmem (slice.data, slice.length, text, strlen (text)) != NULL;
+}
+
+gboolean
+msp_reading_check_devices (const MspReading *self, guint count, GError **error)
+{
+  if (count <= MSP_MAX_PROCESS_DEVICES)
+    return TRUE;
+  g_set_error (error, MSP_ERROR, MSP_ERROR_LIMIT, "%s: one process uses more than %d devices",
+               self->entry->path, MSP_MAX_PROCESS_DEVICES);
+  return FALSE;
 }

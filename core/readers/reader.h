@@ -116,6 +116,10 @@ typedef struct {
 /* A file that gives more is refused: each costs memory, and pairing them takes quadratic time. */
 #define MSP_MAX_FILE_FRAGMENTS 2048
 
+/* Each device of a process gets a copy of the host's events, so their number must have a bound. */
+#define MSP_MAX_PROCESS_DEVICES 128
+gboolean msp_reading_check_devices (const MspReading *self, guint count, GError **error);
+
 /* The reading's fragment with these properties, added if it has none yet. */
 MspFragment *msp_reading_fragment (MspReading *self, const MspFormat *format, MspTopic topics,
                                    gint32 device);

@@ -57,6 +57,21 @@ make_numbered (const Bomb *self, const char *path, guint64 size)
 }
 
 static void
+make_npus (G_GNUC_UNUSED const Bomb *self, const char *path, guint64 size)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (guint i = 0; i < size; i++)
+    g_string_append_printf (text,
+                            "%c{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%u,"
+                            "\"args\":{\"name\":\"Ascend Hardware\"}},"
+                            "{\"ph\":\"M\",\"name\":\"process_labels\",\"pid\":%u,"
+                            "\"args\":{\"labels\":\"NPU %u\"}}",
+                            i == 0 ? '[' : ',', i, i, i);
+  g_assert_true (g_file_set_contents (path, text->str, (gssize)text->len, NULL));
+}
+
+static void
 make_deep (const Bomb *self, const char *path, guint64 size)
 {
   bomb_nest (path, self->filling, 1, (int)size, 1);
@@ -191,6 +206,7 @@ static const Bomb bombs[] = {
     200,
     NULL,
     "more than 128 devices" },
+  { "msprof_npus.json", make_npus, { NULL }, 100000, 200, NULL, "more than 128 devices" },
   { "msprof_1.db", make_database, { NULL, ENDLESS_DATABASE }, 0, 0, NULL, "no profile data" },
 };
 

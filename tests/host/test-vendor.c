@@ -140,7 +140,7 @@ test_a_saved_model_has_files_or_says_why_not (void)
   g_autoptr (MspTestRun) lacking = RUN (folder, "reader", without);
 
   assert_titles (whole, "reader.files", OWN_FILES);
-  g_assert_null (msp_test_diagnostic (whole, "extra.not-saved"));
+  g_assert_null (msp_test_diagnostic (whole, "saved.files-not-kept"));
   assert_titles (lacking, "reader.files", "0:\n1:\n");
   assert_contains (lacking->err, "*.power, which were not looked for");
 }
@@ -156,7 +156,7 @@ test_redacting_covers_files (void)
 
   msp_test_assert_exit (run, 0);
   assert_contains (run->out, "=zero");
-  g_assert_null (msp_test_diagnostic (run, "extra.not-saved"));
+  g_assert_null (msp_test_diagnostic (run, "saved.files-not-kept"));
   assert_contains (run->out, "=none");
   g_assert_null (strstr (run->out, "10.1.2.3"));
 }

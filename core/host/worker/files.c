@@ -66,25 +66,6 @@ list_files (const MspBlock *block, const char *const *patterns)
   return files;
 }
 
-static gboolean
-was_looked_for (const MspBlock *block, const char *pattern)
-{
-  for (guint64 row = 0; row < msp_block_row_count (block, MSP_TABLE_FILES); row++)
-    if (g_strcmp0 (text_at (block, "pattern", row), pattern) == 0)
-      return TRUE;
-  return FALSE;
-}
-
-/* Else the analyzer would take a model that was saved without it for a bundle without its files. */
-static void
-note_unsought_patterns (MspRun *run, const MspBlock *block, const char *const *patterns)
-{
-  for (; patterns != NULL && *patterns != NULL; patterns++)
-    if (!was_looked_for (block, *patterns))
-      run->host->add_note (run, &(MspNote){ sizeof (MspNote), MSP_NOTE_WARNING, "extra.not-saved",
-                                            MSP_FIELDS ({ "pattern", msp_text (*patterns) }) });
-}
-
 static const MspFile *
 file_at (MspRun *run, const MspProfile *profile, uint32_t index)
 {
@@ -95,7 +76,6 @@ file_at (MspRun *run, const MspProfile *profile, uint32_t index)
 
   if (files == NULL)
     {
-      note_unsought_patterns (run, block, call->session->analyzer.file_patterns);
       files = list_files (block, call->session->analyzer.file_patterns);
       g_hash_table_insert (call->files, GUINT_TO_POINTER (profile->index), files);
     }

@@ -111,6 +111,7 @@ typedef struct {
   gint32 group;
   gint32 owner; /* of a plane: the lane of its operations, or MSP_NO_ROW */
   gint32 plane;
+  gboolean has_tasks;
 } LaneUse;
 
 static void
@@ -178,7 +179,7 @@ describe_lanes (MspTrace *self, GArray *uses)
       if (use->operations != NULL)
         g_array_sort_with_data (use->operations, compare_operation_starts,
                                 self->draft->collectives.rows);
-      use->owner = find_owner (self, uses, lane);
+      use->owner = use->has_tasks ? find_owner (self, uses, lane) : MSP_NO_ROW;
       use->plane = msp_ascend_small_id (
           g_str_has_prefix (name, "Plane") ? msp_parse_integer (msp_slice (name + strlen ("Plane")))
                                            : lane->tid);
@@ -231,6 +232,8 @@ msp_trace_link_communication (MspTrace *self)
   g_array_set_clear_func (uses, lane_use_clear);
   g_array_set_size (uses, self->lanes->len);
   gather_operations (self, uses);
+  for (guint row = 0; row < self->task_lanes->len; row++)
+    g_array_index (uses, LaneUse, g_array_index (self->task_lanes, gint32, row)).has_tasks = TRUE;
   describe_lanes (self, uses);
 
   for (guint row = 0; row < self->task_lanes->len; row++)

@@ -242,16 +242,18 @@ finish_fragment (const MspTrace *self, MspFragment *fragment, gint32 device)
 }
 
 /* Each device gets the host's events too. */
-static void
-finish_devices (const MspTrace *self, MspFragment *whole)
+static gboolean
+finish_devices (const MspTrace *self, MspFragment *whole, GError **error)
 {
   g_autoptr (GArray) devices = msp_trace_list_devices (self);
 
   if (devices->len < 2)
     {
       finish_fragment (self, whole, msp_trace_find_device (self));
-      return;
+      return TRUE;
     }
+  if (!msp_reading_check_devices (self->reading, devices->len, error))
+    return FALSE;
   for (guint i = 0; i < devices->len; i++)
     {
       gint32 device = g_array_index (devices, gint32, i);
@@ -262,6 +264,7 @@ finish_devices (const MspTrace *self, MspFragment *whole)
       finish_fragment (self, part, device);
     }
   g_ptr_array_remove (self->reading->fragments, whole);
+  return TRUE;
 }
 
 static gboolean
@@ -285,8 +288,8 @@ read_trace (MspReading *reading, GError **error)
   settle_undecided (&self);
   msp_trace_name_series (&self);
   msp_trace_link_communication (&self);
-  finish_devices (&self, fragment);
-  return msp_json_finish (json, reading->diagnostics, reading->entry->path, error);
+  return finish_devices (&self, fragment, error)
+         && msp_json_finish (json, reading->diagnostics, reading->entry->path, error);
 }
 
 static gboolean

@@ -4,11 +4,6 @@
 #include "core/base/error.h"
 #include "core/model/resolve.h"
 
-/* Each device gets a copy of the host's events, so their number must have a bound. */
-enum {
-  MOST_DEVICES = 128
-};
-
 MspGpuProcess
 msp_gpu_process_new (void)
 {
@@ -51,7 +46,7 @@ is_listed (GArray *devices, gint32 device)
 static void
 list_devices (const MspGpuProcess *self, gboolean counts_copies, GArray *devices)
 {
-  for (gint32 i = 0; i < self->draft->kernels.count && devices->len <= MOST_DEVICES; i++)
+  for (gint32 i = 0; i < self->draft->kernels.count && devices->len <= MSP_MAX_PROCESS_DEVICES; i++)
     {
       gint32 device = g_array_index (self->kernel_devices, gint32, i);
       guint8 kind = self->draft->kernels.rows[i].kind;
@@ -103,12 +98,8 @@ msp_gpu_process_split (MspGpuProcess *self, MspReading *reading, const MspFormat
   list_devices (self, FALSE, devices);
   if (devices->len == 0)
     list_devices (self, TRUE, devices);
-  if (devices->len > MOST_DEVICES)
-    {
-      g_set_error (error, MSP_ERROR, MSP_ERROR_LIMIT, "%s: one process uses more than %d devices",
-                   reading->entry->path, MOST_DEVICES);
-      return FALSE;
-    }
+  if (!msp_reading_check_devices (reading, devices->len, error))
+    return FALSE;
 
   if (devices->len == 0)
     add_fragment (reading, format, MSP_NULL_I32, g_steal_pointer (&self->draft));
