@@ -45,7 +45,7 @@ settle_options (MspOptions *options, const char *group, const char *stamp)
     options->plugins = g_strdup ("advisor,cluster-files");
   msp_options_prepend_setting (options, g_strconcat ("advisor.group=", group, NULL));
   msp_options_prepend_setting (options, g_strconcat (FILES_ANALYZER ".stamp=", stamp, NULL));
-  msp_options_prepend_setting (options, g_strdup ("cluster-files.only_for_jobs=true"));
+  msp_options_prepend_setting (options, g_strdup ("cluster-files.min_ranks=2"));
   follow_environment (options);
 }
 

@@ -49,7 +49,6 @@ choose_basic_mode (MspOptions *options, const char *mode, MspPipelineDefaults *d
     return;
 
   options->plugins = g_strdup (VERDICT_ANALYZER);
-  add_setting (options, g_strdup (VERDICT_ANALYZER ".quick=true"));
   defaults->unread_tables = bulky_tables;
   defaults->is_skimming = TRUE;
 }

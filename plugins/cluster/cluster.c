@@ -31,13 +31,6 @@ reduce (MspRun *run)
   return status;
 }
 
-static const MspOption *const options[] = {
-  &(const MspOption){
-      sizeof (MspOption), MSP_OPTION_BOOL, "quick", "false",
-      "Host events and counters were left unread, so name no cause that needs them" },
-  NULL,
-};
-
 static const char *const optional_tables[] = {
   "kernels",        "collectives", "peer_waits", "comm_groups",
   "group_members",  "host_events", "links",      "system_counters",
@@ -50,7 +43,6 @@ static const MspAnalyzer analyzer = {
   .name = "cluster",
   .version = PLUGIN_VERSION,
   .summary = "Who waits for whom, why, and what that costs",
-  .options = options,
   .optional_tables = optional_tables,
   .map = map,
   .reduce = reduce,

@@ -123,6 +123,36 @@ recoverable_us (const MspTestRun *run)
   return json_object_get_double_member (finding, "recoverable_us");
 }
 
+static const char *
+late_rank_remedy (const MspTestRun *run)
+{
+  return json_object_get_string_member (msp_test_finding (run, "cluster.late-rank"), "remedy");
+}
+
+static void
+test_unread_clock_is_not_ruled_out (void)
+{
+  MspSampleOptions options = msp_sample_defaults ();
+
+  options.fault.name = "low-frequency";
+
+  g_autoptr (MspSample) sample = msp_sample_new (&options, NULL);
+  g_autoptr (MspTestRun) run = msp_test_run (
+      "cluster", "-d", write_sample (sample, MSP_SAMPLE_DB, "job"), "--format", "json", NULL);
+
+  g_assert_nonnull (strstr (late_rank_remedy (run), "a lower AI Core clock is not ruled out"));
+}
+
+static void
+test_too_few_ranks_give_no_files (void)
+{
+  const char *job = make_job (MSP_SAMPLE_DB, "job");
+
+  assert_output (msp_test_run ("cluster", "-d", job, "--min_ranks", "3", NULL),
+                 "cluster_analysis.db");
+  assert_output (msp_test_run ("cluster", "-d", job, "--min_ranks", "4", NULL), "");
+}
+
 static void
 test_verdict_holds_without_host_events (void)
 {
@@ -141,6 +171,8 @@ test_verdict_holds_without_host_events (void)
   g_autoptr (Cells) full_cells = cells_of_run (full);
 
   g_assert_nonnull (strstr (quick->out, "cluster.late-rank"));
+  g_assert_nonnull (strstr (late_rank_remedy (quick), "run msprof-host INPUT"));
+  g_assert_null (strstr (late_rank_remedy (full), "msprof-host"));
   g_assert_cmpfloat_with_epsilon (recoverable_us (quick) / recoverable_us (full), 1, 0.02);
   cells_assert_equal (quick_cells, full_cells);
 }
@@ -305,6 +337,10 @@ main (int argc, char **argv)
                    test_help_lists_both_kinds_of_flags);
   g_test_add_func ("/cluster/command/verdict-holds-without-host-events",
                    test_verdict_holds_without_host_events);
+  g_test_add_func ("/cluster/command/unread-clock-is-not-ruled-out",
+                   test_unread_clock_is_not_ruled_out);
+  g_test_add_func ("/cluster/command/too-few-ranks-give-no-files",
+                   test_too_few_ranks_give_no_files);
   g_test_add_func ("/cluster/command/agent-gets-only-json", test_agent_gets_only_json);
   g_test_add_func ("/cluster/command/host-without-uid-goes-by-name",
                    test_host_without_uid_goes_by_name);

@@ -87,7 +87,7 @@ reduce (MspRun *run)
       || !is_one_of (export_type, "db", "text", "notebook"))
     return msp_fail (run, "cluster-files.wrong-option", NULL, 0);
 
-  if (msp_flag_at (msp_settings (run), "only_for_jobs") && run->host->profile_count (run) < 2)
+  if (run->host->profile_count (run) < msp_number_at (msp_settings (run), "min_ranks"))
     return MSP_OK;
 
   Request request = { !msp_equals (mode, "communication_matrix"),
@@ -114,8 +114,8 @@ static const MspOption *const options[] = {
       "text for the four text files, db for the database, auto to go by the input" },
   &(const MspOption){ sizeof (MspOption), MSP_OPTION_TEXT, "export_type", "db",
                       "With text, the database's communication tables become CSV files" },
-  &(const MspOption){ sizeof (MspOption), MSP_OPTION_BOOL, "only_for_jobs", "false",
-                      "Write nothing for a single rank" },
+  &(const MspOption){ sizeof (MspOption), MSP_OPTION_INTEGER, "min_ranks", "1",
+                      "Write nothing for an input with fewer ranks" },
   NULL,
 };
 

@@ -146,7 +146,7 @@ advise_on_present (Trial *trial, const Charge *charge, Draft *draft)
 {
   const Inquiry *inquiry = trial->inquiry;
   const Suspect *suspect = charge->ranks.items;
-  bool is_quick = msp_flag_at (msp_settings (inquiry->run), "quick");
+  const char *platform = inquiry->layout->nodes[suspect->node].profile->platform;
   bool has_host_events = inquiry->tracks[suspect->node].steps->loader_ns != MSP_NULL_I64;
 
   if (suspect->cause == CAUSE_COMPUTE && runs_on_cpu (inquiry, suspect))
@@ -155,16 +155,15 @@ advise_on_present (Trial *trial, const Charge *charge, Draft *draft)
     explain_compute (trial, charge, draft);
   else if (suspect->cause == CAUSE_CLOCK && inquiry->step_ids.count == 1)
     draft_say (trial, draft, "cluster.late-rank.clock.one-step");
-  else if (is_quick && (suspect->cause == CAUSE_HOST || runs_on_cpu (inquiry, suspect)))
-    ; /* what would tell was not read, as the next sentence says */
-  else if (suspect->cause == CAUSE_HOST && !has_host_events)
+  else if (!has_host_events && (suspect->cause == CAUSE_HOST || runs_on_cpu (inquiry, suspect)))
     draft_say (trial, draft, "cluster.late-rank.no-host-events");
   else
     draft_say (
         trial, draft,
         msp_format (inquiry->run, "cluster.late-rank.%s.advice", cause_names[suspect->cause]));
-  if (is_quick)
-    draft_say (trial, draft, "cluster.late-rank.quick");
+  if (suspect->cause == CAUSE_COMPUTE && !has_host_events && isnan (suspect->clock_ratio)
+      && msp_equals (platform, "ascend"))
+    draft_say (trial, draft, "cluster.late-rank.no-clock");
   if (inquiry->layout->node_count < inquiry->layout->world_size)
     draft_say (trial, draft, "cluster.late-rank.partial-job");
 }
