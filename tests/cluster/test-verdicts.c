@@ -138,6 +138,15 @@ test_slow_card_is_no_stage_imbalance (void)
 }
 
 static void
+assert_sees_stages (const MspTestRun *run, const char *words)
+{
+  JsonObject *note = msp_test_diagnostic (run, "cluster.absent-stages");
+
+  g_assert_nonnull (note);
+  g_assert_nonnull (strstr (json_object_get_string_member (note, "message"), words));
+}
+
+static void
 test_absent_stage_keeps_its_bubble (void)
 {
   MspSampleOptions options = job (4, NULL, MSP_SAMPLE_UNSET);
@@ -150,6 +159,53 @@ test_absent_stage_keeps_its_bubble (void)
   g_autoptr (MspTestRun) run = analyze (&options, MSP_SAMPLE_TEXT);
   g_assert_cmpfloat (sum_rows (run, "waits", "wait_us", 0, 1), >, 100000);
   g_assert_null (finding_at (run, 0));
+  assert_sees_stages (run, "4 stages, and the profiles show only stage 0, 3.");
+}
+
+/* Each of its receives shows a wait for the absent sender, if only while the data comes. */
+static void
+test_late_rank_behind_an_absent_stage (void)
+{
+  MspSampleOptions options = job (4, "gc", 3);
+
+  options.pipeline_parallel = options.microbatches = 2;
+  options.fault.size = 60;
+  options.withheld = (const int[]){ 0, 1 };
+  options.n_withheld = 2;
+
+  g_autoptr (MspSample) sample = simulate (&options);
+  g_autoptr (MspTestRun) run = analyze_sample (sample, MSP_SAMPLE_TEXT, "cluster");
+  double cost_us = (double)msp_sample_mean_fault_cost_ns (sample) / 1e3;
+  double claimed_us = recoverable_us (expect_late_rank (run, 3, "gc", "steady"));
+
+  /* How much of the delay the bubble hides is not on record. */
+  g_assert_cmpfloat (claimed_us, >=, cost_us);
+  g_assert_cmpfloat (claimed_us, <=, 1.01e3 * options.fault.size);
+
+  options.fault.size = 8; /* which the bubble hides */
+
+  g_autoptr (MspTestRun) hidden = analyze (&options, MSP_SAMPLE_TEXT);
+
+  g_assert_null (finding_at (hidden, 0));
+}
+
+static void
+test_absent_last_stage_shows_without_a_layout (void)
+{
+  MspSampleOptions options = job (3, NULL, MSP_SAMPLE_UNSET);
+
+  options.pipeline_parallel = 3;
+  options.describe_groups = false;
+
+  g_autoptr (MspTestRun) whole = analyze (&options, MSP_SAMPLE_TEXT);
+
+  options.withheld = (const int[]){ 2 };
+  options.n_withheld = 1;
+
+  g_autoptr (MspTestRun) part = analyze (&options, MSP_SAMPLE_TEXT);
+
+  g_assert_null (msp_test_diagnostic (whole, "cluster.absent-stages"));
+  assert_sees_stages (part, "3 stages, and the profiles show only stage 0-1.");
 }
 
 /* Three of the slow pipeline's four ranks are absent, which spoils the estimate of the bubble. */
@@ -277,6 +333,10 @@ main (int argc, char **argv)
   g_test_add_func ("/verdict/slow-card-is-no-stage-imbalance",
                    test_slow_card_is_no_stage_imbalance);
   g_test_add_func ("/verdict/absent-stage-keeps-its-bubble", test_absent_stage_keeps_its_bubble);
+  g_test_add_func ("/verdict/late-rank-behind-an-absent-stage",
+                   test_late_rank_behind_an_absent_stage);
+  g_test_add_func ("/verdict/absent-last-stage-shows-without-a-layout",
+                   test_absent_last_stage_shows_without_a_layout);
   g_test_add_func ("/verdict/absent-rank-from-one-profile", test_absent_rank_from_one_profile);
   g_test_add_func ("/verdict/culprit-without-communication", test_culprit_without_communication);
   g_test_add_func ("/verdict/unrecorded-host-is-unknown", test_unrecorded_host_is_unknown);

@@ -12,11 +12,66 @@ enum {
 /* A wait in mid-operation is put down to a known late rank that explains this much of it. */
 static const double EXPLAINED_SHARE = 0.8;
 
+/* A receive that lasts less than this many times the quickest send of its kind only transfers. */
+static const double TRANSFER_SPREAD = 1.25;
+
 typedef struct {
   Inquiry *inquiry;
   const PeerWaits *waits;
+  size_t *kind_of; /* for each meeting; those of one kind should take equally long */
+  size_t kind_count;
+  MspTally *sends;           /* for each kind */
   MSP_VEC (size_t) guest_of; /* for each absentee, its latest guest plus one */
 } Usher;
+
+static size_t
+classify (const Inquiry *inquiry, MspIndex *kinds, MspIndex *texts, size_t number)
+{
+  MspRun *run = inquiry->run;
+  const Operation *lead = inquiry_lead (inquiry, number);
+  const Group *group = &inquiry->layout->groups.items[lead->group];
+  int64_t key[] = {
+    lead->is_p2p ? -1 : (int64_t)msp_index_add_text (run, texts, lead->type),
+    (int64_t)msp_index_add_text (run, texts, group->role != NULL ? group->role : group->label),
+    lead->element_count,
+  };
+
+  return msp_index_add (run, kinds, key, sizeof key);
+}
+
+static void
+sort_into_kinds (Usher *self)
+{
+  const Inquiry *inquiry = self->inquiry;
+  const Matching *matching = inquiry->matching;
+  MspIndex kinds = { 0 };
+  MspIndex texts = { 0 };
+
+  self->kind_of = MSP_NEW (inquiry->run, size_t, matching->meetings.count);
+  for (size_t i = 0; i < matching->meetings.count; i++)
+    self->kind_of[i] = classify (inquiry, &kinds, &texts, i);
+  self->kind_count = kinds.keys.count;
+  self->sends = MSP_NEW (inquiry->run, MspTally, self->kind_count);
+  for (int32_t i = 0; i < matching->operation_count; i++)
+    {
+      const Operation *op = &matching->operations[i];
+
+      if (op->meeting != MSP_NO_ROW && msp_equals (op->type, "send"))
+        msp_tally_add (&self->sends[self->kind_of[op->meeting]], op->dur_ns);
+    }
+}
+
+/* A receiver also waits while the data comes, which says nothing of when the sender came. Taken for
+ * the sender's lateness, that would clear a receiver that is late itself. */
+static bool
+waits_only_for_data (const Usher *self, const Operation *op, const PeerWait *wait)
+{
+  const MspTally *sends = &self->sends[self->kind_of[op->meeting]];
+
+  return msp_equals (op->type, "receive") && sends->count > 0
+         && wait->offset_ns + wait->dur_ns > op->dur_ns - NOTICEABLE_NS
+         && (double)op->dur_ns < TRANSFER_SPREAD * (double)sends->min_ns;
+}
 
 static int32_t
 find_absentee (Usher *self, int32_t group, const PeerWait *wait)
@@ -83,7 +138,7 @@ admit_named (Usher *self, Attendance *attendance, int32_t number, bool relayed)
                       inquiry->early_ns[number] - MSP_MIN (wait->dur_ns, op->dur_ns) };
 
       if (wait->dur_ns < NOTICEABLE_NS || (wait->offset_ns > OPENING_NS) != relayed
-          || (is_present && (meeting->count > 1 || relayed))
+          || (is_present && (meeting->count > 1 || relayed)) || waits_only_for_data (self, op, wait)
           || (relayed && (double)explained_ns >= EXPLAINED_SHARE * (double)wait->dur_ns))
         continue;
       if (!is_present)
@@ -148,21 +203,6 @@ has_silent_members (const Usher *self, size_t number)
          || (!lead->is_p2p && size == MSP_NULL_I32);
 }
 
-static size_t
-classify (const Inquiry *inquiry, MspIndex *kinds, MspIndex *texts, size_t number)
-{
-  MspRun *run = inquiry->run;
-  const Operation *lead = inquiry_lead (inquiry, number);
-  const Group *group = &inquiry->layout->groups.items[lead->group];
-  int64_t key[] = {
-    lead->is_p2p ? -1 : (int64_t)msp_index_add_text (run, texts, lead->type),
-    (int64_t)msp_index_add_text (run, texts, group->role != NULL ? group->role : group->label),
-    lead->element_count,
-  };
-
-  return msp_index_add (run, kinds, key, sizeof key);
-}
-
 /* There, what an operation took beyond the quickest of its kind may be waiting for them. The
  * replay needs that, lest it pass for transfer; it is too uncertain to blame anybody for. */
 static void
@@ -170,17 +210,12 @@ admit_silent_members (Usher *self)
 {
   Inquiry *inquiry = self->inquiry;
   const Matching *matching = inquiry->matching;
-  size_t *kind_of = MSP_NEW (inquiry->run, size_t, matching->meetings.count);
-  MspTally *durations = MSP_NEW (inquiry->run, MspTally, matching->meetings.count);
-  MspIndex kinds = { 0 };
-  MspIndex texts = { 0 };
+  const size_t *kind_of = self->kind_of;
+  MspTally *durations = MSP_NEW (inquiry->run, MspTally, self->kind_count);
 
   for (size_t i = 0; i < matching->meetings.count; i++)
-    {
-      kind_of[i] = classify (inquiry, &kinds, &texts, i);
-      msp_tally_add (&durations[kind_of[i]],
-                     matching->operations[inquiry->attendance[i].last_member].dur_ns);
-    }
+    msp_tally_add (&durations[kind_of[i]],
+                   matching->operations[inquiry->attendance[i].last_member].dur_ns);
   for (size_t i = 0; i < matching->meetings.count; i++)
     {
       Attendance *attendance = &inquiry->attendance[i];
@@ -195,7 +230,6 @@ admit_silent_members (Usher *self)
       else
         attendance->unseen_ns = 0;
     }
-  msp_free (inquiry->run, kind_of);
   msp_free (inquiry->run, durations);
 }
 
@@ -343,10 +377,12 @@ attendance_take (Inquiry *self, const PeerWaits *waits)
 
   self->early_ns = MSP_NEW (self->run, int64_t, (size_t)self->matching->operation_count);
   self->attendance = MSP_NEW (self->run, Attendance, count);
+  sort_into_kinds (&usher);
   for (size_t i = 0; i < count; i++)
     open_meeting (&usher, i);
   admit_unnamed (&usher);
   admit_silent_members (&usher);
+  msp_free (self->run, usher.kind_of);
   for (size_t i = 0; i < count; i++)
     close_meeting (self, i);
   order_meetings (self);

@@ -20,6 +20,41 @@ sees_absent_ranks (const PeerWaits *waits, const Matching *matching)
   return waits->first[matching->operation_count] > 0;
 }
 
+/* Without a recorded layout, a stage is a place in the pipeline's group, and the last ones may be
+ * known only as the peers of a send or receive. */
+static int32_t
+count_stages (const Matching *matching)
+{
+  const Layout *layout = matching->layout;
+  int32_t count = layout->stage_count;
+
+  for (int32_t i = 0; i < matching->operation_count && layout->pp_size == MSP_NULL_I32; i++)
+    {
+      const Operation *op = &matching->operations[i];
+
+      if (layout->nodes[op->node].stage != MSP_NULL_I32 && op->peer >= count
+          && op->peer < INT32_MAX)
+        count = op->peer + 1;
+    }
+  return count;
+}
+
+static void
+note_absent_stages (const Inquiry *inquiry)
+{
+  const Layout *layout = inquiry->layout;
+  int32_t stage_count = count_stages (inquiry->matching);
+  RankSet present = { 0 };
+
+  for (int32_t i = 0; i < layout->node_count; i++)
+    if (inquiry->tracks[i].takes_part)
+      rank_set_add (inquiry->run, &present, layout->nodes[i].stage);
+  if (present.count > 0 && (int64_t)present.count < stage_count)
+    msp_add_note (inquiry->run, MSP_NOTE_MISSING_DATA, "cluster.absent-stages",
+                  MSP_FIELDS ({ "count", msp_int (stage_count) },
+                              { "stages", msp_text (rank_set_abridge (inquiry->run, &present)) }));
+}
+
 /* Silence must not pass for health. */
 static void
 note_blind_spots (const Inquiry *inquiry, const PeerWaits *waits)
@@ -45,9 +80,9 @@ note_blind_spots (const Inquiry *inquiry, const PeerWaits *waits)
     }
   note_ranks (run, "cluster.no-kernels", &without_kernels);
   note_ranks (run, "cluster.no-operations", &without_operations);
+  note_absent_stages (inquiry);
   if (inquiry->matching->operation_count > 0 && !sees_absent_ranks (waits, inquiry->matching)
-      && (known_size == MSP_NULL_I32 || layout->world_size == MSP_NULL_I32
-          || layout->node_count < known_size))
+      && (layout->world_size == MSP_NULL_I32 || layout->node_count < known_size))
     msp_add_note (run, MSP_NOTE_MISSING_DATA, "cluster.absent-unseen", NULL, 0);
 }
 
