@@ -11,8 +11,8 @@ typedef struct {
   int64_t dur_ns;
   int64_t own_ns;
   int64_t compute_ns;
-  int64_t loader_ns; /* idle under data loading; null without host events, like the next */
-  int64_t gc_ns;
+  int64_t loader_ns; /* idle under data loading; null without the host's operators */
+  int64_t gc_ns;     /* null without any host event */
   int64_t clock_mhz; /* mean under compute */
 } StepRecord;
 

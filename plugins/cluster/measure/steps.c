@@ -2,6 +2,7 @@
 #include "measure.h"
 
 #include <math.h>
+#include <string.h>
 
 static void
 widen (MspInterval *window, int64_t start_ns, int64_t dur_ns)
@@ -106,10 +107,13 @@ static void
 measure_idle_causes (const Measure *self)
 {
   MspRun *run = self->run;
+  MspHostEventView events = msp_view_host_events (run, self->profile);
 
-  if (msp_view_host_events (run, self->profile).count == 0)
+  if (events.count == 0)
     return;
 
+  /* Step marks and runtime calls alone do not show a data loader. */
+  bool has_operators = memchr (events.kind, MSP_HOST_OP, (size_t)events.count) != NULL;
   MspIntervals gc = msp_intervals_subtract (run, &self->gc, &self->busy);
   MspIntervals loader = msp_intervals_subtract (run, &self->loader, &self->busy);
 
@@ -119,7 +123,8 @@ measure_idle_causes (const Measure *self)
     {
       StepRecord *step = &self->records[i];
 
-      step->loader_ns = msp_intervals_cover_ns (&loader, step->start_ns, step->dur_ns);
+      if (has_operators)
+        step->loader_ns = msp_intervals_cover_ns (&loader, step->start_ns, step->dur_ns);
       step->gc_ns = msp_intervals_cover_ns (&gc, step->start_ns, step->dur_ns);
     }
 }

@@ -147,7 +147,7 @@ advise_on_present (Trial *trial, const Charge *charge, Draft *draft)
   const Inquiry *inquiry = trial->inquiry;
   const Suspect *suspect = charge->ranks.items;
   const char *platform = inquiry->layout->nodes[suspect->node].profile->platform;
-  bool has_host_events = inquiry->tracks[suspect->node].steps->loader_ns != MSP_NULL_I64;
+  bool has_operators = inquiry->tracks[suspect->node].steps->loader_ns != MSP_NULL_I64;
 
   if (suspect->cause == CAUSE_COMPUTE && runs_on_cpu (inquiry, suspect))
     draft_say (trial, draft, "cluster.late-rank.cpu");
@@ -155,13 +155,13 @@ advise_on_present (Trial *trial, const Charge *charge, Draft *draft)
     explain_compute (trial, charge, draft);
   else if (suspect->cause == CAUSE_CLOCK && inquiry->step_ids.count == 1)
     draft_say (trial, draft, "cluster.late-rank.clock.one-step");
-  else if (!has_host_events && (suspect->cause == CAUSE_HOST || runs_on_cpu (inquiry, suspect)))
+  else if (!has_operators && (suspect->cause == CAUSE_HOST || runs_on_cpu (inquiry, suspect)))
     draft_say (trial, draft, "cluster.late-rank.no-host-events");
   else
     draft_say (
         trial, draft,
         msp_format (inquiry->run, "cluster.late-rank.%s.advice", cause_names[suspect->cause]));
-  if (suspect->cause == CAUSE_COMPUTE && !has_host_events && isnan (suspect->clock_ratio)
+  if (suspect->cause == CAUSE_COMPUTE && !has_operators && isnan (suspect->clock_ratio)
       && msp_equals (platform, "ascend"))
     draft_say (trial, draft, "cluster.late-rank.no-clock");
   if (inquiry->layout->node_count < inquiry->layout->world_size)
