@@ -39,10 +39,11 @@ export_text_files (const Usage *usage, const Request *request)
   add_step_table_for_csv (usage, &steps);
   export_tables (&steps, MSP_EXPORT_CSV, FOLDER "/cluster_step_trace_time.csv");
   export_group_json (usage, FOLDER "/communication_group.json");
-  if (request->has_times)
-    export_communication_json (usage, FOLDER "/cluster_communication.json");
+  /* The matrix needs most memory, so it comes while the host holds no other large file. */
   if (request->has_matrix)
     export_matrix_json (usage, FOLDER "/cluster_communication_matrix.json");
+  if (request->has_times)
+    export_communication_json (usage, FOLDER "/cluster_communication.json");
 }
 
 static void

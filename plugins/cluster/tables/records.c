@@ -206,6 +206,11 @@ gather_records (const Usage *usage, const User *user, bool needs_unique_names, R
     }
   for (size_t i = 0; i < totals.records.count; i++)
     MSP_PUSH (run, records, totals.records.items[i]);
+  msp_index_clear (run, &names.keys);
+  msp_free (run, names.counts.items);
+  msp_index_clear (run, &totals.record_keys);
+  msp_index_clear (run, &totals.packet_keys);
+  msp_free (run, totals.packets.items);
   msp_free (run, totals.records.items);
   msp_free (run, transfers);
 }

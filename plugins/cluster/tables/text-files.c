@@ -29,7 +29,7 @@ typedef struct {
   size_t group;
   bool is_total;
   const char *name;
-  size_t item; /* the position of the record or the link */
+  int32_t number; /* in the order first seen */
 } Heading;
 
 /* A file whose items are nested under their headings. */
@@ -39,7 +39,10 @@ typedef struct {
   MspIndex rank_sets;
   size_t *rank_set_of_group;
   const char **rank_set_name_of_group;
+  MspIndex names;
+  MspIndex heading_keys;
   MSP_VEC (Heading) headings;
+  MSP_VEC (int32_t) heading_of_item; /* for each record or link */
 } Nest;
 
 static void
@@ -118,13 +121,17 @@ start_nest (const Usage *usage)
 }
 
 static void
-add_heading (Nest *self, size_t group, int32_t step, bool is_total, const char *name)
+file_next_item (Nest *self, size_t group, int32_t step, bool is_total, const char *name)
 {
-  Heading heading = {
-    self->rank_set_of_group[group], step, group, is_total, name, self->headings.count
-  };
+  MspRun *run = self->usage->run;
+  const int32_t key[] = { (int32_t)group, step, is_total,
+                          (int32_t)msp_index_add_text (run, &self->names, name) };
+  int32_t number = (int32_t)msp_index_add (run, &self->heading_keys, key, sizeof key);
 
-  MSP_PUSH (self->usage->run, &self->headings, heading);
+  if ((size_t)number == self->headings.count)
+    MSP_PUSH (run, &self->headings,
+              (Heading){ self->rank_set_of_group[group], step, group, is_total, name, number });
+  MSP_PUSH (run, &self->heading_of_item, number);
 }
 
 static int
@@ -147,9 +154,7 @@ count_shared_levels (const Heading *a, const Heading *b)
 {
   if (a->rank_set != b->rank_set)
     return LEVEL_RANK_SET;
-  if (a->step != b->step)
-    return LEVEL_STEP;
-  return compare_headings (a, b) != 0 ? LEVEL_OPERATION : N_LEVELS;
+  return a->step != b->step ? LEVEL_STEP : LEVEL_OPERATION;
 }
 
 static void
@@ -159,22 +164,20 @@ open_levels (Nest *self, const Heading *heading, int first_level)
     json_open (&self->json, self->rank_set_name_of_group[heading->group], '{');
   if (first_level <= LEVEL_STEP)
     json_open (&self->json, name_step (heading->step).text, '{');
-  if (first_level <= LEVEL_OPERATION)
-    {
-      char *key = msp_format (self->usage->run, "%s@%s", heading->name,
-                              self->usage->groups.items[heading->group].hash);
 
-      json_open (&self->json, key, '{');
-      msp_free (self->usage->run, key);
-    }
+  char *key = msp_format (self->usage->run, "%s@%s", heading->name,
+                          self->usage->groups.items[heading->group].hash);
+
+  json_open (&self->json, key, '{');
+  msp_free (self->usage->run, key);
 }
 
-/* Frees @items. The host copies the file, which for thousands of ranks has hundreds of megabytes.
- */
+/* Frees @items before the host copies the file: each can take hundreds of megabytes. */
 static void
 export_nest (Nest *self, void (*put_item) (JsonWriter *json, const void *items, size_t item),
              void *items, const char *path)
 {
+  MspRun *run = self->usage->run;
   Heading *headings = self->headings.items;
   size_t count = self->headings.count;
   int depth = 0;
@@ -182,19 +185,23 @@ export_nest (Nest *self, void (*put_item) (JsonWriter *json, const void *items, 
   if (count == 0)
     return;
 
-  msp_sort (self->usage->run, headings, count, sizeof *headings, compare_headings);
+  MspRowLists lists = msp_list_rows (run, self->heading_of_item.items,
+                                     (int32_t)self->heading_of_item.count, (int32_t)count);
+
+  msp_free (run, self->heading_of_item.items);
+  msp_sort (run, headings, count, sizeof *headings, compare_headings);
   json_open (&self->json, NULL, '{');
   for (size_t i = 0; i < count; i++)
     {
       open_levels (self, &headings[i], depth);
-      put_item (&self->json, items, headings[i].item);
+      MSP_FOREACH_ROW (item, lists, headings[i].number)
+        put_item (&self->json, items, (size_t)item);
       depth = i + 1 < count ? count_shared_levels (&headings[i], &headings[i + 1]) : 0;
       for (int level = N_LEVELS; level > depth; level--)
         json_close (&self->json, '}');
     }
   json_close (&self->json, '}');
-  msp_free (self->usage->run, headings);
-  msp_free (self->usage->run, items);
+  msp_free (run, items);
   export_json (&self->json, path);
 }
 
@@ -292,8 +299,8 @@ export_communication_json (const Usage *usage, const char *path)
   for (size_t i = 0; i < usage->users.count; i++)
     gather_records (usage, &usage->users.items[i], true, &records);
   for (size_t i = 0; i < records.count; i++)
-    add_heading (&nest, records.items[i].group, records.items[i].step, records.items[i].is_total,
-                 records.items[i].name);
+    file_next_item (&nest, records.items[i].group, records.items[i].step, records.items[i].is_total,
+                    records.items[i].name);
   export_nest (&nest, put_record, records.items, path);
 }
 
@@ -320,7 +327,7 @@ export_matrix_json (const Usage *usage, const char *path)
   Matrix matrix = gather_matrix (usage, FORM_TEXT);
 
   for (size_t i = 0; i < matrix.count; i++)
-    add_heading (&nest, matrix.items[i].group, matrix.items[i].step, matrix.items[i].is_total,
-                 matrix.items[i].name);
+    file_next_item (&nest, matrix.items[i].group, matrix.items[i].step, matrix.items[i].is_total,
+                    matrix.items[i].name);
   export_nest (&nest, put_link, matrix.items, path);
 }

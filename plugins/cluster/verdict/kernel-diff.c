@@ -119,6 +119,7 @@ kernel_diff (const Inquiry *inquiry, int32_t node, const int32_t *bases, size_t 
   gather (inquiry, node, 0, &index, &diff);
   for (size_t i = 0; i < base_count; i++)
     gather (inquiry, bases[i], 1 / (double)base_count, &index, &diff);
+  msp_index_clear (inquiry->run, &index);
   compare_shared_calls (inquiry->run, &diff);
   msp_sort (inquiry->run, diff.kinds.items, diff.kinds.count, sizeof (KernelKind), compare_extras);
   return diff;
