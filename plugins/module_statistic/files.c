@@ -46,32 +46,45 @@ files_check_option (MspRun *run)
                                { "choices", msp_text ("db, text") }));
 }
 
-int32_t
-file_rank (MspRun *run, const MspProfile *profile)
+/* Of the profiles from @first up to @end, which are one side's. */
+static void
+number_side (MspRun *run, uint32_t first, uint32_t end, int32_t *ranks)
 {
   int32_t last_rank = MSP_NULL_I32;
   int32_t last_device = MSP_NULL_I32;
   bool ranks_differ = true;
-  bool devices_differ = true;
-  int32_t count = 0;
-  int32_t position = 0;
+  bool devices_differ = end - first > 1;
 
-  for (uint32_t i = 0; i < run->host->profile_count (run); i++)
+  for (uint32_t i = first; i < end; i++)
     {
-      const MspProfile *other = run->host->profile (run, i);
+      const MspProfile *profile = run->host->profile (run, i);
 
-      if (other->role != profile->role)
-        continue;
-      ranks_differ = ranks_differ && other->rank > last_rank;
-      devices_differ = devices_differ && other->device > last_device;
-      last_rank = other->rank;
-      last_device = other->device;
-      position += other->index < profile->index;
-      count++;
+      ranks_differ = ranks_differ && profile->rank > last_rank;
+      devices_differ = devices_differ && profile->device > last_device;
+      last_rank = profile->rank;
+      last_device = profile->device;
     }
-  if (ranks_differ)
-    return profile->rank;
-  return devices_differ && count > 1 ? profile->device : position;
+  for (uint32_t i = first; i < end; i++)
+    if (ranks_differ)
+      ranks[i] = run->host->profile (run, i)->rank;
+    else
+      ranks[i] = devices_differ ? run->host->profile (run, i)->device : (int32_t)(i - first);
+}
+
+int32_t *
+file_ranks (MspRun *run)
+{
+  uint32_t count = run->host->profile_count (run);
+  int32_t *ranks = MSP_NEW (run, int32_t, count);
+
+  for (uint32_t first = 0, end = 0; first < count; first = end)
+    {
+      while (end < count
+             && run->host->profile (run, end)->role == run->host->profile (run, first)->role)
+        end++;
+      number_side (run, first, end, ranks);
+    }
+  return ranks;
 }
 
 MspTableWriter *
@@ -120,6 +133,7 @@ files_add_partials (Files *self, const FileLayout *layout)
   bool is_by_rank = wants_workbooks (run);
   size_t width = layout->n_columns - (is_by_rank ? layout->n_database_only : 0);
   MspCell *cells = MSP_NEW (run, MspCell, width);
+  const int32_t *ranks = file_ranks (run);
   MspTableWriter *table = NULL;
 
   for (uint32_t i = 0; i < run->host->profile_count (run); i++)
@@ -127,14 +141,15 @@ files_add_partials (Files *self, const FileLayout *layout)
       Partial part = partial_open (run, i, layout->table, width);
 
       if (part.row_count > 0 && is_by_rank)
-        table = files_add_rank_table (self, layout, file_rank (run, run->host->profile (run, i)));
+        table = files_add_rank_table (self, layout, ranks[i]);
       else if (part.row_count > 0 && table == NULL)
         table = add_database_table (self, layout, layout->table);
 
       for (size_t row = 0; row < part.row_count; row++)
         {
           for (size_t column = 0; column < width; column++)
-            cells[column] = partial_cell (&part, row, column);
+            cells[column] = column == layout->rank_column ? msp_int (ranks[i])
+                                                          : partial_cell (&part, row, column);
           run->host->add_row (table, cells, (uint32_t)width);
         }
     }

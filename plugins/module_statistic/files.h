@@ -15,6 +15,7 @@ typedef struct {
   const MspColumnSpec *columns;
   size_t n_columns;
   size_t n_database_only; /* the last columns, which workbooks lack */
+  size_t rank_column;     /* in a partial, map leaves it null for reduce to fill */
 } FileLayout;
 
 /* Start from `{ run }`. */
@@ -28,8 +29,8 @@ bool files_are_wanted (MspRun *run);
 /* Fails the analyzer if `export_type` is misspelt. */
 MspStatus files_check_option (MspRun *run);
 
-/* What files call the profile: its rank, or failing that a number that sets it apart. */
-int32_t file_rank (MspRun *run, const MspProfile *profile);
+/* What files call each profile: its rank, or failing that a number that sets it apart. */
+int32_t *file_ranks (MspRun *run);
 
 /* In map: a table that files_add_partials () will write. */
 MspTableWriter *files_new_partial (MspRun *run, const FileLayout *layout);

@@ -197,6 +197,16 @@ test_file_rows_merge_equal_calls (void)
 }
 
 static void
+test_profiles_without_ranks_are_numbered (void)
+{
+  g_autoptr (MspTestRun) run =
+      msp_test_run ("-m", "module_statistic", write_model ((Model){ 1, 100 }),
+                    write_model ((Model){ 1, 200 }), NULL);
+
+  g_assert_cmpstr (query_output (run, "SELECT DISTINCT rankID FROM ModuleStatistic"), ==, "0\n1");
+}
+
+static void
 test_folds_of_one_class_are_told_apart (void)
 {
   const char *database;
@@ -226,7 +236,9 @@ main (int argc, char **argv)
                    test_markers_give_the_tree_of_frames);
   g_test_add_func ("/module_statistic/tree/file-rows-merge-equal-calls",
                    test_file_rows_merge_equal_calls);
-  g_test_add_func ("/tree/folds-of-one-class-are-told-apart",
+  g_test_add_func ("/module_statistic/tree/profiles-without-ranks-are-numbered",
+                   test_profiles_without_ranks_are_numbered);
+  g_test_add_func ("/module_statistic/tree/folds-of-one-class-are-told-apart",
                    test_folds_of_one_class_are_told_apart);
   return g_test_run ();
 }

@@ -102,6 +102,31 @@ test_the_report_is_bounded_and_the_export_is_not (void)
 }
 
 static void
+test_profiles_without_ranks_get_free_numbers (void)
+{
+  static const char *const headers[] = { "", "\"distributedInfo\": {\"rank\": 1},", "" };
+  const char *dir = msp_test_scratch_dir ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (headers); i++)
+    {
+      g_autofree char *name = g_strdup_printf ("host%zu.pt.trace.json", i);
+      g_autofree char *trace = g_strdup_printf (
+          "{\"schemaVersion\": 1, %s \"traceEvents\": [{\"ph\": \"X\", \"cat\": \"kernel\", "
+          "\"name\": \"gemm\", \"pid\": 0, \"tid\": 7, \"ts\": 10, \"dur\": %zu, "
+          "\"args\": {\"device\": 0, \"stream\": 7}}]}",
+          headers[i], i + 1);
+
+      g_free (msp_test_write_file (dir, name, trace));
+    }
+
+  g_autoptr (Cells) cells = take_cells (RUN_RECIPE ("compute_op_sum", dir), "", ANY_KEYS);
+
+  for (int rank = 0; rank < 3; rank++)
+    g_assert_cmpfloat (cells_number (cells, "ComputeOpPerRankStatsByOpType/gemm|%d/SumNs", rank),
+                       ==, 1000 * (rank + 1));
+}
+
+static void
 test_wrong_options_fail (void)
 {
   const char *job = write_job (small_job (2), MSP_SAMPLE_DB);
@@ -147,6 +172,8 @@ main (int argc, char **argv)
                    test_a_notebook_reads_the_files_beside_it);
   g_test_add_func ("/command/the-report-is-bounded-and-the-export-is-not",
                    test_the_report_is_bounded_and_the_export_is_not);
+  g_test_add_func ("/command/profiles-without-ranks-get-free-numbers",
+                   test_profiles_without_ranks_get_free_numbers);
   g_test_add_func ("/command/wrong-options-fail", test_wrong_options_fail);
   g_test_add_func ("/command/the-name-msprof-analyze-makes-cluster-the-default",
                    test_the_name_msprof_analyze_makes_cluster_the_default);

@@ -118,7 +118,7 @@ add_uses (Usage *self, const User *user)
     note_use (self, user, links.comm_group[i], links.scope[i]);
 }
 
-Usage
+static Usage
 gather_users (const Layout *layout)
 {
   Usage self = { layout->run, layout };

@@ -31,9 +31,6 @@ typedef struct {
 
 Usage gather_usage (const Layout *layout);
 
-/* Only its users, for which the table `links` need not be declared. */
-Usage gather_users (const Layout *layout);
-
 /* Whether the files list row @row of the user's `collectives`. On Ascend they list only what the
  * profiler's communication analysis does. */
 bool is_listed (const User *user, const MspCollectiveView *collectives, int32_t row);

@@ -242,14 +242,13 @@ spares_a_rank (const Inquiry *inquiry, const Charge *charge)
 }
 
 static void
-report_charge (Trial *trial, const Charge *charge)
+report_charge (Trial *trial, const Charge *charge, const char *pattern)
 {
   const Inquiry *inquiry = trial->inquiry;
   MspRun *run = inquiry->run;
   const Suspect *worst = charge->ranks.items;
   const char *late =
       inquiry_name_rank (inquiry, worst->who.rank, worst->who.group, worst->who.local_rank);
-  const char *pattern = name_pattern (inquiry, charge);
   RankSet ranks = { 0 };
 
   for (size_t i = 0; i < charge->ranks.count; i++)
@@ -307,13 +306,14 @@ charges_report (Trial *trial, const Charges *charges)
   MspTableWriter *table = MSP_ADD_TABLE (run, "late_ranks", MSP_TABLE_IN_REPORT, columns);
   for (const Charge *charge = charges->items; charge < charges->items + charges->count; charge++)
     {
-      report_charge (trial, charge);
+      const char *pattern = name_pattern (trial->inquiry, charge);
+
+      report_charge (trial, charge, pattern);
       for (const Suspect *rank = charge->ranks.items;
            rank < charge->ranks.items + charge->ranks.count; rank++)
-        MSP_ADD_ROW (run, table, msp_int32 (rank->who.rank),
-                     msp_bool (is_in_bundle (trial->inquiry, rank)),
-                     msp_text (cause_names[rank->cause]),
-                     msp_text (name_pattern (trial->inquiry, charge)), msp_int (rank->late_steps),
-                     excess_us (rank), msp_real (round (charge->outcome.gain_ns) / 1e3));
+        MSP_ADD_ROW (
+            run, table, msp_int32 (rank->who.rank), msp_bool (is_in_bundle (trial->inquiry, rank)),
+            msp_text (cause_names[rank->cause]), msp_text (pattern), msp_int (rank->late_steps),
+            excess_us (rank), msp_real (round (charge->outcome.gain_ns) / 1e3));
     }
 }

@@ -70,7 +70,7 @@ typedef struct {
   int32_t *order;         /* the meetings, each after those that it depends on */
   MSP_VEC (Guest) guests;
   MSP_VEC (Absentee) absentees;
-  MspIndex absentee_index;
+  MspIndex absentee_index; /* by `(Absentee){ rank }` where the rank is known */
 } Inquiry;
 
 /* Reads the settings and the partial tables. Returns the name of a bad setting, or NULL. */

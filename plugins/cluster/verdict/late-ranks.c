@@ -16,15 +16,16 @@ set_free (const Inquiry *inquiry, const Suspect *suspect, Change *change)
 
   change->has_runaway = true;
   change->punctuality[suspect->absentee] = PUNCTUAL_EVERYWHERE;
-  if (layout->pp_size == MSP_NULL_I32 || suspect->who.rank < 0)
+  if (layout->pp_size == MSP_NULL_I32 || suspect->who.rank < 0
+      || suspect->who.rank >= layout->world_size)
     return;
-
-  for (size_t i = 0; i < inquiry->absentees.count; i++)
+  for (int32_t i = 0; i < layout->tp_size; i++)
     {
-      int32_t rank = inquiry->absentees.items[i].rank;
+      Absentee peer = { suspect->who.rank - suspect->who.rank % layout->tp_size + i };
+      size_t number = msp_index_find (&inquiry->absentee_index, &peer, sizeof peer);
 
-      if (rank >= 0 && rank / layout->tp_size == suspect->who.rank / layout->tp_size)
-        change->punctuality[i] = PUNCTUAL_EVERYWHERE;
+      if (number != MSP_NOT_FOUND)
+        change->punctuality[number] = PUNCTUAL_EVERYWHERE;
     }
 }
 

@@ -7,6 +7,7 @@
 #include <msprof/lib/settings.h>
 #include <msprof/lib/text.h>
 
+#include <stdlib.h>
 #include <string.h>
 
 static const MspColumnSpec gap_columns[] = {
@@ -168,12 +169,13 @@ typedef MSP_VEC (Side) Sides;
 static Sides
 read_sides (MspRun *run, MspRole role)
 {
+  const int32_t *ranks = file_ranks (run);
   Sides sides = { 0 };
 
   for (uint32_t i = 0; i < run->host->profile_count (run); i++)
     if (run->host->profile (run, i)->role == role)
       {
-        Side side = side_read (run, run->host->profile (run, i));
+        Side side = side_read (run, run->host->profile (run, i), ranks[i]);
 
         if (side.modules.count > 0)
           MSP_PUSH (run, &sides, side);
@@ -181,12 +183,20 @@ read_sides (MspRun *run, MspRole role)
   return sides;
 }
 
+static int
+by_rank (const void *a, const void *b)
+{
+  return MSP_COMPARE (((const Side *)a)->rank, ((const Side *)b)->rank);
+}
+
+/* The sides' ranks ascend. */
 static const Side *
 find_partner (MspRun *run, const Side *npu, const Sides *gpus)
 {
-  for (size_t i = 0; i < gpus->count; i++)
-    if (gpus->items[i].rank == npu->rank)
-      return &gpus->items[i];
+  const Side *partner = bsearch (npu, gpus->items, gpus->count, sizeof (Side), by_rank);
+
+  if (partner != NULL)
+    return partner;
   msp_add_note (run, MSP_NOTE_INFO, "calibrate_npu_gpu.other-rank",
                 MSP_FIELDS ({ "gpu_rank", msp_int (gpus->items[0].rank) }));
   return &gpus->items[0];
@@ -195,10 +205,7 @@ find_partner (MspRun *run, const Side *npu, const Sides *gpus)
 static bool
 has_baseline (MspRun *run)
 {
-  for (uint32_t i = 0; i < run->host->profile_count (run); i++)
-    if (run->host->profile (run, i)->role == MSP_ROLE_BASELINE)
-      return true;
-  return false;
+  return run->host->profile (run, run->host->profile_count (run) - 1)->role == MSP_ROLE_BASELINE;
 }
 
 static MspStatus

@@ -46,7 +46,7 @@ typedef struct {
 bool side_write_partial (const Modules *modules);
 
 /* In reduce. Has no modules if map passed over the profile. */
-Side side_read (MspRun *run, const MspProfile *profile);
+Side side_read (MspRun *run, const MspProfile *profile, int32_t rank);
 
 Comparison match_modules (MspRun *run, const Side *npu, const Side *gpu);
 

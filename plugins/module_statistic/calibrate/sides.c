@@ -90,10 +90,10 @@ by_time (const void *a, const void *b)
 }
 
 Side
-side_read (MspRun *run, const MspProfile *profile)
+side_read (MspRun *run, const MspProfile *profile, int32_t rank)
 {
   Partial part = partial_open (run, profile->index, "rows", PART_COLUMNS);
-  Side self = { profile, file_rank (run, profile) };
+  Side self = { profile, rank };
   MspIndex keys = { 0 };
 
   for (size_t row = 0; row < part.row_count; row++)

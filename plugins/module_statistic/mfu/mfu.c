@@ -39,9 +39,11 @@ static const MspColumnSpec module_columns[] = {
 };
 
 static const FileLayout kernel_layout = { "OperatorMFU", "OperatorMfu/operator_mfu_kernel_",
-                                          kernel_columns, MSP_N_ELEMENTS (kernel_columns) };
+                                          kernel_columns, MSP_N_ELEMENTS (kernel_columns),
+                                          .rank_column = 0 };
 static const FileLayout module_layout = { "ModuleMFU", "OperatorMfu/operator_mfu_module_",
-                                          module_columns, MSP_N_ELEMENTS (module_columns) };
+                                          module_columns, MSP_N_ELEMENTS (module_columns),
+                                          .rank_column = 0 };
 
 /* NULL if the kernel's arithmetic is not known. */
 static const Work *
@@ -55,7 +57,7 @@ counted_work (const Works *works, int32_t kernel)
 }
 
 static void
-write_kernel_rows (const Modules *modules, const Works *works, int32_t rank)
+write_kernel_rows (const Modules *modules, const Works *works)
 {
   const MspKernelView *kernels = &modules->kernels;
   const MspStrings *strings = kernels->strings;
@@ -69,7 +71,7 @@ write_kernel_rows (const Modules *modules, const Works *works, int32_t rank)
 
       if (work != NULL)
         MSP_ADD_ROW (
-            modules->run, table, msp_int (rank),
+            modules->run, table, msp_null (),
             msp_pooled_text (strings, op != MSP_NO_ROW ? modules->events.name[op] : MSP_NULL_TEXT),
             msp_pooled_text (strings, kernels->name[i]), msp_int (start_ns),
             start_ns != MSP_NULL_I64 ? msp_int (start_ns + kernels->dur_ns[i]) : msp_null (),
@@ -128,7 +130,7 @@ list_means (MspRun *run, const Mean *means, int32_t count)
 }
 
 static void
-write_module_rows (const Modules *modules, const Works *works, int32_t rank)
+write_module_rows (const Modules *modules, const Works *works)
 {
   MspRun *run = modules->run;
   OperatorRows found = operator_rows_find (modules);
@@ -141,7 +143,7 @@ write_module_rows (const Modules *modules, const Works *works, int32_t rank)
       const char *list = list_means (run, means[i], row->kernel_count);
 
       if (!row->is_backward || list[0] != '\0')
-        MSP_ADD_ROW (run, table, msp_int (rank), msp_text (row->parent),
+        MSP_ADD_ROW (run, table, msp_null (), msp_text (row->parent),
                      msp_text (msp_format (run, "%s%s", row->module, row->variant)),
                      msp_text (row->operator_name), msp_text (row->kernel_list),
                      msp_int (row->total_ns),
@@ -190,10 +192,8 @@ map (MspRun *run, const MspProfile *profile)
   summary_write_partial (&modules, &works);
   if (files_are_wanted (run))
     {
-      int32_t rank = file_rank (run, profile);
-
-      write_kernel_rows (&modules, &works, rank);
-      write_module_rows (&modules, &works, rank);
+      write_kernel_rows (&modules, &works);
+      write_module_rows (&modules, &works);
     }
   return files_check_option (run);
 }

@@ -17,8 +17,12 @@ static const MspColumnSpec columns[] = {
   { "rankID", MSP_TYPE_I64 },
 };
 
-static const FileLayout layout = { "ModuleStatistic", "ModuleStatistic/module_statistic_", columns,
-                                   MSP_N_ELEMENTS (columns), .n_database_only = 1 };
+static const FileLayout layout = { "ModuleStatistic",
+                                   "ModuleStatistic/module_statistic_",
+                                   columns,
+                                   MSP_N_ELEMENTS (columns),
+                                   .n_database_only = 1,
+                                   .rank_column = MSP_N_ELEMENTS (columns) - 1 };
 
 static void
 write_operator_rows (const Modules *modules)
@@ -26,7 +30,6 @@ write_operator_rows (const Modules *modules)
   MspRun *run = modules->run;
   OperatorRows found = operator_rows_find (modules);
   MspTableWriter *table = files_new_partial (run, &layout);
-  int32_t rank = file_rank (run, modules->profile);
 
   for (size_t i = 0; i < found.rows.count; i++)
     {
@@ -37,7 +40,7 @@ write_operator_rows (const Modules *modules)
                    msp_text (row->operator_name), msp_text (row->kernel_list),
                    msp_int (row->total_ns),
                    msp_real ((double)row->total_ns / (double)row->call_count),
-                   msp_int (row->call_count), msp_int (rank));
+                   msp_int (row->call_count), msp_null ());
     }
 }
 

@@ -244,17 +244,18 @@ recipe_note_lack (MspRun *run, const RankSet *ranks, const char *reason_id, cons
 }
 
 bool
-recipe_visit (MspRun *run, bool (*visit) (void *data, const MspProfile *profile), void *data,
-              const char *reason_id, const char *table)
+recipe_visit (MspRun *run, RecipeVisitor visit, void *data, const char *reason_id,
+              const char *table)
 {
+  const int32_t *ranks = recipe_ranks (run);
   RankSet lacking = { 0 };
   bool has_any = false;
 
   for (uint32_t i = 0; i < run->host->profile_count (run); i++)
-    if (visit (data, run->host->profile (run, i)))
+    if (visit (data, run->host->profile (run, i), ranks[i]))
       has_any = true;
     else
-      rank_set_add (run, &lacking, recipe_rank (run, run->host->profile (run, i)));
+      rank_set_add (run, &lacking, ranks[i]);
   if (has_any)
     recipe_note_lack (run, &lacking, reason_id, table);
   else
@@ -268,28 +269,29 @@ recipe_top_num (MspRun *run)
   return count_option (run, "top_num");
 }
 
-int32_t
-recipe_rank (MspRun *run, const MspProfile *profile)
+int32_t *
+recipe_ranks (MspRun *run)
 {
-  if (profile->rank != MSP_NULL_I32)
-    return profile->rank;
+  uint32_t count = run->host->profile_count (run);
+  int32_t *ranks = MSP_NEW (run, int32_t, count);
 
-  RankSet taken = { 0 };
-  int32_t rank = 0;
-
-  for (uint32_t i = 0; i < run->host->profile_count (run); i++)
+  for (uint32_t first = 0, end = 0; first < count; first = end)
     {
-      const MspProfile *other = run->host->profile (run, i);
+      MspRole role = run->host->profile (run, first)->role;
+      RankSet taken = { 0 };
+      int32_t free_rank = 0;
 
-      if (other->role != profile->role)
-        continue;
-      rank_set_add (run, &taken, other->rank);
-      rank += other->rank == MSP_NULL_I32 && other->index < profile->index;
+      for (; end < count && run->host->profile (run, end)->role == role; end++)
+        {
+          ranks[end] = run->host->profile (run, end)->rank;
+          rank_set_add (run, &taken, ranks[end]);
+        }
+      for (uint32_t i = first; i < end; i++)
+        for (; ranks[i] == MSP_NULL_I32; free_rank++)
+          if (!rank_set_has (&taken, free_rank))
+            ranks[i] = free_rank;
     }
-  for (size_t i = 0; i < taken.count && taken.items[i] <= rank; i++)
-    rank += taken.items[i] >= 0;
-  msp_free (run, taken.items);
-  return rank;
+  return ranks;
 }
 
 MspCell

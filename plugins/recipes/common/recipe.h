@@ -90,16 +90,20 @@ MspStatus recipe_lack (MspRun *run, const char *reason_id, const char *table);
 /* Says the same of some ranks, if there are any, while the recipe goes on with the others. */
 void recipe_note_lack (MspRun *run, const RankSet *ranks, const char *reason_id, const char *table);
 
+/* @rank is the profile's among recipe_ranks (). */
+typedef bool (*RecipeVisitor) (void *data, const MspProfile *profile, int32_t rank);
+
 /* Calls @visit for each profile, and notes the lack of those for which it returns false.
  * False if that is all of them: return MSP_SKIPPED then, for which the reason has been given. */
-bool recipe_visit (MspRun *run, bool (*visit) (void *data, const MspProfile *profile), void *data,
-                   const char *reason_id, const char *table);
+bool recipe_visit (MspRun *run, RecipeVisitor visit, void *data, const char *reason_id,
+                   const char *table);
 
 /* The option `top_num`. */
 size_t recipe_top_num (MspRun *run);
 
-/* The files need a rank, so a profile without one gets a free number, the same as in usage.h. */
-int32_t recipe_rank (MspRun *run, const MspProfile *profile);
+/* For each profile. The files need a rank, so a profile without one gets the lowest number that is
+ * free on its side. */
+int32_t *recipe_ranks (MspRun *run);
 
 /* A time since the epoch as exact microseconds, which a double cannot hold. */
 MspCell recipe_timestamp_us (MspRun *run, int64_t time_ns);

@@ -15,12 +15,7 @@ job_read (MspRun *run)
 
   self->run = run;
   self->layout = layout_read (run);
-
-  Usage usage = gather_users (&self->layout);
-
-  self->ranks = MSP_NEW (run, int32_t, usage.users.count);
-  for (size_t i = 0; i < usage.users.count; i++)
-    self->ranks[i] = usage.users.items[i].rank;
+  self->ranks = recipe_ranks (run);
   return self;
 }
 

@@ -106,12 +106,11 @@ list_members (MspRun *run, const MspProfile *profile)
 }
 
 static bool
-measure_rank (void *data, const MspProfile *profile)
+measure_rank (void *data, const MspProfile *profile, int32_t rank)
 {
   Loads *self = data;
   const char *members = list_members (self->run, profile);
   int64_t tokens = sum_tokens (self->run, profile);
-  int32_t rank = recipe_rank (self->run, profile);
 
   if (members == NULL || tokens == MSP_NULL_I64)
     return false;

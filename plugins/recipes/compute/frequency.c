@@ -41,15 +41,14 @@ typedef struct {
 } Survey;
 
 static bool
-read_clock (void *data, const MspProfile *profile)
+read_clock (void *data, const MspProfile *profile, int32_t rank)
 {
   Survey *self = data;
   MspRun *run = self->run;
   MspCounterSeriesView series = msp_view_counter_series (run, profile);
   MspSystemCounterView samples = msp_view_system_counters (run, profile);
   MspTextId resource = series.count > 0 ? msp_find_text (series.strings, "AI Core Freq") : 0;
-  CoreClock clock = { recipe_rank (run, profile),
-                      msp_metadata_number (run, profile, "device.aic_frequency") };
+  CoreClock clock = { rank, msp_metadata_number (run, profile, "device.aic_frequency") };
 
   for (int32_t i = 0; resource != MSP_NULL_TEXT && i < samples.count; i++)
     if (samples.series[i] != MSP_NO_ROW && series.resource[samples.series[i]] == resource

@@ -68,12 +68,11 @@ add_variant (Sums *self, const MspKernelView *kernels, const Variant *variant, i
 }
 
 static bool
-gather (void *data, const MspProfile *profile)
+gather (void *data, const MspProfile *profile, int32_t rank)
 {
   Sums *self = data;
   MspRun *run = self->run;
   MspKernelView kernels = msp_view_kernels (run, profile);
-  int32_t rank = recipe_rank (run, profile);
   Variants *variants = &self->variants;
   MspIndex keys = { 0 };
 

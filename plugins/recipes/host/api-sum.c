@@ -57,12 +57,11 @@ population_deviation (const Spread *spread)
 }
 
 static bool
-sum_rank (void *data, const MspProfile *profile)
+sum_rank (void *data, const MspProfile *profile, int32_t rank)
 {
   Sums *self = data;
   Pools calls = pool_runtime_calls (self->run, profile);
   double sum_ns = pools_sum_ns (&calls);
-  int32_t rank = recipe_rank (self->run, profile);
 
   for (size_t i = 0; i < calls.list.count; i++)
     {

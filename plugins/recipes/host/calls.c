@@ -14,7 +14,6 @@ pool_runtime_calls (MspRun *run, const MspProfile *profile)
     return pools;
 
   Durations *by_name = MSP_NEW (run, Durations, events.strings->count);
-  int32_t rank = recipe_rank (run, profile);
 
   for (int32_t i = 0; i < events.count; i++)
     if (events.kind[i] == MSP_HOST_RUNTIME && events.dur_ns[i] >= 0)
@@ -27,7 +26,7 @@ pool_runtime_calls (MspRun *run, const MspProfile *profile)
       const char *name = recipe_text_or_na (events.strings, id);
       const char *layer_end = strchr (name, '@');
 
-      pools_add (&pools, (PoolKey){ { layer_end != NULL ? layer_end + 1 : name } }, rank,
+      pools_add (&pools, (PoolKey){ { layer_end != NULL ? layer_end + 1 : name } }, MSP_NULL_I32,
                  by_name[id].items, by_name[id].count);
       msp_free (run, by_name[id].items);
     }

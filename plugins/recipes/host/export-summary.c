@@ -64,8 +64,8 @@ choose_folder (Summary *self, const MspProfile *profile)
 }
 
 static bool
-export_sheet (Summary *self, const MspProfile *profile, const char *folder, const char *file,
-              size_t (*add_sheet) (MspRun *, const MspProfile *, const char *))
+export_sheet (Summary *self, const MspProfile *profile, int32_t rank, const char *folder,
+              const char *file, size_t (*add_sheet) (MspRun *, const MspProfile *, const char *))
 {
   MspRun *run = self->run;
   const char *name = msp_format (run, "%s_%u", file, profile->index);
@@ -76,22 +76,20 @@ export_sheet (Summary *self, const MspProfile *profile, const char *folder, cons
     return false;
   run->host->add_export (run, &(MspExport){ sizeof (MspExport), MSP_EXPORT_CSV, path,
                                             (const char *const[]){ name, NULL } });
-  MSP_ADD_ROW (run, self->files, msp_int (recipe_rank (run, profile)), msp_text (path),
-               msp_int ((int64_t)row_count));
+  MSP_ADD_ROW (run, self->files, msp_int (rank), msp_text (path), msp_int ((int64_t)row_count));
   return true;
 }
 
 static bool
-export_profile (void *data, const MspProfile *profile)
+export_profile (void *data, const MspProfile *profile, int32_t rank)
 {
   Summary *self = data;
   const char *folder = choose_folder (self, profile);
-  bool has_kernels = export_sheet (self, profile, folder, "kernel_details", add_kernel_sheet);
-  bool has_calls = export_sheet (self, profile, folder, "api_statistic", add_call_sheet);
+  bool has_kernels = export_sheet (self, profile, rank, folder, "kernel_details", add_kernel_sheet);
+  bool has_calls = export_sheet (self, profile, rank, folder, "api_statistic", add_call_sheet);
 
   if (has_calls != has_kernels)
-    rank_set_add (self->run, has_calls ? &self->without_kernels : &self->without_calls,
-                  recipe_rank (self->run, profile));
+    rank_set_add (self->run, has_calls ? &self->without_kernels : &self->without_calls, rank);
   return has_calls || has_kernels;
 }
 

@@ -58,11 +58,10 @@ percent (double part, double whole)
 }
 
 static bool
-gather (void *data, const MspProfile *profile)
+gather (void *data, const MspProfile *profile, int32_t rank)
 {
   Sums *self = data;
   MarkedSpans spans = find_marked_spans (self->run, profile);
-  int32_t rank = recipe_rank (self->run, profile);
   MspTally sums[N_LAYERS] = { 0 };
 
   for (size_t i = 0; i < spans.count; i++)

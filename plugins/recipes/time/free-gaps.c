@@ -227,11 +227,10 @@ judge (Inquiry *self, const Gap *gap)
 }
 
 static bool
-list_gaps (void *data, const MspProfile *profile)
+list_gaps (void *data, const MspProfile *profile, int32_t rank)
 {
   Inquiry *self = data;
   MspRun *run = self->run;
-  int32_t rank = recipe_rank (run, profile);
   Gaps gaps = { 0 };
 
   self->kernels = msp_view_kernels (run, profile);

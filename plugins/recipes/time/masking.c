@@ -98,11 +98,11 @@ reaching_into (MspRun *run, const MspIntervals *operations, MspInterval step)
 }
 
 static bool
-measure_set (Masking *self, const MspProfile *profile, RoleSet *set, const MspIntervals *computing)
+measure_set (Masking *self, const MspProfile *profile, int32_t rank, RoleSet *set,
+             const MspIntervals *computing)
 {
   MspStepView steps = msp_view_steps (self->run, profile);
   MspIntervals operations = find_operations (self->run, profile, set);
-  int32_t rank = recipe_rank (self->run, profile);
   bool has_rows = false;
 
   for (int32_t i = 0; operations.count > 0 && i < steps.count; i++)
@@ -129,7 +129,7 @@ measure_set (Masking *self, const MspProfile *profile, RoleSet *set, const MspIn
 }
 
 static bool
-measure_profile (void *data, const MspProfile *profile)
+measure_profile (void *data, const MspProfile *profile, int32_t rank)
 {
   Masking *self = data;
   MspIntervals computing = find_computing (self->run, profile);
@@ -137,7 +137,7 @@ measure_profile (void *data, const MspProfile *profile)
 
   /* Without compute kernels all communication would seem exposed. */
   for (size_t i = 0; computing.count > 0 && i < self->sets.count; i++)
-    has_rows |= measure_set (self, profile, &self->sets.items[i], &computing);
+    has_rows |= measure_set (self, profile, rank, &self->sets.items[i], &computing);
   msp_free (self->run, computing.items);
   return has_rows;
 }

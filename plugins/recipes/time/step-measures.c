@@ -175,6 +175,7 @@ measure_steps (MspRun *run, MspRole role)
   Layout layout = layout_read_role (run, role);
   Matching matching = matching_find (&layout);
   const int64_t *transmit_ns = find_transmit_times (&matching);
+  const int32_t *ranks = recipe_ranks (run);
   MeasuredSteps steps = { 0 };
   RankSet unmeasured = { 0 };
   int64_t unsplit_count = 0;
@@ -184,7 +185,7 @@ measure_steps (MspRun *run, MspRole role)
       const MspProfile *profile = layout.nodes[node].profile;
       MspStepView view = msp_view_steps (run, profile);
       MspRecordedStepView recorded = msp_view_recorded_steps (run, profile);
-      int32_t rank = recipe_rank (run, profile);
+      int32_t rank = ranks[profile->index];
       size_t first = steps.count;
 
       if (view.count <= 0 || !msp_column_has_values (run, view.table, "computing_ns"))
