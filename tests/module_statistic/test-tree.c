@@ -1,6 +1,8 @@
 /* The folded tree and its outliers, on models whose times are known. */
 #include "scene.h"
 
+#include "sdk/sample/sample.h"
+
 #define DIMS "[[64, 32], [32, 16]]"
 #define LAYERS 6
 #define ODD_LAYER 4
@@ -197,13 +199,23 @@ test_file_rows_merge_equal_calls (void)
 }
 
 static void
-test_profiles_without_ranks_are_numbered (void)
+test_file_rows_have_their_ranks (void)
 {
-  g_autoptr (MspTestRun) run =
-      msp_test_run ("-m", "module_statistic", write_model ((Model){ 1, 100 }),
-                    write_model ((Model){ 1, 200 }), NULL);
+  MspSampleOptions options = msp_sample_defaults ();
+  const char *job = msp_test_scratch_dir ();
 
-  g_assert_cmpstr (query_output (run, "SELECT DISTINCT rankID FROM ModuleStatistic"), ==, "0\n1");
+  options.ranks = 3;
+  options.steps = options.layers = 1;
+
+  g_autoptr (MspSample) sample = msp_sample_new (&options, NULL);
+
+  g_assert_true (msp_sample_write (sample, MSP_SAMPLE_KINETO, job, NULL));
+
+  g_autoptr (MspTestRun) run =
+      msp_test_run ("-m", "module_statistic,operator_mfu", "-d", job, "--rank_list", "0,2", NULL);
+
+  g_assert_cmpstr (query_output (run, "SELECT DISTINCT rankID FROM ModuleStatistic"), ==, "0\n2");
+  g_assert_cmpstr (query_output (run, "SELECT DISTINCT rank_id FROM OperatorMFU"), ==, "0\n2");
 }
 
 static void
@@ -236,8 +248,8 @@ main (int argc, char **argv)
                    test_markers_give_the_tree_of_frames);
   g_test_add_func ("/module_statistic/tree/file-rows-merge-equal-calls",
                    test_file_rows_merge_equal_calls);
-  g_test_add_func ("/module_statistic/tree/profiles-without-ranks-are-numbered",
-                   test_profiles_without_ranks_are_numbered);
+  g_test_add_func ("/module_statistic/tree/file-rows-have-their-ranks",
+                   test_file_rows_have_their_ranks);
   g_test_add_func ("/module_statistic/tree/folds-of-one-class-are-told-apart",
                    test_folds_of_one_class_are_told_apart);
   return g_test_run ();

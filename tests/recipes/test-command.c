@@ -104,26 +104,16 @@ test_the_report_is_bounded_and_the_export_is_not (void)
 static void
 test_profiles_without_ranks_get_free_numbers (void)
 {
-  static const char *const headers[] = { "", "\"distributedInfo\": {\"rank\": 1},", "" };
-  const char *dir = msp_test_scratch_dir ();
+#define KERNEL(device, dur_us)                                                                     \
+  "{\"ph\": \"X\", \"cat\": \"kernel\", \"name\": \"gemm\", \"pid\": " #device ", \"tid\": 7, "    \
+  "\"ts\": 10, \"dur\": " #dur_us ", \"args\": {\"device\": " #device ", \"stream\": 7}}"
+  g_autofree char *trace = msp_test_write_file (
+      msp_test_scratch_dir (), "host.pt.trace.json",
+      "{\"schemaVersion\": 1, \"traceEvents\": [" KERNEL (4, 1) ", " KERNEL (6, 2) "]}");
+  g_autoptr (Cells) cells = take_cells (RUN_RECIPE ("compute_op_sum", trace), "", ANY_KEYS);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (headers); i++)
-    {
-      g_autofree char *name = g_strdup_printf ("host%zu.pt.trace.json", i);
-      g_autofree char *trace = g_strdup_printf (
-          "{\"schemaVersion\": 1, %s \"traceEvents\": [{\"ph\": \"X\", \"cat\": \"kernel\", "
-          "\"name\": \"gemm\", \"pid\": 0, \"tid\": 7, \"ts\": 10, \"dur\": %zu, "
-          "\"args\": {\"device\": 0, \"stream\": 7}}]}",
-          headers[i], i + 1);
-
-      g_free (msp_test_write_file (dir, name, trace));
-    }
-
-  g_autoptr (Cells) cells = take_cells (RUN_RECIPE ("compute_op_sum", dir), "", ANY_KEYS);
-
-  for (int rank = 0; rank < 3; rank++)
-    g_assert_cmpfloat (cells_number (cells, "ComputeOpPerRankStatsByOpType/gemm|%d/SumNs", rank),
-                       ==, 1000 * (rank + 1));
+  g_assert_cmpfloat (cells_number (cells, "ComputeOpPerRankStatsByOpType/gemm|0/SumNs"), ==, 1000);
+  g_assert_cmpfloat (cells_number (cells, "ComputeOpPerRankStatsByOpType/gemm|1/SumNs"), ==, 2000);
 }
 
 static void

@@ -81,7 +81,7 @@ find_absentee (Usher *self, int32_t group, const PeerWait *wait)
   Absentee key = wait->rank != MSP_NULL_I32 ? (Absentee){ wait->rank } : absentee;
   size_t number = msp_index_add (inquiry->run, &inquiry->absentee_index, &key, sizeof key);
 
-  if (number == inquiry->absentees.count)
+  if (number >= self->guest_of.count)
     {
       MSP_PUSH (inquiry->run, &inquiry->absentees, absentee);
       MSP_PUSH (inquiry->run, &self->guest_of, 0);
