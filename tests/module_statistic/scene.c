@@ -60,7 +60,8 @@ scene_operator (Scene *self, const char *name, const char *dims, int kernel_us)
 
   add_event (self, "cpu_op", name, self->now_us, 4, inputs);
   add_event (self, "cuda_runtime", "cudaLaunchKernel", self->now_us + 1, 2, link);
-  add_event (self, "kernel", "work", self->now_us + 4, kernel_us, link);
+  add_event (self, "kernel", self->kernel_name != NULL ? self->kernel_name : "work",
+             self->now_us + 4, kernel_us, link);
   self->now_us += 5 + kernel_us;
 }
 

@@ -11,6 +11,7 @@
 typedef struct {
   GString *events;
   gint64 now_us;
+  const char *kernel_name; /* of the kernels to come; NULL means `work` */
   int correlation;
   int depth;
   char *open_names[SCENE_DEPTH];

@@ -62,6 +62,27 @@ test_unequal_captures_compare_single_calls (void)
 }
 
 static void
+test_kernel_list_keeps_a_name_that_is_part_of_another (void)
+{
+  static const char *const kernels[] = { "MatMulV2", "MatMul", "MatMulV2" };
+  Scene scene = { 0 };
+
+  scene_enter (&scene, "Linear_0");
+  for (gsize i = 0; i < G_N_ELEMENTS (kernels); i++)
+    {
+      scene.kernel_name = kernels[i];
+      scene_operator (&scene, "aten::mm", NULL, 10);
+    }
+  scene_leave (&scene);
+
+  g_autoptr (MspTestRun) run = calibrate (scene_write (&scene, "GPU"),
+                                          write_model ("Net_0", NAMES ("Linear_0"), 20, 1), "0.8");
+
+  g_assert_cmpstr (query_output (run, "SELECT \"Kernel List\" FROM NPUProfileRank0"), ==,
+                   "MatMulV2, MatMul");
+}
+
+static void
 test_nvtx_ranges_are_modules (void)
 {
   g_autofree char *gpu = g_build_filename (msp_test_scratch_dir (), "gpu.sqlite", NULL);
@@ -115,6 +136,8 @@ main (int argc, char **argv)
                    test_threshold_decides_fuzzy_matches);
   g_test_add_func ("/module_statistic/calibrate/unequal-captures-compare-single-calls",
                    test_unequal_captures_compare_single_calls);
+  g_test_add_func ("/module_statistic/calibrate/kernel-list-keeps-a-name-that-is-part-of-another",
+                   test_kernel_list_keeps_a_name_that_is_part_of_another);
   g_test_add_func ("/module_statistic/calibrate/nvtx-ranges-are-modules",
                    test_nvtx_ranges_are_modules);
   g_test_add_func ("/module_statistic/calibrate/missing-side-is-explained",

@@ -77,6 +77,20 @@ test_an_idle_or_a_faster_clock_is_not_abnormal (void)
 }
 
 static void
+test_a_rating_assumed_for_any_rank_is_told (void)
+{
+  const char *job = write_job (small_job (2), MSP_SAMPLE_DB);
+  g_autofree char *command = g_strdup_printf ("rm %s/*/PROF_*/device_1/info.json.1", job);
+  g_autoptr (MspTestRun) rated = RUN_RECIPE ("freq_analysis", job, "--format", "json");
+  g_autoptr (MspTestRun) removal = msp_test_run_command (KEYS ("sh", "-c", command), NULL);
+  g_autoptr (MspTestRun) partly = RUN_RECIPE ("freq_analysis", job, "--format", "json");
+
+  msp_test_assert_exit (removal, 0);
+  g_assert_null (msp_test_diagnostic (rated, "recipes.rating-assumed"));
+  g_assert_nonnull (msp_test_diagnostic (partly, "recipes.rating-assumed"));
+}
+
+static void
 test_a_healthy_rerun_removes_the_old_verdict (void)
 {
   const char *job = write_job (small_job (2), MSP_SAMPLE_DB);
@@ -143,6 +157,8 @@ main (int argc, char **argv)
   g_test_add_func ("/compute/a-slowed-clock-is-abnormal", test_a_slowed_clock_is_abnormal);
   g_test_add_func ("/compute/an-idle-or-a-faster-clock-is-not-abnormal",
                    test_an_idle_or_a_faster_clock_is_not_abnormal);
+  g_test_add_func ("/compute/a-rating-assumed-for-any-rank-is-told",
+                   test_a_rating_assumed_for_any_rank_is_told);
   g_test_add_func ("/compute/a-healthy-rerun-removes-the-old-verdict",
                    test_a_healthy_rerun_removes_the_old_verdict);
   g_test_add_func ("/compute/the-rank-with-longer-sequences-has-more-tokens",

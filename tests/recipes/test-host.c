@@ -13,6 +13,12 @@
 #define ADD_MARKERS(rows)                                                                          \
   "INSERT INTO MSTX_EVENTS SELECT zero + column1, zero + column2, column3, column4, column5,"      \
   " column6, NULL" FROM_STEP (rows)
+#define ADD_DEVICE_SIDES(rows)                                                                     \
+  "INSERT INTO TASK (startNs, endNs, deviceId, connectionId)"                                      \
+  " SELECT zero + column1, zero + column1, 1, column2" FROM_STEP (rows)
+#define ADD_FRAMEWORK_SIDES(rows)                                                                  \
+  "INSERT INTO PYTORCH_API (startNs, endNs, connectionId, name)"                                   \
+  " SELECT zero + column1, zero + column1, column2, 9001" FROM_STEP (rows)
 
 static void
 test_quantiles_and_deviation_are_those_of_all_calls (void)
@@ -45,30 +51,13 @@ test_marks_pair_up_on_their_thread (void)
 {
   const char *job = write_job (small_job (2), MSP_SAMPLE_DB);
 
-  edit_rank (
-      job, 1,
-      MARKER_TABLE ADD_MARKERS (
-          "(100, 100, 3, 9001, 7, 70001), (300, 300, 3, 9002, 8, 70003), (600, 600, "
-          "3, 9002, 7, 70002)") "INSERT INTO TASK (startNs, endNs, deviceId, "
-                                "connectionId) SELECT zero + column1, zero + column1, "
-                                "1, column2" FROM_STEP (
-                                    "(1000, 70001), (3000, 70002)") "INSERT INTO "
-                                                                    "PYTORCH_API "
-                                                                    "(startNs, endNs, "
-                                                                    "connectionId, "
-                                                                    "name) SELECT "
-                                                                    "zero + column1, "
-                                                                    "zero + column1, "
-                                                                    "column2, "
-                                                                    "9001" FROM_STEP (
-                                                                        "(10, 80001), (50, "
-                                                                        "80002)") "INSERT INTO "
-                                                                                  "CONNECTION_"
-                                                                                  "IDS VALUES "
-                                                                                  "(80001, "
-                                                                                  "70001), "
-                                                                                  "(80002, "
-                                                                                  "70002)");
+  edit_rank (job, 1, MARKER_TABLE);
+  edit_rank (job, 1,
+             ADD_MARKERS ("(100, 100, 3, 9001, 7, 70001), (300, 300, 3, 9002, 8, 70003), "
+                          "(600, 600, 3, 9002, 7, 70002)"));
+  edit_rank (job, 1, ADD_DEVICE_SIDES ("(1000, 70001), (3000, 70002)"));
+  edit_rank (job, 1, ADD_FRAMEWORK_SIDES ("(10, 80001), (50, 80002)"));
+  edit_rank (job, 1, "INSERT INTO CONNECTION_IDS VALUES (80001, 70001), (80002, 70002)");
 
   MspTestRun *run = RUN_RECIPE ("mstx_sum", job);
 

@@ -64,6 +64,18 @@ key_of (MspRun *run, const char *parent, const char *name)
   return key;
 }
 
+/* `MatMul` is not in a list that has only `MatMulV2`. */
+static bool
+is_in_list (const char *list, const char *items)
+{
+  size_t length = strlen (items);
+
+  for (const char *at = strstr (list, items); at != NULL && length > 0; at = strstr (at + 1, items))
+    if ((at == list || at[-1] == ' ') && (at[length] == '\0' || at[length] == ','))
+      return true;
+  return length == 0;
+}
+
 static void
 add_operator (MspRun *run, ModuleSum *module, OperatorSum more)
 {
@@ -74,7 +86,7 @@ add_operator (MspRun *run, ModuleSum *module, OperatorSum more)
 
       if (!msp_equals (sum->name, more.name))
         continue;
-      if (strstr (sum->kernel_list, more.kernel_list) == NULL)
+      if (!is_in_list (sum->kernel_list, more.kernel_list))
         sum->kernel_list = msp_format (run, "%s, %s", sum->kernel_list, more.kernel_list);
       sum->call_count += more.call_count;
       sum->total_us += more.total_us;

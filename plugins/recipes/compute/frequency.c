@@ -72,6 +72,15 @@ known_rating_mhz (const Survey *self, const CoreClock *clock)
   return clock->rated_mhz > 0 ? clock->rated_mhz : NAN;
 }
 
+static bool
+lacks_a_rating (const Survey *self)
+{
+  for (size_t i = 0; i < self->clocks.count; i++)
+    if (isnan (known_rating_mhz (self, &self->clocks.items[i])))
+      return true;
+  return false;
+}
+
 static ClockState
 judge (const Survey *self, const CoreClock *clock)
 {
@@ -131,7 +140,7 @@ reduce (MspRun *run)
 
   Recipe *recipe = recipe_begin (run, "FreqAnalysis");
 
-  if (isnan (known_rating_mhz (&self, &self.clocks.items[0])))
+  if (lacks_a_rating (&self))
     msp_add_note (run, MSP_NOTE_INFO, "recipes.rating-assumed",
                   MSP_FIELDS ({ "mhz", msp_int (self.highest_mhz) }));
   report_state (recipe, &self, CLOCK_ABNORMAL);

@@ -52,7 +52,7 @@ typedef struct {
   MspKernelView kernels;
   bool has_states;
   MSP_VEC (Counter) counters;
-  double *values;      /* by kernel, then counter */
+  double *values; /* by kernel, then counter; 0 where it has none, as in msprof-analyze's file */
   const char **quoted; /* shapes, by text id */
   const char **spelt;  /* formats and data types, likewise */
   MspCell *cells;
@@ -97,7 +97,7 @@ read_counters (Sheet *self)
   msp_sort (run, self->counters.items, count, sizeof (Counter), compare_counters);
   for (size_t i = 0; i < count; i++)
     places[self->counters.items[i].id] = i;
-  self->values = MSP_NEW (run, double, (size_t)self->kernels.count *count);
+  self->values = MSP_NEW (run, double, count *(size_t)self->kernels.count);
   for (int32_t i = 0; i < view.count; i++)
     if (view.kernel[i] != MSP_NO_ROW)
       self->values[(size_t)view.kernel[i] * count + places[view.name[i]]] = view.value[i];

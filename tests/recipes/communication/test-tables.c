@@ -17,9 +17,9 @@ test_matches_reference (gconstpointer recipe)
 
   g_autoptr (MspTestRun) run = RUN_RECIPE (recipe, input);
   g_autofree char *output = g_build_filename (run->output_dir, OUTPUT_FOLDER, NULL);
-  KeyColumns keys = KEYS ("step", "type", "rank_id", "hccl_op_name", "group_name", "band_type",
-                          "package_size", "package_size", "src_rank", "dst_rank", "OpType",
-                          "OpName", "Rank", "GroupName", "communicationOp");
+  KeyColumns keys =
+      KEYS ("step", "type", "rank_id", "hccl_op_name", "group_name", "band_type", "package_size",
+            "src_rank", "dst_rank", "OpType", "OpName", "Rank", "GroupName", "communicationOp");
   g_autoptr (Cells) actual = cells_read_by (output, keys);
   g_autoptr (Cells) expected = cells_read_by (reference, keys);
 
