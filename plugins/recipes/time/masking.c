@@ -84,13 +84,24 @@ find_operations (MspRun *run, const MspProfile *profile, const RoleSet *set)
   return operations;
 }
 
+/* The operations before @first end by @time_ns, so a later step need not look at them. */
+typedef struct {
+  size_t first;
+  int64_t time_ns;
+} Cursor;
+
 /* The union of the operations that reach into @step, each at its full length. */
 static MspIntervals
-reaching_into (MspRun *run, const MspIntervals *operations, MspInterval step)
+reaching_into (MspRun *run, const MspIntervals *operations, MspInterval step, Cursor *cursor)
 {
   MspIntervals set = { 0 };
 
-  for (size_t i = 0; i < operations->count && operations->items[i].start_ns < step.end_ns; i++)
+  *cursor = (Cursor){ step.start_ns >= cursor->time_ns ? cursor->first : 0, step.start_ns };
+  while (cursor->first < operations->count
+         && operations->items[cursor->first].end_ns <= step.start_ns)
+    cursor->first++;
+  for (size_t i = cursor->first;
+       i < operations->count && operations->items[i].start_ns < step.end_ns; i++)
     if (operations->items[i].end_ns > step.start_ns)
       MSP_PUSH (run, &set, operations->items[i]);
   msp_intervals_merge (&set);
@@ -103,6 +114,7 @@ measure_set (Masking *self, const MspProfile *profile, int32_t rank, RoleSet *se
 {
   MspStepView steps = msp_view_steps (self->run, profile);
   MspIntervals operations = find_operations (self->run, profile, set);
+  Cursor cursor = { 0 };
   bool has_rows = false;
 
   for (int32_t i = 0; operations.count > 0 && i < steps.count; i++)
@@ -111,7 +123,7 @@ measure_set (Masking *self, const MspProfile *profile, int32_t rank, RoleSet *se
         continue;
 
       MspInterval step = { steps.start_ns[i], steps.start_ns[i] + steps.dur_ns[i] };
-      MspIntervals own = reaching_into (self->run, &operations, step);
+      MspIntervals own = reaching_into (self->run, &operations, step, &cursor);
       int64_t total_ns = msp_intervals_length_ns (&own);
       int64_t unmasked_ns = total_ns - msp_intervals_overlap_ns (&own, computing);
       double step_ns = (double)steps.dur_ns[i];
