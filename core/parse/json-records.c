@@ -13,13 +13,13 @@
 
 #include <pthread.h>
 
-/* Large against the cost of a lock, and small enough to stay in the cache. */
-#define CHUNK_BYTES ((gsize)256 << 10)
+/* Large against the cost of a lock, and small enough to stay in the cache with its nodes. */
+#define CHUNK_BYTES ((gsize)64 << 10)
 
 enum {
   MAX_HELPERS = 3, /* reading and handing over are serial, and more would only wait */
-  MAX_CHUNKS = 16,
-  MAX_SPIN_US = 200,
+  MAX_CHUNKS = 32, /* scanning goes on while the thread that hands over waits for fresh pages */
+  MAX_SPIN_US = 5000,
   MAX_PAUSE_CHUNKS = 256,
   WORTHWHILE_CHUNKS = 2 * MAX_CHUNKS,
 };
@@ -102,15 +102,23 @@ guess_cut (const char *start, gsize length)
   return 0;
 }
 
-/* Its holder is done within a read. Waking a thread can take far longer than that, above all in a
- * virtual machine, whose idle core the hypervisor gives away. */
+/* The waits here are short, and a sleep is dear: in a virtual machine, Linux shuns a core that has
+ * gone idle, and may wake the thread beside its partner, where it stays for tens of milliseconds.
+ */
+static gboolean
+yield_until (gint64 end_us)
+{
+  g_thread_yield ();
+  return g_get_monotonic_time () < end_us;
+}
+
 static void
 lock_without_sleeping (pthread_mutex_t *lock)
 {
   gint64 end_us = g_get_monotonic_time () + MAX_SPIN_US;
 
   while (pthread_mutex_trylock (lock) != 0)
-    if (g_get_monotonic_time () > end_us)
+    if (!yield_until (end_us))
       {
         pthread_mutex_lock (lock);
         return;
@@ -236,6 +244,23 @@ hand_over_scanned (Relay *self, gboolean has_other_work)
     }
 }
 
+/* Called with the lock. More than two threads mostly wait, and should do so asleep. */
+static Chunk *
+await_idle_chunk (Relay *self)
+{
+  gint64 end_us = g_get_monotonic_time () + MAX_SPIN_US;
+
+  for (gboolean is_patient = self->thread_count == 2; self->idle_count == 0 && is_patient;)
+    {
+      pthread_mutex_unlock (&self->lock);
+      is_patient = yield_until (end_us);
+      lock_without_sleeping (&self->lock);
+    }
+  while (self->idle_count == 0)
+    pthread_cond_wait (&self->has_idle_chunk, &self->lock);
+  return self->idle[--self->idle_count];
+}
+
 /* @helpers is NULL for a helper, which leaves when its core is wanted back. */
 static void
 run_legs (Relay *self, MspHelpers *helpers)
@@ -246,10 +271,8 @@ run_legs (Relay *self, MspHelpers *helpers)
   self->thread_count++;
   while (is_cut && (helpers != NULL || msp_cores_count_spare () >= 0))
     {
-      while (self->idle_count == 0)
-        pthread_cond_wait (&self->has_idle_chunk, &self->lock);
+      Chunk *chunk = await_idle_chunk (self);
 
-      Chunk *chunk = self->idle[--self->idle_count];
       pthread_mutex_unlock (&self->lock);
       is_cut = cut_chunk (self, chunk);
       if (is_cut && helpers != NULL)
