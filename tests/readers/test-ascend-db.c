@@ -1,4 +1,4 @@
-/* The profiler databases' schemas, on generated and hand-written ones. */
+/* The profiler databases' schemas, on generated jobs and on small databases made for each test. */
 #include "tests/readers/database-support.h"
 
 #include "sdk/sample/sample.h"

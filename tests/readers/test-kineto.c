@@ -1,5 +1,5 @@
-/* Kineto traces, written by hand. */
-#include "tests/readers/gpu-support.h"
+/* Kineto traces made for these tests. */
+#include "tests/readers/shorthand.h"
 
 #define SLICE(cat, name, pid, tid, ts, dur, args)                                                  \
   "{'ph':'X','cat':'" cat "','name':'" name "','pid':" #pid ",'tid':" #tid ",'ts':" #ts            \
@@ -20,7 +20,7 @@ load_trace (const char *members)
   const char *folder = msp_test_scratch_dir ();
   g_autofree char *text = g_strconcat ("{", members, "}", NULL);
 
-  write_quoted (folder, "any-name.json", text);
+  put_json (folder, "any-name.json", text);
   return msp_test_load (folder);
 }
 
@@ -48,15 +48,15 @@ test_new_trace (void)
   g_assert_cmpint (msp_model_profile (loaded->model, 0)->device, ==, 1);
   g_assert_cmpint (ROWS (loaded, KERNELS), ==, 2);
   g_assert_cmpint (ROWS (loaded, CONTROL_TASKS), ==, 1);
-  g_assert_cmpint (CELL (loaded, KERNELS, "start_ns", 0), ==, 1750000000000040002);
-  g_assert_cmpint (CELL (loaded, KERNELS, "block_dim", 0), ==, 12);
+  g_assert_cmpint (VALUE (loaded, KERNELS, "start_ns", 0), ==, 1750000000000040002);
+  g_assert_cmpint (VALUE (loaded, KERNELS, "block_dim", 0), ==, 12);
   g_assert_cmpstr (linked_name (loaded, MSP_TABLE_KERNELS, "op", 0), ==, "aten::cat");
   g_assert_cmpstr (linked_name (loaded, MSP_TABLE_KERNELS, "module", 0), ==, "nn.Module: Linear_0");
-  g_assert_cmpstr (CELL_TEXT (loaded, KERNELS, "direction", 1), ==, "device to host");
-  g_assert_cmpint (CELL (loaded, KERNELS, "size_bytes", 1), ==, 64);
-  g_assert_cmpstr (CELL_TEXT (loaded, HOST_EVENTS, "input_shapes", 1), ==, "2,3;4,3;");
-  g_assert_cmpstr (CELL_TEXT (loaded, HOST_EVENTS, "input_types", 1), ==, "TensorList;TensorList;Scalar");
-  g_assert_cmpint (CELL (loaded, HOST_EVENTS, "kind", 3), ==, MSP_HOST_GC);
+  g_assert_cmpstr (TEXT (loaded, KERNELS, "direction", 1), ==, "device to host");
+  g_assert_cmpint (VALUE (loaded, KERNELS, "size_bytes", 1), ==, 64);
+  g_assert_cmpstr (TEXT (loaded, HOST_EVENTS, "input_shapes", 1), ==, "2,3;4,3;");
+  g_assert_cmpstr (TEXT (loaded, HOST_EVENTS, "input_types", 1), ==, "TensorList;TensorList;Scalar");
+  g_assert_cmpint (VALUE (loaded, HOST_EVENTS, "kind", 3), ==, MSP_HOST_GC);
   g_assert_cmpstr (metadata_of (loaded, 0, "chip"), ==, "Big");
   g_assert_cmpstr (metadata_of (loaded, 0, "device.memory_bytes"), ==, "4096");
   g_assert_cmpstr (metadata_of (loaded, 0, "distributed.world_size"), ==, "2");
@@ -77,13 +77,13 @@ test_old_trace (void)
     MEMORY (1623000000000011, "'Device Type':1,'Device Id':0,'Bytes':512")
     MEMORY (1623000000000040, "'Device Type':1,'Device Id':0,'Bytes':-512")));
 
-  g_assert_cmpint (CELL (loaded, KERNELS, "stream", 0), ==, 7);
-  g_assert_cmpint (CELL (loaded, KERNELS, "step", 0), ==, 5);
-  g_assert_cmpint (CELL (loaded, KERNELS, "kind", 1), ==, MSP_KERNEL_COPY);
-  g_assert_cmpstr (CELL_TEXT (loaded, HOST_EVENTS, "stack", 1), ==, "in.py(1): f\nout.py(2): g");
+  g_assert_cmpint (VALUE (loaded, KERNELS, "stream", 0), ==, 7);
+  g_assert_cmpint (VALUE (loaded, KERNELS, "step", 0), ==, 5);
+  g_assert_cmpint (VALUE (loaded, KERNELS, "kind", 1), ==, MSP_KERNEL_COPY);
+  g_assert_cmpstr (TEXT (loaded, HOST_EVENTS, "stack", 1), ==, "in.py(1): f\nout.py(2): g");
   g_assert_cmpstr (metadata_of (loaded, 0, "config.with_stack"), ==, "true");
   g_assert_cmpint (ROWS (loaded, ALLOCATIONS), ==, 1);
-  g_assert_cmpint (CELL (loaded, ALLOCATIONS, "release_ns", 0), ==, 1623000000000040000);
+  g_assert_cmpint (VALUE (loaded, ALLOCATIONS, "release_ns", 0), ==, 1623000000000040000);
   g_assert_cmpint (ROWS (loaded, MEMORY_SAMPLES), ==, 0);
 }
 
@@ -98,10 +98,10 @@ test_steps_go_by_launch (void)
     KERNEL ("from before", 110, 5, 99) KERNEL ("late", 220, 30, 1) KERNEL ("next", 250, 10, 2)));
 
   g_assert_cmpint (ROWS (loaded, STEPS), ==, 2);
-  g_assert_cmpint (CELL (loaded, STEPS, "dur_ns", 0), ==, 100000);
-  g_assert_cmpint (CELL (loaded, KERNELS, "step", 0), ==, MSP_NULL_I64);
-  g_assert_cmpint (CELL (loaded, KERNELS, "step", 1), ==, 1);
-  g_assert_cmpint (CELL (loaded, KERNELS, "step", 2), ==, 2);
+  g_assert_cmpint (VALUE (loaded, STEPS, "dur_ns", 0), ==, 100000);
+  g_assert_cmpint (VALUE (loaded, KERNELS, "step", 0), ==, MSP_NULL_I64);
+  g_assert_cmpint (VALUE (loaded, KERNELS, "step", 1), ==, 1);
+  g_assert_cmpint (VALUE (loaded, KERNELS, "step", 2), ==, 2);
 }
 
 static void
@@ -120,18 +120,18 @@ test_collectives_and_groups (void)
       KERNEL ("ncclKernel_SendRecv_RING_SIMPLE_Sum_int8_t()", 30, 5, 5)));
 
   g_assert_cmpint (msp_loaded_kernels (loaded, 0, MSP_KERNEL_COMMUNICATION).count, ==, 2);
-  g_assert_cmpstr (CELL_TEXT (loaded, COLLECTIVES, "type", 0), ==, "receive");
-  g_assert_cmpint (CELL (loaded, COLLECTIVES, "scope", 0), ==, MSP_SCOPE_P2P);
-  g_assert_cmpstr (CELL_TEXT (loaded, COLLECTIVES, "data_type", 0), ==, "BFP16");
-  g_assert_cmpint (CELL (loaded, STEPS, "bubble_ns", 0), ==, 5000);
-  g_assert_cmpstr (CELL_TEXT (loaded, COLLECTIVES, "type", 1), ==, "alltoall");
-  g_assert_cmpint (CELL (loaded, COLLECTIVES, "scope", 1), ==, MSP_SCOPE_COLLECTIVE);
-  g_assert_cmpint (CELL (loaded, COLLECTIVES, "element_count", 1), ==, 32);
+  g_assert_cmpstr (TEXT (loaded, COLLECTIVES, "type", 0), ==, "receive");
+  g_assert_cmpint (VALUE (loaded, COLLECTIVES, "scope", 0), ==, MSP_SCOPE_P2P);
+  g_assert_cmpstr (TEXT (loaded, COLLECTIVES, "data_type", 0), ==, "BFP16");
+  g_assert_cmpint (VALUE (loaded, STEPS, "bubble_ns", 0), ==, 5000);
+  g_assert_cmpstr (TEXT (loaded, COLLECTIVES, "type", 1), ==, "alltoall");
+  g_assert_cmpint (VALUE (loaded, COLLECTIVES, "scope", 1), ==, MSP_SCOPE_COLLECTIVE);
+  g_assert_cmpint (VALUE (loaded, COLLECTIVES, "element_count", 1), ==, 32);
 
-  gint64 group = CELL (loaded, COLLECTIVES, "comm_group", 0);
+  gint64 group = VALUE (loaded, COLLECTIVES, "comm_group", 0);
   MspTotal members = msp_loaded_total (loaded, 0, MSP_TABLE_GROUP_MEMBERS, "global_rank", "comm_group", group);
-  g_assert_cmpstr (CELL_TEXT (loaded, COMM_GROUPS, "role", group), ==, "pp");
-  g_assert_cmpint (CELL (loaded, COMM_GROUPS, "local_rank", group), ==, 2);
+  g_assert_cmpstr (TEXT (loaded, COMM_GROUPS, "role", group), ==, "pp");
+  g_assert_cmpint (VALUE (loaded, COMM_GROUPS, "local_rank", group), ==, 2);
   g_assert_cmpint (members.sum, ==, 0 + 2 + 4 + 6);
   g_assert_cmpint (ROWS (loaded, GROUP_MEMBERS), ==, 4 + 8);
 }
@@ -145,8 +145,8 @@ test_unlisted_members_are_bounded (void)
 {
   g_autoptr (MspLoaded) loaded = load_trace (EVENTS (IN_HUGE_GROUP ("a") IN_HUGE_GROUP ("b")));
 
-  g_assert_cmpint (CELL (loaded, COMM_GROUPS, "rank_stride", 0), ==, 1);
-  g_assert_cmpint (CELL (loaded, COMM_GROUPS, "rank_stride", 1), ==, MSP_NULL_I64);
+  g_assert_cmpint (VALUE (loaded, COMM_GROUPS, "rank_stride", 0), ==, 1);
+  g_assert_cmpint (VALUE (loaded, COMM_GROUPS, "rank_stride", 1), ==, MSP_NULL_I64);
 }
 
 static void
@@ -179,13 +179,13 @@ test_memory (void)
     MEMORY (40, ON_DEVICE "'Addr':32,'Bytes':-700,'Total Allocated':0")));
 
   g_assert_cmpint (ROWS (loaded, ALLOCATIONS), ==, 2);
-  g_assert_cmpstr (CELL_TEXT (loaded, ALLOCATIONS, "name", 0), ==, "aten::empty");
-  g_assert_cmpint (CELL (loaded, ALLOCATIONS, "release_ns", 0), ==, 30000);
-  g_assert_cmpint (CELL (loaded, ALLOCATIONS, "start_ns", 1), ==, MSP_NULL_I64);
-  g_assert_cmpint (CELL (loaded, ALLOCATIONS, "size_bytes", 1), ==, 700);
+  g_assert_cmpstr (TEXT (loaded, ALLOCATIONS, "name", 0), ==, "aten::empty");
+  g_assert_cmpint (VALUE (loaded, ALLOCATIONS, "release_ns", 0), ==, 30000);
+  g_assert_cmpint (VALUE (loaded, ALLOCATIONS, "start_ns", 1), ==, MSP_NULL_I64);
+  g_assert_cmpint (VALUE (loaded, ALLOCATIONS, "size_bytes", 1), ==, 700);
   g_assert_cmpint (ROWS (loaded, MEMORY_SAMPLES), ==, 3);
-  g_assert_cmpint (CELL (loaded, MEMORY_SAMPLES, "allocated_bytes", 0), ==, 800);
-  g_assert_cmpint (CELL (loaded, MEMORY_SAMPLES, "reserved_bytes", 0), ==, 4096);
+  g_assert_cmpint (VALUE (loaded, MEMORY_SAMPLES, "allocated_bytes", 0), ==, 800);
+  g_assert_cmpint (VALUE (loaded, MEMORY_SAMPLES, "reserved_bytes", 0), ==, 4096);
 }
 
 static void
@@ -223,7 +223,7 @@ test_rocm (void)
   g_assert_cmpint (msp_loaded_kernels (loaded, 0, MSP_KERNEL_COMPUTE).sum, ==, 4000);
   g_assert_cmpint (msp_loaded_kernels (loaded, 0, MSP_KERNEL_COPY).count, ==, 2);
   g_assert_cmpint (msp_loaded_kernels (loaded, 0, MSP_KERNEL_COMMUNICATION).sum, ==, 9000);
-  g_assert_cmpstr (CELL_TEXT (loaded, KERNELS, "direction", 1), ==, "host to device");
+  g_assert_cmpstr (TEXT (loaded, KERNELS, "direction", 1), ==, "host to device");
 }
 
 static void
@@ -237,11 +237,11 @@ test_cpu_only (void)
   g_assert_cmpstr (msp_model_profile (loaded->model, 0)->platform, ==, "cpu");
   g_assert_cmpint (msp_model_profile (loaded->model, 0)->device, ==, MSP_NULL_I32);
   g_assert_false (msp_loaded_says (loaded, "gpu.no-kernels"));
-  g_assert_cmpstr (CELL_TEXT (loaded, COLLECTIVES, "type", 0), ==, "allreduce");
-  g_assert_cmpint (CELL (loaded, COLLECTIVES, "dur_ns", 0), ==, 30000);
-  g_assert_cmpint (CELL (loaded, COLLECTIVES, "element_count", 0), ==, 50);
-  g_assert_cmpint (CELL (loaded, COLLECTIVES, "step", 0), ==, 3);
-  g_assert_cmpint (CELL (loaded, COLLECTIVES, "comm_group", 0), ==, 0);
+  g_assert_cmpstr (TEXT (loaded, COLLECTIVES, "type", 0), ==, "allreduce");
+  g_assert_cmpint (VALUE (loaded, COLLECTIVES, "dur_ns", 0), ==, 30000);
+  g_assert_cmpint (VALUE (loaded, COLLECTIVES, "element_count", 0), ==, 50);
+  g_assert_cmpint (VALUE (loaded, COLLECTIVES, "step", 0), ==, 3);
+  g_assert_cmpint (VALUE (loaded, COLLECTIVES, "comm_group", 0), ==, 0);
 }
 
 static void
@@ -273,7 +273,7 @@ test_empty_trace_is_refused (void)
 {
   const char *folder = msp_test_scratch_dir ();
 
-  write_quoted (folder, "a.pt.trace.json", "{" EVENTS ("") "}");
+  put_json (folder, "a.pt.trace.json", "{" EVENTS ("") "}");
   g_autoptr (MspLoaded) loaded = msp_test_try_load (folder, NULL);
   g_assert_null (loaded->model);
   g_assert_true (msp_loaded_says (loaded, "kineto.no-events"));

@@ -1,5 +1,5 @@
-/* Nsight Systems exports, written by hand. */
-#include "tests/readers/gpu-support.h"
+/* Nsight Systems exports made for these tests. */
+#include "tests/readers/shorthand.h"
 
 #include <sqlite3.h>
 
@@ -49,18 +49,18 @@ test_pytorch_ranges_are_operators (void)
       "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES"
       " (1200, 1250, 0, 7, 8, " P1 ", 1, 2), (1300, 1400, 0, 9, 9, " P1 ", 4, 4);");
 
-  g_assert_cmpint (CELL (loaded, KERNELS, "start_ns", 0), ==, 1750000000000001200);
-  g_assert_cmpint (CELL (loaded, KERNELS, "step", 0), ==, 3);
-  g_assert_cmpstr (CELL_TEXT (loaded, KERNELS, "type", 0), ==, "gemm");
+  g_assert_cmpint (VALUE (loaded, KERNELS, "start_ns", 0), ==, 1750000000000001200);
+  g_assert_cmpint (VALUE (loaded, KERNELS, "step", 0), ==, 3);
+  g_assert_cmpstr (TEXT (loaded, KERNELS, "type", 0), ==, "gemm");
   g_assert_cmpstr (linked_name (loaded, MSP_TABLE_KERNELS, "launch", 0), ==, "cudaLaunchKernel");
   g_assert_cmpstr (linked_name (loaded, MSP_TABLE_KERNELS, "op", 0), ==, "aten::mm");
-  g_assert_cmpstr (CELL_TEXT (loaded, HOST_EVENTS, "input_shapes", 1), ==, "2,3;;5");
-  g_assert_cmpint (CELL (loaded, HOST_EVENTS, "sequence", 1), ==, 4);
-  g_assert_cmpstr (CELL_TEXT (loaded, COLLECTIVES, "type", 0), ==, "alltoall");
+  g_assert_cmpstr (TEXT (loaded, HOST_EVENTS, "input_shapes", 1), ==, "2,3;;5");
+  g_assert_cmpint (VALUE (loaded, HOST_EVENTS, "sequence", 1), ==, 4);
+  g_assert_cmpstr (TEXT (loaded, COLLECTIVES, "type", 0), ==, "alltoall");
   g_assert_cmpint (ROWS (loaded, MARKERS), ==, 4);
-  g_assert_cmpint (CELL (loaded, MARKERS, "kind", 3), ==, MSP_MARKER_INSTANT);
-  g_assert_cmpstr (CELL_TEXT (loaded, MARKERS, "name", 3), ==, "checkpoint");
-  g_assert_cmpstr (CELL_TEXT (loaded, MARKERS, "domain", 3), ==, "mine");
+  g_assert_cmpint (VALUE (loaded, MARKERS, "kind", 3), ==, MSP_MARKER_INSTANT);
+  g_assert_cmpstr (TEXT (loaded, MARKERS, "name", 3), ==, "checkpoint");
+  g_assert_cmpstr (TEXT (loaded, MARKERS, "domain", 3), ==, "mine");
 }
 
 /* Their correlation ids are equal too. The third process only reads files. */
@@ -100,11 +100,11 @@ test_copies_and_graphs (void)
       "CREATE TABLE TARGET_INFO_GPU AS SELECT 1 AS id, 'Big' AS name;"
       "CREATE TABLE MPI_RANKS AS SELECT 1 AS globalTid, 0 AS rank;");
 
-  g_assert_cmpstr (CELL_TEXT (loaded, KERNELS, "name", 0), ==, "Memcpy HtoD (Pageable -> Device)");
-  g_assert_cmpstr (CELL_TEXT (loaded, KERNELS, "direction", 0), ==, "host to device");
-  g_assert_cmpint (CELL (loaded, KERNELS, "size_bytes", 0), ==, 64);
+  g_assert_cmpstr (TEXT (loaded, KERNELS, "name", 0), ==, "Memcpy HtoD (Pageable -> Device)");
+  g_assert_cmpstr (TEXT (loaded, KERNELS, "direction", 0), ==, "host to device");
+  g_assert_cmpint (VALUE (loaded, KERNELS, "size_bytes", 0), ==, 64);
   g_assert_cmpint (msp_loaded_kernels (loaded, 0, MSP_KERNEL_COPY).sum, ==, 25);
-  g_assert_cmpint (CELL (loaded, STEPS, "computing_ns", 0), ==, 40);
+  g_assert_cmpint (VALUE (loaded, STEPS, "computing_ns", 0), ==, 40);
   g_assert_true (msp_loaded_says (loaded, "nsight.whole-graphs"));
   g_assert_cmpstr (metadata_of (loaded, 0, "chip"), ==, "Big");
   g_assert_cmpint (msp_model_profile (loaded->model, 0)->rank, ==, 0);
@@ -115,7 +115,7 @@ test_report_gets_the_export_command (void)
 {
   const char *folder = msp_test_scratch_dir ();
 
-  write_quoted (folder, "run.nsys-rep", "NVIDIA Tegra Profiler Report");
+  put (folder, "run.nsys-rep", "NVIDIA Tegra Profiler Report");
   g_autoptr (MspLoaded) loaded = msp_test_try_load (folder, NULL);
   g_assert_null (loaded->model);
   g_assert_true (msp_loaded_says (loaded, "nsight.not-exported"));

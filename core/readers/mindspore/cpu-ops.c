@@ -1,8 +1,8 @@
 /* cpu_op_execute_timestamp_*.txt: a line for each operator, with all of its runs.
  *
  *   Default/MatMul-op1;HostCpuOps;<start in ns>,<duration in ms>[,<thread>] <the next run> ... */
-#include "core/base/error.h"
 #include "core/parse/number.h"
+#include "core/parse/window.h"
 #include "core/readers/mindspore/folder.h"
 
 /* The text up to @separator, which is taken off @rest with it. */
@@ -50,37 +50,51 @@ add_runs (MspDraft *draft, MspSlice line)
   return bad_count;
 }
 
+/* Valid until the next call. FALSE at the end, and for a line that a failure has cut. */
+static gboolean
+take_line (MspWindow *window, guint64 max_bytes, MspSlice *line)
+{
+  MspSlice rest;
+
+  do
+    {
+      rest = (MspSlice){ window->next, msp_window_unread (window) };
+      *line = take_field (&rest, '\n');
+      if (line->length > max_bytes)
+        {
+          msp_window_refuse (window, "a line", "string-bytes", max_bytes);
+          return FALSE;
+        }
+    }
+  while (line->length == msp_window_unread (window) && msp_window_extend (window));
+
+  if (line->length == msp_window_unread (window) && (line->length == 0 || window->error != NULL))
+    return FALSE;
+  window->next = window->end - rest.length;
+  while (line->length > 0 && g_ascii_isspace (line->data[line->length - 1]))
+    line->length--;
+  return TRUE;
+}
+
 static gboolean
 read_cpu_ops (MspReading *reading, GError **error)
 {
-  g_autoptr (GDataInputStream) lines = g_data_input_stream_new (reading->stream);
   MspDraft *draft =
       msp_mindspore_fragment (reading, &msp_mindspore_spare_format, MSP_TOPIC_HOST_TIMELINE)->draft;
-  g_autoptr (GError) failure = NULL;
+  MspWindow window;
+  MspSlice line;
   gint64 bad_count = 0;
 
-  g_filter_input_stream_set_close_base_stream (G_FILTER_INPUT_STREAM (lines), FALSE);
-  for (;;)
-    {
-      g_autofree char *line = g_data_input_stream_read_line (lines, NULL, NULL, &failure);
+  msp_window_init (&window, reading->stream);
+  while (take_line (&window, reading->limits->string_bytes, &line))
+    bad_count += add_runs (draft, line);
 
-      if (line == NULL)
-        break;
-      bad_count += add_runs (draft, msp_slice (g_strchomp (line)));
-    }
-
-  if (g_error_matches (failure, MSP_ERROR, MSP_ERROR_LIMIT))
-    {
-      g_propagate_error (error, g_steal_pointer (&failure));
-      return FALSE;
-    }
-  if (failure != NULL)
-    msp_reading_note_damage (reading, "bundle.unreadable",
-                             MSP_FIELDS ({ "cause", msp_text (failure->message) }));
+  gboolean is_read = msp_window_finish (&window, reading->diagnostics, reading->entry->path, error);
+  msp_window_clear (&window);
   if (bad_count > 0)
     msp_reading_note_damage (reading, "mindspore.bad-runs",
                              MSP_FIELDS ({ "count", msp_int (bad_count) }));
-  return TRUE;
+  return is_read;
 }
 
 const MspReader msp_mindspore_cpu_ops_reader = {
