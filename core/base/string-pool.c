@@ -219,3 +219,9 @@ msp_string_pool_has_overflowed (const MspStringPool *self)
 {
   return self->has_overflowed;
 }
+
+void
+msp_string_pool_inherit_overflow (MspStringPool *self, const MspStringPool *other)
+{
+  self->has_overflowed |= other->has_overflowed;
+}

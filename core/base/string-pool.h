@@ -32,3 +32,6 @@ guint64 msp_string_pool_repair_count (const MspStringPool *self);
 
 /* TRUE once a text was turned into MSP_NULL_TEXT because the pool had reached 4 GiB. */
 gboolean msp_string_pool_has_overflowed (const MspStringPool *self);
+
+/* For a pool that takes over the texts of @other, and so also lacks those that it lost. */
+void msp_string_pool_inherit_overflow (MspStringPool *self, const MspStringPool *other);

@@ -101,6 +101,7 @@ adopt_texts (MspDraft *self, const MspDraft *other)
 
   for (MspTextId id = 1; id < strings.count; id++)
     new_ids[id] = msp_draft_intern (self, msp_string (&strings, id));
+  msp_string_pool_inherit_overflow (self->strings, other->strings);
   return new_ids;
 }
 

@@ -1,4 +1,4 @@
-/* The cluster files and the report's cluster tables, on simulated and hand-written jobs. */
+/* The cluster files and the report's cluster tables, on simulated jobs and tiny literal ones. */
 #include "tests/cluster/output-cells.h"
 #include "tests/support/support.h"
 

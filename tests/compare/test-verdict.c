@@ -157,7 +157,7 @@ test_one_capture_never_trips_the_gate (void)
 
 #define HEADER "Step Id,Name,Type,Accelerator Core,Start Time(us),Duration(us),Input Shapes\n"
 
-/* Steps of one kernel each, so that the interval can be worked out by hand. */
+/* Steps of one kernel each, so that the interval is easy to work out. */
 static const char *
 new_steps (const int durations_us[3])
 {

@@ -1,4 +1,4 @@
-/* What the core derives, on drafts built by hand. Times are in nanoseconds. */
+/* What the core derives, on drafts built row by row. Times are in nanoseconds. */
 #include "core/base/threads.h"
 #include "core/model/comm-names.h"
 #include "core/model/groups.h"

@@ -1,4 +1,4 @@
-/* Rates from shapes and from ranges, against counts made by hand. */
+/* Rates from shapes and from ranges, against counts from the formulas. */
 #include "scene.h"
 
 #include <math.h>

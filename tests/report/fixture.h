@@ -1,4 +1,4 @@
-/* Outcomes made by hand, so that the report is tested without plugins. */
+/* Outcomes built directly, so that the report is tested without plugins. */
 #pragma once
 
 #include "core/report/formats.h"
