@@ -10,6 +10,8 @@
 enum {
   QUICK_SEEDS = 3,
   THOROUGH_SEEDS = 60,
+  /* Its job has operators that take equally long on the slowest and the fastest rank. */
+  SEED_WITH_TIES = 51,
 };
 
 /* Each part is rounded to a nanosecond. */
@@ -252,6 +254,8 @@ test_no_difference_from_itself (gconstpointer seed)
       JsonObject *table = msp_test_table (run, "compare", tables[i]);
 
       g_assert_cmpuint (msp_test_row_count (table), >, 0);
+      /* A part that the format does not record has no difference, but the first row always has. */
+      g_assert_false (JSON_NODE_HOLDS_NULL (msp_test_cell (table, 0, "diff_us")));
       for (guint row = 0; row < msp_test_row_count (table); row++)
         g_assert_cmpfloat (number_at (table, row, "diff_us"), ==, 0);
     }
@@ -274,6 +278,9 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   add_for_seeds ("packing-order-and-jobs-change-nothing",
                  test_packing_order_and_jobs_change_nothing);
+  g_test_add_data_func ("/properties/order-of-events-breaks-no-tie",
+                        GUINT_TO_POINTER (SEED_WITH_TIES),
+                        test_packing_order_and_jobs_change_nothing);
   add_for_seeds ("text-and-database-agree", test_text_and_database_agree);
   add_for_seeds ("no-difference-from-itself", test_no_difference_from_itself);
   return g_test_run ();

@@ -4,6 +4,7 @@
 #include "job.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
   SLOW,
@@ -123,10 +124,15 @@ per_step (const Comparison *self, int side, int64_t total)
   return (double)total / self->members[side]->steps.count;
 }
 
+/* Ties go by name, since the order of text ids is that of the events in the file. */
 static int
-compare_extras (const void *a, const void *b)
+compare_extras (const void *left, const void *right)
 {
-  return MSP_COMPARE (((const Entry *)b)->extra_ns, ((const Entry *)a)->extra_ns);
+  const Entry *a = left;
+  const Entry *b = right;
+  int order = MSP_COMPARE (b->extra_ns, a->extra_ns);
+
+  return order != 0 ? order : strcmp (a->name, b->name);
 }
 
 static void
