@@ -73,6 +73,8 @@ test_results_arrive_whole (void)
   g_assert_null (busy->subject);
   g_assert_cmpuint (busy->severity, ==, MSP_SEVERITY_LOW);
   g_assert_cmpfloat (busy->recoverable_us.as.real, ==, 7);
+  g_assert_cmpuint (finding_at (outcome, 0)->recoverable_us.type, ==, MSP_TYPE_F64);
+  g_assert_cmpfloat (finding_at (outcome, 0)->recoverable_us.as.real, ==, 0);
   g_assert_cmpmem (busy->steps, busy->n_steps * sizeof (gint32), ((gint32[]){ 3, 4 }), 8);
   g_assert_cmpstr (evidence, ==, "total_ns=40 share=0.5");
   g_assert_cmpuint (finding_at (outcome, 3)->n_ranks, ==, 0);
