@@ -163,7 +163,7 @@ test_spread_threshold (void)
 static void
 test_outlives_the_cluster_analyzer (void)
 {
-  const char *fault = "host.analyzers.cluster.time_limit_s=0.000001";
+  const char *fault = "host.analyzers.cluster.memory_limit_mb=0.000001";
   g_autoptr (MspTestRun) flat = advise_on_totals (1, 30000, fault);
   g_autoptr (MspTestRun) pipeline = advise_on_totals (2, 30000, fault);
 
