@@ -9,8 +9,11 @@
 static int
 larger_first (const void *left, const void *right)
 {
-  return MSP_COMPARE (((const Component *)right)->most_bytes,
-                      ((const Component *)left)->most_bytes);
+  const Component *a = left;
+  const Component *b = right;
+  int by_size = MSP_COMPARE (b->most_bytes, a->most_bytes);
+
+  return by_size != 0 ? by_size : strcmp (a->name_text, b->name_text);
 }
 
 /* By the id of their name. A sample holds until the next, and the first also before it. */
@@ -47,6 +50,8 @@ read_components (MspRun *run, Device *self, const MspMemorySampleView *samples, 
         continue;
 
       const char *name = msp_string (samples->strings, id);
+
+      by_name[id].name_text = name;
       if (msp_equals (name, PROCESS) && id != curve->component)
         {
           self->process = id;

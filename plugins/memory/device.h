@@ -8,6 +8,7 @@ typedef struct {
   MspTextId name;
   int64_t at_peak_bytes; /* reserved when the curve peaks; null without a curve */
   int64_t most_bytes;
+  const char *name_text; /* breaks ties; ids follow the order of the file */
 } Component;
 
 typedef struct {

@@ -68,10 +68,18 @@ pools_add (Pools *self, PoolKey key, int32_t rank, const double *durations_ns, s
   contest (self->run, &spread->max_ns, &pool->max_ranks, max_ns > spread->max_ns, max_ns, rank);
 }
 
+/* Ties go by name, since pools may have been begun in the order of a file's events. */
 static int
-compare_sums (const void *a, const void *b)
+compare_sums (const void *left, const void *right)
 {
-  return MSP_COMPARE (((const Pool *)b)->spread.sum_ns, ((const Pool *)a)->spread.sum_ns);
+  const Pool *a = left;
+  const Pool *b = right;
+  int by_sum = MSP_COMPARE (b->spread.sum_ns, a->spread.sum_ns);
+
+  if (by_sum != 0)
+    return by_sum;
+  return strcmp (a->key.texts[0] != NULL ? a->key.texts[0] : "",
+                 b->key.texts[0] != NULL ? b->key.texts[0] : "");
 }
 
 void
