@@ -86,6 +86,8 @@ write_database (const char *path, MspSlice script)
 static void
 close_workbook (gpointer workbook)
 {
+  /* After a fatal error, such as for an odd name, freeing alone leaves the file open. */
+  archive_write_close (workbook);
   archive_write_free (workbook);
 }
 
