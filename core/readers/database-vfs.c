@@ -1,6 +1,7 @@
 #include "core/readers/database-vfs.h"
 
 #include "core/base/temp-file.h"
+#include "core/base/write-at.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -134,15 +135,9 @@ read_own (sqlite3_file *handle, void *buffer, int size_bytes, sqlite3_int64 offs
 static int
 write_own (sqlite3_file *handle, const void *buffer, int size_bytes, sqlite3_int64 offset)
 {
-  for (gssize done = 0, count = 0; done < size_bytes; done += count)
-    {
-      count =
-          TEMP_FAILURE_RETRY (pwrite (((Handle *)handle)->descriptor, (const char *)buffer + done,
-                                      (size_t)(size_bytes - done), offset + done));
-      if (count < 0)
-        return errno == ENOSPC || errno == EDQUOT ? SQLITE_FULL : SQLITE_IOERR_WRITE;
-    }
-  return SQLITE_OK;
+  if (msp_write_at (((Handle *)handle)->descriptor, (guint64)offset, buffer, (gsize)size_bytes))
+    return SQLITE_OK;
+  return errno == ENOSPC || errno == EDQUOT ? SQLITE_FULL : SQLITE_IOERR_WRITE;
 }
 
 static int
