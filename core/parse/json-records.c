@@ -103,8 +103,7 @@ guess_cut (const char *start, gsize length)
 }
 
 /* The waits here are short, and a sleep is dear: in a virtual machine, Linux shuns a core that has
- * gone idle, and may wake the thread beside its partner, where it stays for tens of milliseconds.
- */
+ * gone idle, and may wake the thread beside its partner, and leave it there for a long time. */
 static gboolean
 yield_until (gint64 end_us)
 {
@@ -125,13 +124,23 @@ lock_without_sleeping (pthread_mutex_t *lock)
       }
 }
 
+/* Called with the lock. More than two threads mostly wait, and should do so asleep. */
 static gboolean
-cut_chunk (Relay *self, Chunk *chunk)
+should_stay_awake (const Relay *self)
+{
+  return self->thread_count <= 2;
+}
+
+static gboolean
+cut_chunk (Relay *self, Chunk *chunk, gboolean stays_awake)
 {
   MspWindow *input = &self->json->window;
   gsize length = 0;
 
-  lock_without_sleeping (&self->input_lock);
+  if (stays_awake)
+    lock_without_sleeping (&self->input_lock);
+  else
+    pthread_mutex_lock (&self->input_lock);
   if (!self->is_input_spent && !g_atomic_int_get (&self->has_stopped))
     {
       msp_window_fill (input, self->chunk_bytes);
@@ -244,13 +253,13 @@ hand_over_scanned (Relay *self, gboolean has_other_work)
     }
 }
 
-/* Called with the lock. More than two threads mostly wait, and should do so asleep. */
+/* Called with the lock. */
 static Chunk *
 await_idle_chunk (Relay *self)
 {
   gint64 end_us = g_get_monotonic_time () + MAX_SPIN_US;
 
-  for (gboolean is_patient = self->thread_count == 2; self->idle_count == 0 && is_patient;)
+  for (gboolean is_patient = should_stay_awake (self); self->idle_count == 0 && is_patient;)
     {
       pthread_mutex_unlock (&self->lock);
       is_patient = yield_until (end_us);
@@ -272,9 +281,10 @@ run_legs (Relay *self, MspHelpers *helpers)
   while (is_cut && (helpers != NULL || msp_cores_count_spare () >= 0))
     {
       Chunk *chunk = await_idle_chunk (self);
+      gboolean stays_awake = should_stay_awake (self);
 
       pthread_mutex_unlock (&self->lock);
-      is_cut = cut_chunk (self, chunk);
+      is_cut = cut_chunk (self, chunk, stays_awake);
       if (is_cut && helpers != NULL)
         msp_helpers_recruit (helpers, MAX_HELPERS);
       while (is_cut && !scan_chunk (self, chunk))
