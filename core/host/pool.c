@@ -40,8 +40,7 @@ struct MspWorker {
 
 struct MspPool {
   GPtrArray *workers;
-  GArray
-      *dying; /* pid_t; the kernel takes milliseconds to clear one away, which need not hold us */
+  GArray *dying; /* pid_t; waiting for each would cost milliseconds */
   gint64 checked_at_us;
   GVariant *last_body;
 };
